@@ -1,0 +1,69 @@
+//! The vocabulary that every layer shares: object identity, field paths and quantities over plain JSON values.
+
+mod id;
+mod path;
+mod pattern;
+pub mod quantity;
+
+pub use id::{ObjectRef, ResourceId};
+pub use path::{FieldPath, PathError, Step};
+pub use pattern::{PathPattern, glob_matches};
+
+use serde_json::Value;
+use std::borrow::Cow;
+
+pub type Map = serde_json::Map<String, Value>;
+
+/// A string as it is, and any other value as JSON.
+pub fn text_of(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => Cow::Borrowed(text),
+        other => Cow::Owned(other.to_string()),
+    }
+}
+
+/// The items of a list; none for anything else.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The members of a map; none for anything else.
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][name].as_str()
+}
+
+/// The map under `key`, put there first if it is absent or not a map.
+pub fn map_at<'a>(parent: &'a mut Map, key: &str) -> &'a mut Map {
+    let slot = parent.entry(key).or_insert(Value::Null);
+    if !slot.is_object() {
+        *slot = Value::Object(Map::new());
+    }
+    match slot {
+        Value::Object(map) => map,
+        _ => unreachable!("the slot was just made a map"),
+    }
+}
+
+/// Whether Go would call this scalar a zero value.
+pub fn is_zero(value: &Value) -> bool {
+    match value {
+        Value::Bool(flag) => !flag,
+        Value::Number(number) => number.as_f64() == Some(0.0),
+        Value::String(text) => text.is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether this is null, `[]` or `{}`.
+pub fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Array(list) => list.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        _ => false,
+    }
+}

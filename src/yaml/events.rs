@@ -1,0 +1,67 @@
+//! The parser's events, in our own terms. No other file imports the parser.
+
+use super::Error;
+use libyaml_safer::{EventData, Parser, ScalarStyle};
+use std::io::{Chain, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub enum Event {
+    Scalar {
+        text: String,
+        plain: bool,
+        tag: Option<String>,
+        anchor: Option<String>,
+    },
+    List {
+        anchor: Option<String>,
+    },
+    Map {
+        anchor: Option<String>,
+    },
+    Alias(String),
+    /// The end of a list or map.
+    Close,
+    Document,
+    StreamEnd,
+}
+
+pub struct Events<'a> {
+    parser: Parser<Chain<&'a [u8], &'static [u8]>>,
+    /// Where the latest event began.
+    pub line: usize,
+}
+
+impl<'a> Events<'a> {
+    pub fn new(text: &'a str) -> Self {
+        // The parser panics on a block scalar that ends without a newline.
+        let ending: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
+        let mut parser = Parser::new();
+        parser.set_input(text.as_bytes().chain(ending));
+        Self { parser, line: 1 }
+    }
+
+    pub fn next(&mut self) -> Result<Event, Error> {
+        loop {
+            // It also panics on some malformed tags.
+            let event = catch_unwind(AssertUnwindSafe(|| self.parser.parse()))
+                .map_err(|_| Error::at(self.line, "malformed YAML"))?
+                .map_err(|error| {
+                    let line = error.problem_mark().map_or(self.line, |mark| mark.line as usize + 1);
+                    Error::at(line, [error.problem(), error.context().unwrap_or_default()].join(" ").trim_end())
+                })?;
+            self.line = event.start_mark.line as usize + 1;
+            return Ok(match event.data {
+                EventData::StreamStart { .. } | EventData::DocumentEnd { .. } => continue,
+                EventData::StreamEnd => Event::StreamEnd,
+                EventData::DocumentStart { .. } => Event::Document,
+                EventData::Alias { anchor } => Event::Alias(anchor),
+                EventData::Scalar { anchor, tag, value, style, .. } => {
+                    Event::Scalar { text: value, plain: style == ScalarStyle::Plain, tag, anchor }
+                }
+                EventData::SequenceStart { anchor, .. } => Event::List { anchor },
+                EventData::MappingStart { anchor, .. } => Event::Map { anchor },
+                EventData::SequenceEnd | EventData::MappingEnd => Event::Close,
+            });
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Builds values from events: anchors, merge keys, and limits on what a small text may expand to.
+
+use super::events::{Event, Events};
+use super::{Error, resolve};
+use crate::object::Map;
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+
+/// With a plan's own levels on top, this stays within what the JSON reader accepts.
+const MAX_DEPTH: usize = 120;
+/// Roughly the bytes of memory that anchors and aliases may copy in one document.
+const MAX_COPIED: usize = 64 << 20;
+
+/// The line of a value, and of what it holds. A list item's name is its index.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lines {
+    /// For a member of a map, the line of its key.
+    pub line: usize,
+    pub children: BTreeMap<String, Lines>,
+}
+
+/// Every document of a text; an empty one is null.
+pub fn load_all(text: &str) -> Result<Vec<Value>, Error> {
+    let mut loader = Loader::new(text);
+    std::iter::from_fn(|| loader.document().transpose()).map(|node| Ok(node?.value)).collect()
+}
+
+/// The first document, or null. What follows it is not read.
+pub fn load_first(text: &str) -> Result<Value, Error> {
+    Ok(Loader::new(text).document()?.unwrap_or_default().value)
+}
+
+pub fn load_first_with_lines(text: &str) -> Result<(Value, Lines), Error> {
+    let node = Loader { records_lines: true, ..Loader::new(text) }.document()?.unwrap_or_default();
+    Ok((node.value, node.lines))
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    value: Value,
+    lines: Lines,
+    weight: usize,
+    height: usize,
+}
+
+struct Loader<'a> {
+    events: Events<'a>,
+    anchors: HashMap<String, Node>,
+    copied: usize,
+    records_lines: bool,
+}
+
+impl<'a> Loader<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { events: Events::new(text), anchors: HashMap::new(), copied: 0, records_lines: false }
+    }
+
+    fn fault(&self, problem: &str) -> Error {
+        Error::at(self.events.line, problem)
+    }
+
+    fn document(&mut self) -> Result<Option<Node>, Error> {
+        if !matches!(self.events.next()?, Event::Document) {
+            return Ok(None);
+        }
+        self.anchors.clear();
+        self.copied = 0;
+        let event = self.events.next()?;
+        self.node(event, 0).map(Some)
+    }
+
+    fn charge(&mut self, weight: usize) -> Result<(), Error> {
+        self.copied += weight;
+        if self.copied > MAX_COPIED { Err(self.fault("aliases expand to more than 64 MiB")) } else { Ok(()) }
+    }
+
+    fn check_depth(&self, depth: usize) -> Result<(), Error> {
+        if depth > MAX_DEPTH { Err(self.fault("nested more than 120 levels deep")) } else { Ok(()) }
+    }
+
+    fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
+        self.check_depth(depth)?;
+        let mut node =
+            Node { lines: Lines { line: self.events.line, ..Lines::default() }, weight: 64, ..Node::default() };
+        let anchor = match event {
+            Event::Scalar { text, plain, tag, anchor } => {
+                node.weight += text.len();
+                node.value = resolve::scalar(text, plain, tag.as_deref()).map_err(|problem| self.fault(problem))?;
+                anchor
+            }
+            Event::List { anchor } => self.list(&mut node, depth).map(|()| anchor)?,
+            Event::Map { anchor } => self.map(&mut node, depth).map(|()| anchor)?,
+            Event::Alias(name) => {
+                let known = self.anchors.get(&name).ok_or_else(|| self.fault("an alias names no earlier anchor"))?;
+                self.check_depth(depth + known.height)?;
+                node = known.clone();
+                self.charge(node.weight)?;
+                None
+            }
+            Event::Close | Event::Document | Event::StreamEnd => return Err(self.fault("a value is missing")),
+        };
+        if let Some(name) = anchor {
+            self.charge(node.weight)?;
+            self.anchors.insert(name, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn child(&mut self, event: Event, parent: &mut Node, depth: usize) -> Result<Node, Error> {
+        let child = self.node(event, depth + 1)?;
+        parent.weight += child.weight;
+        parent.height = parent.height.max(child.height + 1);
+        Ok(child)
+    }
+
+    fn list(&mut self, node: &mut Node, depth: usize) -> Result<(), Error> {
+        let mut list = Vec::new();
+        loop {
+            let item = match self.events.next()? {
+                Event::Close => break,
+                event => self.child(event, node, depth)?,
+            };
+            if self.records_lines {
+                node.lines.children.insert(list.len().to_string(), item.lines);
+            }
+            list.push(item.value);
+        }
+        node.value = Value::Array(list);
+        Ok(())
+    }
+
+    fn map(&mut self, node: &mut Node, depth: usize) -> Result<(), Error> {
+        let mut map = Map::new();
+        node.weight += 600;
+        loop {
+            let event = match self.events.next()? {
+                Event::Close => break,
+                event => event,
+            };
+            let is_merge = matches!(&event, Event::Scalar { text, plain: true, .. } if text == "<<");
+            let key = self.child(event, node, depth)?;
+            let name = resolve::key(key.value).map_err(|problem| self.fault(problem))?;
+            let event = self.events.next()?;
+            let member = self.child(event, node, depth)?;
+            if is_merge {
+                self.merge(&mut map, &mut node.lines, member)?;
+                continue;
+            }
+            if self.records_lines {
+                node.lines.children.insert(name.clone(), Lines { line: key.lines.line, ..member.lines });
+            }
+            map.insert(name, member.value);
+        }
+        node.value = Value::Object(map);
+        Ok(())
+    }
+
+    /// `<<` overwrites the keys above it, and the first map of a list wins.
+    fn merge(&self, map: &mut Map, lines: &mut Lines, mut source: Node) -> Result<(), Error> {
+        let sources: Vec<_> = match source.value {
+            Value::Array(list) => (list.into_iter().enumerate().rev())
+                .map(|(at, item)| (item, source.lines.children.remove(&at.to_string()).unwrap_or_default()))
+                .collect(),
+            other => vec![(other, source.lines)],
+        };
+        for (value, source_lines) in sources {
+            let Value::Object(members) = value else { return Err(self.fault("<< takes a map or a list of maps")) };
+            map.extend(members);
+            lines.children.extend(source_lines.children);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn scalars_are_typed_as_kubernetes_types_them() {
+        let text = "[0644, 0o644, 089, 0x1F, 1_000, +7, 1e3, 1.0, 1.10, .5, yes, yEs, n, ~, 1:30, 2024-01-02, '1', !!str 1, !!binary aGk=, 1e999]";
+        let typed = json!([
+            420,
+            420,
+            89,
+            31,
+            1000,
+            7,
+            1000,
+            1,
+            1.1,
+            0.5,
+            true,
+            "yEs",
+            false,
+            null,
+            "1:30",
+            "2024-01-02",
+            "1",
+            "1",
+            "hi",
+            "1e999"
+        ]);
+        assert_eq!(load_first(text).unwrap(), typed);
+    }
+
+    #[test]
+    fn keys_become_text_and_the_last_wins() {
+        assert_eq!(load_first("on: 1\n010: 2\na: 3\na: 4").unwrap(), json!({"true": 1, "8": 2, "a": 4}));
+    }
+
+    #[test]
+    fn a_merge_key_acts_where_it_stands() {
+        let value = load_first("a: &a {p: 1, q: 1}\nb: &b {p: 2, r: 2}\nc: {p: 0, <<: [*a, *b], q: 3}").unwrap();
+        assert_eq!(value["c"], json!({"p": 1, "q": 3, "r": 2}));
+    }
+
+    #[test]
+    fn lines_are_those_of_the_keys() {
+        let (_, lines) = load_first_with_lines("\u{feff}# note\r\na:\r\n  b:\r\n    - x\r\n").unwrap();
+        let b = &lines.children["a"].children["b"];
+        assert_eq!((lines.children["a"].line, b.line, b.children["0"].line), (2, 3, 4));
+    }
+
+    #[test]
+    fn bombs_and_parser_panics_are_errors() {
+        let mut bomb = String::from("a0: &a0 [x, x]\n");
+        for level in 1..40 {
+            bomb += &format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1);
+        }
+        assert!(load_first(&bomb).unwrap_err().problem.contains("aliases"));
+        assert!(load_first(&"[".repeat(500)).unwrap_err().problem.contains("nested"));
+        assert!(load_first("[!a, b]").is_err());
+        assert!(load_first("a: .inf").is_err());
+    }
+}
