@@ -10,6 +10,8 @@ pub mod commands;
 pub mod cli;
 
 // The pure core.
+pub mod render;
+
 pub mod report;
 
 pub mod diff;

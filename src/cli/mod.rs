@@ -1,8 +1,10 @@
 //! What the user typed, and the environment it was typed in.
 
 mod environment;
+mod output;
 
 pub use environment::Environment;
+pub use output::{Color, OutputArgs, ReportFile};
 
 use clap::{Parser, Subcommand};
 

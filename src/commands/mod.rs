@@ -1,5 +1,7 @@
 //! One file for each command: wiring only.
 
+pub mod output;
+
 use crate::cli::{Cli, Command, Environment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
