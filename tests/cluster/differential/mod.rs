@@ -1,0 +1,8 @@
+//! The differential harness: predict a command, run it for real, and compare.
+
+pub mod compare;
+pub mod records;
+pub mod runner;
+pub mod scenario;
+pub mod shapes;
+pub mod snapshot;

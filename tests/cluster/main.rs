@@ -1,0 +1,11 @@
+//! Tests that drive the real binary with real Helm and a real API server. Run them through `scripts/test`.
+//!
+//! They are one binary so that they link once and share one cluster.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod differential;
+mod generated;
+mod install;
+mod scenarios;
