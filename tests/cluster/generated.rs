@@ -52,7 +52,10 @@ fn check(mode: &str) {
     let faults = std::mem::take(&mut tally.faults);
     println!("{cases} cases in mode {}: {tally:?}", mode.name);
     assert!(faults.is_empty(), "{} of {cases} disagree:\n{}", faults.len(), faults.join("\n"));
-    assert!(cases < 100 || tally.changed > cases / 3 && tally.invalid < cases / 5, "the cases test too little: {tally:?}");
+    assert!(
+        cases < 100 || tally.changed > cases / 3 && tally.invalid < cases / 5,
+        "the cases test too little: {tally:?}"
+    );
 }
 
 struct Triple {
@@ -91,7 +94,8 @@ fn play(mode: Mode, force: bool, seeds: Range<u64>, tally: &mut Tally) {
     sandbox.helm(mode.installer).args(["install", "rel", &chart(|t| &t.old), "--disable-openapi-validation"]).ok();
     for (id, versions) in Snapshot::of_written(sandbox.api(), &history).0 {
         let url = format!("{}?fieldManager=kubectl-edit", versions[0].0);
-        let (status, _) = sandbox.api().send("PATCH", &url, "application/merge-patch+json", &triple_named(&id.name).edit);
+        let (status, _) =
+            sandbox.api().send("PATCH", &url, "application/merge-patch+json", &triple_named(&id.name).edit);
         // An edit that clashes with a default is refused, which leaves a case with no edit.
         assert!(matches!(status, 200 | 422), "editing {id} gave {status}");
     }
@@ -100,7 +104,8 @@ fn play(mode: Mode, force: bool, seeds: Range<u64>, tally: &mut Tally) {
     let mut upgrade = vec!["upgrade", "rel", &new, "--disable-openapi-validation"];
     upgrade.extend(mode.flag().into_iter().chain(force.then_some("--force-conflicts")));
     let before = Snapshot::of_written(sandbox.api(), &history);
-    let preview = sandbox.rdiff(mode.helm).args(&upgrade).line("--output plan --show-secrets").user(&sandbox.reader).run();
+    let preview =
+        sandbox.rdiff(mode.helm).args(&upgrade).line("--output plan --show-secrets").user(&sandbox.reader).run();
     let real = sandbox.helm(mode.helm).args(&upgrade).run();
     let after = Snapshot::of_written(sandbox.api(), &history);
     assert_eq!(before.0.len(), triples.len());

@@ -33,7 +33,10 @@ fn serve(folder: &str, name: &str) -> String {
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            let head = format!("HTTP/1.1 200 OK\r\nContent-Type: application/gzip\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+            let head = format!(
+                "HTTP/1.1 200 OK\r\nContent-Type: application/gzip\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            );
             // A client that only wants the head hangs up early.
             stream.write_all(head.as_bytes()).and_then(|()| stream.write_all(&body)).ok();
         }
@@ -42,7 +45,8 @@ fn serve(folder: &str, name: &str) -> String {
 }
 
 fn assert_diffs(sandbox: &Sandbox, helm: Helm, rdiff: Run) {
-    let chart = sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {color: {{ .Values.color }} }}");
+    let chart =
+        sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {color: {{ .Values.color }} }}");
     sandbox.helm(helm).args(["upgrade", "--install", "web", &chart, "--set=color=red"]).ok();
     let outcome = rdiff.args(["upgrade", "web", &chart, "--set=color=blue", "--detailed-exitcode"]).run();
     assert!(outcome.code == 2 && outcome.stdout.contains("color: blue"), "{outcome:?}");
@@ -85,7 +89,10 @@ fn an_unpacked_archive_serves_both_helms() {
     for helm in Helm::BOTH {
         let sandbox = without_plugin();
         fs::create_dir(sandbox.path("plugins")).unwrap();
-        sandbox.program("tar").args(["-xzf", &format!("{}/rdiff-{VERSION}-test.tgz", archives()), "-C", "plugins"]).ok();
+        sandbox
+            .program("tar")
+            .args(["-xzf", &format!("{}/rdiff-{VERSION}-test.tgz", archives()), "-C", "plugins"])
+            .ok();
         assert_diffs(&sandbox, helm, sandbox.rdiff(helm));
     }
 }
@@ -93,7 +100,8 @@ fn an_unpacked_archive_serves_both_helms() {
 #[test]
 fn the_checksums_cover_both_archives() {
     let sums = format!("rdiff-{VERSION}-test.sha256");
-    let checked = Home::empty().program("sha256sum").args(["--check", &sums]).into_command().current_dir(archives()).output();
+    let checked =
+        Home::empty().program("sha256sum").args(["--check", &sums]).into_command().current_dir(archives()).output();
     assert_eq!(String::from_utf8(checked.unwrap().stdout).unwrap().matches(".tgz: OK").count(), 2);
 }
 
@@ -123,7 +131,9 @@ fn with_rust(run: Run) -> Run {
 fn every_way_of_building_from_source() {
     for (helm, flags) in [(Helm::V3, ""), (Helm::V4, "--verify=false")] {
         let sandbox = without_plugin();
-        let git = |line: &str| sandbox.program("git").line("-C source -c user.name=Test -c user.email=test@example.test").line(line).ok();
+        let git = |line: &str| {
+            sandbox.program("git").line("-C source -c user.name=Test -c user.email=test@example.test").line(line).ok()
+        };
         sandbox.program("git").args(["clone", ROOT, "source"]).ok();
         git("checkout -B main");
         let source = sandbox.path("source").display().to_string();
@@ -132,7 +142,10 @@ fn every_way_of_building_from_source() {
         assert_diffs(&sandbox, helm, sandbox.rdiff(helm));
         for file in ["source/Cargo.toml", "source/Cargo.lock"] {
             let version = |number| format!("name = \"helm-rdiff\"\nversion = \"{number}\"");
-            sandbox.write(file, fs::read_to_string(sandbox.path(file)).unwrap().replace(&version(VERSION), &version("99.0.0")));
+            sandbox.write(
+                file,
+                fs::read_to_string(sandbox.path(file)).unwrap().replace(&version(VERSION), &version("99.0.0")),
+            );
         }
         git("commit --all --message 'Raise the version'");
         with_rust(sandbox.helm(helm)).line("plugin update rdiff").ok();

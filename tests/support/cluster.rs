@@ -21,17 +21,18 @@ pub struct Cluster {
 impl Cluster {
     /// The cluster that the tests of this process share.
     pub fn shared() -> Arc<Self> {
-        static SHARED: LazyLock<Arc<Cluster>> = LazyLock::new(Cluster::start);
+        static SHARED: LazyLock<Arc<Cluster>> = LazyLock::new(|| Cluster::start(&[]));
         SHARED.clone()
     }
 
     /// A cluster apart, for a test that would disturb the others. It takes a few seconds.
-    pub fn start() -> Arc<Self> {
+    pub fn start(server_flags: &[&str]) -> Arc<Self> {
         ["etcd", "kube-apiserver", "kubectl"].into_iter().for_each(require);
         let folder = std::env::temp_dir().join(format!("rdiff-cluster-{:x}", fastrand::u64(..)));
         let mut holder = Command::new(format!("{ROOT}/scripts/cluster"))
             .arg("hold")
             .arg(&folder)
+            .args(server_flags)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -99,7 +99,8 @@ impl Home {
             .env("HELM_PLUGINS", self.path("plugins"))
             .env("HELM_CACHE_HOME", self.path("helm/cache"))
             .env("HELM_CONFIG_HOME", self.path("helm/config"))
-            .env("HELM_DATA_HOME", self.path("helm/data"))
+            // Helm installs an archive under here, whatever HELM_PLUGINS says.
+            .env("HELM_DATA_HOME", self.folder.path())
             // Helm and kubectl are short-lived, and collecting their garbage is a good part of the tests' time.
             .env("GOGC", "400")
     }

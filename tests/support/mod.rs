@@ -16,6 +16,7 @@ mod api;
 mod audit;
 mod cluster;
 mod home;
+mod records;
 mod run;
 mod sandbox;
 
@@ -23,6 +24,7 @@ pub use api::Api;
 pub use audit::{Audit, Request, Target};
 pub use cluster::Cluster;
 pub use home::{Helm, Home};
+pub use records::Record;
 pub use run::{Outcome, Run};
 pub use sandbox::{Sandbox, User};
 

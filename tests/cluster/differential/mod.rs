@@ -1,7 +1,6 @@
 //! The differential harness: predict a command, run it for real, and compare.
 
 pub mod compare;
-pub mod records;
 pub mod runner;
 pub mod scenario;
 pub mod shapes;

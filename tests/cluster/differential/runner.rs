@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 
 use super::compare::{Effect, object_faults};
-use super::records::Record;
 use super::scenario::{Manifest, Mode, Scenario, Step};
 use super::snapshot::Snapshot;
-use crate::support::{Audit, Cluster, Helm, Home, Outcome, Run, Sandbox, User, items, text, wait_until};
+use crate::support::{Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, text, wait_until};
 
 const RELEASE: &str = "rel";
 
@@ -27,7 +26,8 @@ struct Truth {
 }
 
 pub fn play(scenario: &Scenario, mode: Mode) -> Vec<String> {
-    let sandbox = Sandbox::with(if scenario.own_cluster { Cluster::start() } else { Cluster::shared() }, Home::new());
+    let sandbox =
+        Sandbox::with(if scenario.own_cluster { Cluster::start(&[]) } else { Cluster::shared() }, Home::new());
     let stage = Stage { scenario, mode, history: sandbox.audit(), sandbox };
     stage.set_scene();
 

@@ -32,7 +32,8 @@ impl Draw {
     }
 
     pub fn object(self, name: &str) -> Value {
-        static SHAPES: LazyLock<Value> = LazyLock::new(|| helm_rdiff::yaml::load_all(include_str!("shapes.yaml")).unwrap().remove(0));
+        static SHAPES: LazyLock<Value> =
+            LazyLock::new(|| helm_rdiff::yaml::load_all(include_str!("shapes.yaml")).unwrap().remove(0));
         let kinds = items(&SHAPES["kinds"]);
         let mut object = self.fill(&kinds[hash(self.seed) as usize % kinds.len()], "");
         object["metadata"]["name"] = name.into();

@@ -1,9 +1,13 @@
 //! Reads and rewrites Helm's release records, apart from the code under test.
 
+use std::io::Write;
+
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::support::{Api, items, text};
+use super::{Api, items, text};
 
 /// The newest revision of a release.
 pub struct Record {
@@ -45,5 +49,26 @@ impl Record {
     pub fn save(&self, api: &Api) {
         let payload = BASE64.encode(BASE64.encode(self.release.to_string()));
         api.merge(&self.url, &json!({"metadata": {"labels": {"status": self.status()}}, "data": {"release": payload}}));
+    }
+
+    /// Stores copies of a first revision as the revisions up to `last`, which is far quicker than upgrading.
+    pub fn repeat(mut self, api: &Api, last: u32) {
+        let name = text(&self.release["name"]).to_string();
+        self.release["info"]["status"] = json!("superseded");
+        self.save(api);
+        for version in 2..=last {
+            self.release["version"] = json!(version);
+            self.release["info"]["status"] = json!(if version == last { "deployed" } else { "superseded" });
+            let mut packed = GzEncoder::new(Vec::new(), Compression::default());
+            packed.write_all(self.release.to_string().as_bytes()).unwrap();
+            let labels =
+                json!({"owner": "helm", "name": name, "status": self.status(), "version": version.to_string()});
+            let secret = json!({
+                "metadata": {"name": format!("sh.helm.release.v1.{name}.v{version}"), "labels": labels},
+                "type": "helm.sh/release.v1",
+                "stringData": {"release": BASE64.encode(packed.finish().unwrap())},
+            });
+            api.create(self.url.rsplit_once('/').unwrap().0, &secret);
+        }
     }
 }
