@@ -16,6 +16,7 @@ macro_rules! topics {
 }
 
 topics!(
+    admission,
     awkward,
     blockers,
     custom,

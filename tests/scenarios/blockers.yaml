@@ -52,33 +52,3 @@
   new: [{database: {spec: {serviceName: other}}}, widget]
   fails: {client: immutable StatefulSet, server: [immutable StatefulSet, conflict Widget]}
   drift: Widget max
-- name: pod-security-refuses
-  old: config
-  then:
-  - kubectl: label namespace $NS pod-security.kubernetes.io/enforce=restricted
-  - await-refusal: run probe --image example.test/probe --dry-run=server
-  new: [config, pod]
-  fails: admission Pod
-  server-only: true
-- name: admission-policy-refuses
-  needs: {kubernetes: ">=1.30"}
-  old: config
-  then:
-  - create: |
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicy
-      metadata: {name: $NS}
-      spec:
-        matchConstraints:
-          namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $NS}}
-          resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}]
-        validations: [{expression: "object.data.color != 'blue'", reason: Forbidden, message: blue is not allowed}]
-      ---
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicyBinding
-      metadata: {name: $NS}
-      spec: {policyName: $NS, validationActions: [Deny]}
-  - await-refusal: create configmap probe --from-literal color=blue --dry-run=server
-  new: {config: {data: {color: blue}}}
-  fails: admission ConfigMap
-  server-only: true

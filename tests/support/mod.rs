@@ -19,6 +19,7 @@ mod home;
 mod records;
 mod run;
 mod sandbox;
+mod webhook;
 
 pub use api::Api;
 pub use audit::{Audit, Request, Target};
@@ -27,6 +28,7 @@ pub use home::{Helm, Home};
 pub use records::Record;
 pub use run::{Outcome, Run};
 pub use sandbox::{Sandbox, User};
+pub use webhook::mirror_and_inject;
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::compare::{Effect, object_faults};
 use super::scenario::{Manifest, Mode, Scenario, Step};
 use super::snapshot::Snapshot;
-use crate::support::{Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, text, wait_until};
+use crate::support::{
+    Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, mirror_and_inject, text, wait_until,
+};
 
 const RELEASE: &str = "rel";
 
@@ -104,6 +106,9 @@ impl Stage<'_> {
     }
 
     fn set_scene(&self) {
+        if self.scenario.webhook {
+            self.sandbox.mutate_deployments(mirror_and_inject);
+        }
         if let Some(given) = &self.scenario.given {
             self.sandbox.create(&self.expand(&given.text()));
             self.await_definitions();
@@ -186,6 +191,7 @@ impl Stage<'_> {
                 };
                 faults.extend(unmatched("blocker", &expected, &blockers.iter().map(describe).collect::<Vec<_>>()));
             }
+            None if who == "reader" && self.scenario.server_only => return faults,
             None => {
                 faults.extend(blockers.iter().map(|blocker| format!("false blocker: {:.300}", blocker.to_string())));
                 faults.extend(object_faults(&release, &truth.before, &truth.after));

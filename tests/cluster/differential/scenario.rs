@@ -43,6 +43,8 @@ pub struct Scenario {
     #[serde(default)]
     pub own_cluster: bool,
     #[serde(default)]
+    pub webhook: bool,
+    #[serde(default)]
     pub env: BTreeMap<String, String>,
     pub namespace: Option<String>,
     pub given: Option<Manifest>,
