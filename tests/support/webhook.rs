@@ -20,15 +20,8 @@ impl Sandbox {
         let certificate = std::fs::read(self.cluster.folder.join("pki/apiserver.crt")).unwrap();
         let chain = CertificateDer::pem_slice_iter(&certificate).map(Result::unwrap).collect();
         let key = PrivateKeyDer::from_pem_file(self.cluster.folder.join("pki/apiserver.key")).unwrap();
-        let builder = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = Arc::new(
-            builder
-                .with_safe_default_protocol_versions()
-                .unwrap()
-                .with_no_client_auth()
-                .with_single_cert(chain, key)
-                .unwrap(),
-        );
+        #[allow(deprecated, reason = "the product builds rustls with ring, whose use is deprecated")]
+        let tls = Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let webhook = json!({
             "name": "mutate.example.test",
