@@ -9,8 +9,12 @@ pub mod commands;
 
 pub mod cli;
 
+pub mod chart;
+
 // The pure core.
 pub mod render;
+
+pub mod values;
 
 pub mod report;
 

@@ -1,0 +1,107 @@
+//! The parts of a chart that decide its values and its CRDs.
+
+use super::{Error, file, origin::Source};
+use crate::object::{items, members, text_of};
+use crate::yaml;
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Chart {
+    pub name: String,
+    pub version: String,
+    /// Where it lies in the top chart, such as `charts/db/`. Empty for the top chart.
+    pub folder: String,
+    /// `values.yaml` unparsed, as Helm's versions read it differently.
+    pub values: Vec<u8>,
+    /// Helm tells a missing list from an empty one.
+    pub dependencies: Option<Vec<Dependency>>,
+    pub subcharts: Vec<Chart>,
+    pub crds: Vec<CrdFile>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrdFile {
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    pub name: String,
+    pub range: String,
+    pub alias: String,
+    pub condition: String,
+    pub tags: Vec<String>,
+    pub imports: Vec<Import>,
+}
+
+/// Dotted paths. The parent `.` is the top level.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub child: String,
+    pub parent: String,
+}
+
+impl Chart {
+    pub(super) fn source(&self) -> Source {
+        Source::Default(format!("{}values.yaml", self.folder))
+    }
+
+    /// Takes in `Chart.yaml`, or the `requirements.yaml` that Helm lays over it.
+    pub fn describe(&mut self, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let file = yaml::print::string(&format!("{}{file_name}", self.folder));
+        let fault = |line, problem: &str| Error::File { file: file.clone(), line, problem: problem.to_owned() };
+        let (metadata, lines) = (file::decode(bytes).and_then(|text| yaml::load_first_with_lines(&text)))
+            .map_err(|error| fault(error.line, &error.problem))?;
+        for (key, slot) in [("name", &mut self.name), ("version", &mut self.version)] {
+            if slot.is_empty() {
+                *slot = text(&metadata, key);
+            }
+            if slot.is_empty() {
+                return Err(fault(lines.line.max(1), &format!("the chart has no `{key}`")));
+            }
+        }
+        match field(&metadata, "dependencies") {
+            Value::Null => {}
+            Value::Array(entries) if entries.iter().all(Value::is_object) => {
+                self.dependencies = Some(entries.iter().map(Dependency::read).collect());
+            }
+            _ => {
+                let line = lines.children.get("dependencies").unwrap_or(&lines).line;
+                return Err(fault(line, "`dependencies` must be a list of maps"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Dependency {
+    fn read(entry: &Value) -> Self {
+        let import = |import: &Value| match import {
+            Value::String(name) => Some(Import { child: format!("exports.{name}"), parent: ".".into() }),
+            Value::Object(_) => Some(Import { child: text(import, "child"), parent: text(import, "parent") }),
+            _ => None,
+        };
+        Self {
+            name: text(entry, "name"),
+            range: text(entry, "version"),
+            alias: text(entry, "alias"),
+            condition: text(entry, "condition"),
+            tags: items(field(entry, "tags")).iter().map(|tag| text_of(tag).into_owned()).collect(),
+            imports: items(field(entry, "import-values")).iter().filter_map(import).collect(),
+        }
+    }
+}
+
+/// Go matches a struct's fields in any letter case.
+fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
+    members(map).filter(|(key, _)| key.eq_ignore_ascii_case(name)).last().map_or(&Value::Null, |(_, value)| value)
+}
+
+/// Helm reads any scalar as text here, and turns line breaks into spaces.
+fn text(map: &Value, name: &str) -> String {
+    match field(map, name) {
+        Value::Null => String::new(),
+        value => text_of(value).replace(char::is_whitespace, " "),
+    }
+}

@@ -1,0 +1,193 @@
+//! What an upgrade does to a release's values. Helm's records say what changes; the engine only says why.
+
+use super::coalesce::GLOBAL;
+use super::dependencies::Imports;
+use super::given::{Arguments, Given};
+use super::origin::{Origin, Source};
+use super::resolve::{Engine, Recorded, Resolution, Reuse};
+use super::tree::{Content, Node, Table};
+use super::Error;
+use crate::diff::{self, Change};
+use crate::object::{FieldPath, Step, items};
+use crate::report::ValueChange;
+use serde_json::Value;
+
+/// How many paths a warning names.
+const NAMED: usize = 5;
+
+#[derive(Debug, Default)]
+pub struct Review {
+    /// Not masked.
+    pub changes: Vec<ValueChange>,
+    /// These name paths and files, never values.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Engine<'a> {
+    /// Compares the deployed record with the one that Helm `rendered`. It cannot fail, as Helm has accepted the values:
+    /// where the engine cannot follow, changes go without an origin.
+    pub fn review(&self, arguments: &Arguments, rendered: Recorded) -> Review {
+        let mut review = Review::default();
+        let traced = self.trace(arguments, rendered.config);
+        if traced.is_err() {
+            review.warnings.push("The values could not be traced to their origins; `helm rdiff values` tells why.".into());
+        }
+        let traced = traced.ok();
+        if let Some(deployed) = self.deployed
+            && let (Ok(before), Ok(after)) = (deployed.coalesced(&self.rules), rendered.coalesced(&self.rules))
+        {
+            review.changes = changes(&before.value(), &after.value(), traced.as_ref());
+            let effective = traced.as_ref().map_or(&after, |traced| &traced.values);
+            review.warnings.extend(self.dropped(&deployed.config(), &rendered.config(), effective));
+        }
+        if let Some(traced) = &traced {
+            review.warnings.extend(self.hidden_defaults(traced));
+            review.warnings.extend(discarded_items(traced));
+            review.warnings.extend(shadowed_imports(traced));
+        }
+        review
+    }
+
+    /// Resolves Helm's own `config`, with an origin for each value that the arguments account for.
+    fn trace(&self, arguments: &Arguments, config: &Value) -> Result<Resolution<'a>, Error> {
+        let given = arguments.combine(&self.rules)?;
+        let (expected, reused) = self.reuse_stored(&given.values)?;
+        let unopened = Origin::from(Source::Unopened);
+        let config = Table::decoded(config, &unopened, None);
+        adopt_origins(&config, &expected);
+        self.resolve_config(config, given, reused, Imports::FillGaps)
+    }
+
+    fn dropped(&self, stored: &Table, config: &Table, effective: &Table) -> Option<String> {
+        // With a reuse flag, only a null that the user typed takes a value out.
+        let advice = match self.reuse {
+            Reuse::IfNoneGiven => " Give them again, or add --reset-then-reuse-values.",
+            Reuse::Nothing => "",
+            Reuse::Values | Reuse::ValuesAndDefaults => return None,
+        };
+        let is_dropped = |(path, node): &(FieldPath, Node)| {
+            let is_given = config.at(&path.0).is_some() || config.obstacle(&path.0).is_some();
+            !is_given && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value()
+        };
+        let paths = listed(stored.leaves().into_iter().filter(is_dropped).map(|(path, _)| path.to_string()))?;
+        Some(format!("This upgrade drops values that were set on the deployed release: {paths}.{advice}"))
+    }
+
+    fn hidden_defaults(&self, traced: &Resolution) -> Option<String> {
+        traced.kept_defaults.as_ref()?;
+        let engine = Engine { reuse: Reuse::Values, ..*self };
+        let nothing = Given { values: Table::default(), layers: vec![] };
+        let fresh = engine.resolve_config(traced.config.clone(), nothing, None, Imports::FillGaps).ok()?;
+        let is_hidden = |(path, default): &(FieldPath, Node)| {
+            let kept = traced.values.at(&path.0);
+            // A stored value that the user now nulls lives on among the old defaults, but hides no new one.
+            let was_users = kept.as_ref().is_some_and(|kept| kept.origin.source.is_users());
+            !default.is_null() && !was_users && kept.is_none_or(|kept| kept.value() != default.value())
+        };
+        let hidden: Vec<_> = fresh.values.leaves().into_iter().filter(is_hidden).map(|(path, _)| path).collect();
+        let paths = listed(hidden.iter().filter(|path| !repeats_global(path, |top| hidden.contains(top))).map(ToString::to_string))?;
+        Some(format!("--reuse-values hides new defaults of the chart: {paths}. --reset-then-reuse-values applies them."))
+    }
+}
+
+/// Gives each value in `actual` the origin that it has in `expected`, if it is the same there.
+fn adopt_origins(actual: &Table, expected: &Table) {
+    for (key, node) in actual.members() {
+        let Some(known) = expected.get(&key) else { continue };
+        match (node.table(), known.table()) {
+            (Some(inner), Some(known_inner)) => {
+                adopt_origins(inner, known_inner);
+                actual.insert(key, Node::map(inner.clone(), &known.origin));
+            }
+            _ if Node::decoded(&known.value(), &known.origin, None).value() == node.value() => actual.insert(key, known),
+            _ => {}
+        }
+    }
+}
+
+fn changes(before: &Value, after: &Value, traced: Option<&Resolution>) -> Vec<ValueChange> {
+    let all = diff::changes(before, after);
+    let is_copy = |change: &Change| {
+        repeats_global(&change.path, |top| all.iter().any(|other| other.path == *top && other.before == change.before))
+    };
+    let describe = |change: &Change| {
+        let path = by_position(&change.path, &if change.after.is_some() { [after, before] } else { [before, after] });
+        let origin = traced.and_then(|traced| origin_of(change, &by_position(&change.path, &[after, before]), traced));
+        ValueChange { change: Change { path, ..change.clone() }, origin }
+    };
+    all.iter().filter(|change| !is_copy(change)).map(describe).collect()
+}
+
+/// Whether `path` is a subchart's copy of a global whose own path is `reported`.
+fn repeats_global(path: &FieldPath, reported: impl Fn(&FieldPath) -> bool) -> bool {
+    let at = path.0.iter().position(|step| *step == Step::field(GLOBAL));
+    at.is_some_and(|at| at > 0 && reported(&FieldPath(path.0[at..].to_vec())))
+}
+
+/// Names list items by position in the first tree that has them, as an item's name is itself a value.
+pub(super) fn by_position(path: &FieldPath, trees: &[&Value]) -> FieldPath {
+    let step = |(at, step): (usize, &Step)| {
+        let list = FieldPath(path.0[..at].to_vec());
+        let position = trees.iter().find_map(|tree| step.position(items(list.get(tree)?)));
+        position.map_or_else(|| step.clone(), Step::Index)
+    };
+    FieldPath(path.0.iter().enumerate().map(step).collect())
+}
+
+fn origin_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<String> {
+    let list = path.0.iter().position(|step| !matches!(step, Step::Field(_)));
+    let origins = match (&change.after, list) {
+        (Some(_), _) => traced.values.at(&path.0)?.origins(),
+        (None, Some(list)) => vec![traced.values.at(&path.0[..list])?.origin],
+        (None, None) => vec![traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null)?.origin],
+    };
+    let named: Vec<_> = origins.iter().filter(|origin| *origin.source != Source::Helm).map(Origin::to_string).collect();
+    match named.as_slice() {
+        [] => None,
+        [first, _, _, ..] => Some(format!("{first} and {} more", named.len() - 1)),
+        few => Some(few.join(" and ")),
+    }
+}
+
+fn discarded_items(traced: &Resolution) -> Option<String> {
+    let discarded = |(path, earlier): (FieldPath, Node)| {
+        let Node { content: Content::List(kept), origin } = traced.config.at(&path.0)? else { return None };
+        let kept: Vec<_> = kept.iter().map(Node::value).collect();
+        let is_kept = |item: &Value| kept.iter().any(|other| other == item || (!item["name"].is_null() && other["name"] == item["name"]));
+        let lost = earlier.items()?.iter().filter(|item| !is_kept(&item.value())).count();
+        let is_replaced = matches!(*earlier.origin.source, Source::File(_)) && origin.source != earlier.origin.source;
+        let noun = if lost == 1 { "item" } else { "items" };
+        (is_replaced && lost > 0).then(|| format!("{path} ({lost} {noun} of {}, by {origin})", earlier.origin))
+    };
+    let lists = listed(traced.given.layers.iter().flat_map(Table::leaves).filter_map(discarded))?;
+    Some(format!("A later list replaces an earlier file's whole, which discards items: {lists}."))
+}
+
+fn shadowed_imports(traced: &Resolution) -> Option<String> {
+    let mut shadowed = Vec::new();
+    for (section, instance) in traced.root.sections() {
+        for (inner, import) in instance.offered.borrow().iter().flat_map(Table::leaves) {
+            let path = FieldPath([section.0.as_slice(), &inner.0].concat());
+            let standing = |values: &Table, path: &[Step]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
+            // Under --reuse-values the old imports are among the defaults, and that has its own warning.
+            let by_default = |winner: &Node| matches!(*winner.origin.source, Source::Default(_)) && winner.value() != import.value();
+            let winner = standing(&traced.values, &path.0).or_else(|| standing(&instance.defaults.borrow(), &inner.0));
+            if let Some(winner) = winner.filter(|winner| !import.is_null() && by_default(winner))
+                && standing(&traced.config, &path.0).is_none()
+            {
+                shadowed.push(format!("{path} (by {})", winner.origin));
+            }
+        }
+    }
+    shadowed.dedup();
+    Some(format!("Imported values are shadowed and have no effect: {}.", listed(shadowed.into_iter())?))
+}
+
+fn listed(mut all: impl Iterator<Item = String>) -> Option<String> {
+    let named = all.by_ref().take(NAMED).collect::<Vec<_>>().join(", ");
+    match all.count() {
+        _ if named.is_empty() => None,
+        0 => Some(named),
+        more => Some(format!("{named} and {more} more")),
+    }
+}

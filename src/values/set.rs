@@ -1,0 +1,245 @@
+//! The grammar of `--set` and its kin, applied to the values gathered so far.
+
+use super::origin::{Origin, SetKind};
+use super::tree::{Content, Node, Table};
+use super::{Error, ReadFile, rules::Rules};
+use serde_json::Value;
+
+const MAX_INDEX: usize = 65536;
+const MAX_DOTS: usize = 30;
+/// Helm has no such limit, but the JSON of its release record does.
+const MAX_INDEXES: usize = 90;
+
+/// Edits `values` as the flag says. A fault gives a place and never quotes the argument, which may be secret.
+pub fn apply(kind: SetKind, text: &str, origin: &Origin, values: &Table, rules: &Rules, read: ReadFile) -> Result<(), Error> {
+    let mut parser = Parser { kind, text, rest: text, origin, rules, read, indexes: 0 };
+    let stop = if kind == SetKind::Json && text.trim_start().starts_with('{') {
+        parser.object(values)
+    } else {
+        loop {
+            parser.indexes = 0;
+            if let Err(stop) = parser.member(values, 0) {
+                break stop;
+            }
+        }
+    };
+    match stop {
+        Stop::End => Ok(()),
+        Stop::Fault { at, problem } => {
+            Err(Error::Flag { flag: origin.to_string(), character: text[..at].chars().count() + 1, problem })
+        }
+    }
+}
+
+/// Helm unwinds at the end of the text as it does at a fault, which is why `new[0].k=` makes no item.
+enum Stop {
+    End,
+    Fault { at: usize, problem: String },
+}
+
+fn fault<T>(at: usize, problem: impl Into<String>) -> Result<T, Stop> {
+    Err(Stop::Fault { at, problem: problem.into() })
+}
+
+struct Parser<'a> {
+    kind: SetKind,
+    text: &'a str,
+    rest: &'a str,
+    origin: &'a Origin,
+    rules: &'a Rules,
+    read: ReadFile<'a>,
+    indexes: usize,
+}
+
+impl Parser<'_> {
+    fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    fn eat(&mut self, mark: char) -> bool {
+        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// The text up to one of `stops`, and which of them ended it.
+    fn until(&mut self, stops: &str) -> (String, Option<char>) {
+        let (mut word, mut chars) = (String::new(), self.rest.chars());
+        let stop = loop {
+            match chars.next() {
+                Some('\\') if self.kind != SetKind::Literal => word.extend(chars.next()),
+                Some(next) if !stops.contains(next) => word.push(next),
+                stop => break stop,
+            }
+        };
+        self.rest = chars.as_str();
+        (word, stop)
+    }
+
+    fn member(&mut self, map: &Table, dots: usize) -> Result<(), Stop> {
+        let start = self.offset();
+        let (key, stop) = self.until(if self.kind == SetKind::Literal { "=[." } else { "=[.," });
+        let set = |node| {
+            if !key.is_empty() {
+                map.insert(key.as_str(), node);
+            }
+        };
+        let conflict = |found: &Node, wanted| fault(start, format!("this key is used as a {wanted}, but {} made it something else", found.origin));
+        match stop {
+            None if key.is_empty() => Err(Stop::End),
+            Some('=') => {
+                let ends_here = self.rest.is_empty() && !matches!(self.kind, SetKind::Json | SetKind::Literal);
+                set(self.value()?);
+                if ends_here { Err(Stop::End) } else { Ok(()) }
+            }
+            Some('[') => {
+                let index = self.index()?;
+                let (mut items, origin) = match map.get(&key) {
+                    None => (Vec::new(), self.origin.clone()),
+                    Some(Node { content: Content::List(items), origin }) => (items, origin),
+                    Some(other) => return conflict(&other, "list"),
+                };
+                let outcome = self.item(&mut items, index, dots);
+                set(Node::list(items, &origin));
+                outcome
+            }
+            Some('.') if dots == MAX_DOTS => fault(start, format!("a key may have at most {MAX_DOTS} dots")),
+            Some('.') => {
+                let node = map.get(&key).unwrap_or_else(|| Node::map(Table::default(), self.origin));
+                let Some(inner) = node.table() else { return conflict(&node, "map") };
+                let outcome = self.member(inner, dots + 1);
+                match (inner.is_empty(), &outcome) {
+                    (true, Ok(())) => return fault(start, "a name is missing after this key's dot"),
+                    (true, Err(_)) => {}
+                    (false, _) => set(node),
+                }
+                outcome
+            }
+            _ if self.kind == SetKind::Literal => fault(start, "this key has no `=` and value"),
+            _ => fault(start, r"this key has no `=` and value; a comma inside a value is written `\,`"),
+        }
+    }
+
+    fn index(&mut self) -> Result<usize, Stop> {
+        let start = self.offset();
+        self.indexes += 1;
+        match self.until("]") {
+            (_, None) if self.rules.ignores_open_index => Err(Stop::End),
+            (_, None) => fault(start, "`]` is missing"),
+            _ if self.indexes > MAX_INDEXES => fault(start, format!("a key may have at most {MAX_INDEXES} indexes")),
+            (digits, _) => match digits.parse::<i64>().map(usize::try_from) {
+                Ok(Ok(index)) if index <= MAX_INDEX => Ok(index),
+                _ => fault(start, format!("an index must be a number from 0 to {MAX_INDEX}")),
+            },
+        }
+    }
+
+    fn item(&mut self, items: &mut Vec<Node>, index: usize, dots: usize) -> Result<(), Stop> {
+        let start = self.offset();
+        let node = match self.until("[.=") {
+            (extra, _) if !extra.is_empty() => return fault(start, "`=`, `.` or `[` must follow an index"),
+            (_, None) => return Err(Stop::End),
+            (_, Some('=')) => self.value()?,
+            (_, Some('[')) => {
+                let inner_index = self.index()?;
+                let mut inner = Vec::new();
+                match items.get_mut(index) {
+                    Some(Node { content: Content::List(existing), .. }) => return self.item(existing, inner_index, dots),
+                    Some(other) if !other.is_null() => {
+                        return fault(start, format!("this item is used as a list, but {} made it something else", other.origin));
+                    }
+                    _ => self.item(&mut inner, inner_index, dots)?,
+                }
+                Node::list(inner, self.origin)
+            }
+            (_, Some(_)) => {
+                let existing = items.get(index).and_then(Node::table).cloned();
+                let inner = existing.clone().unwrap_or_default();
+                let node = Node::map(inner.clone(), self.origin);
+                if let Some(item) = items.get_mut(index) {
+                    if existing.is_none() {
+                        *item = node;
+                    }
+                    return self.member(&inner, dots);
+                }
+                self.member(&inner, dots)?;
+                node
+            }
+        };
+        if items.len() <= index {
+            items.resize(index + 1, Node::scalar(Value::Null, self.origin));
+        }
+        items[index] = node;
+        Ok(())
+    }
+
+    fn value(&mut self) -> Result<Node, Stop> {
+        let start = self.offset();
+        match self.kind {
+            SetKind::Json => return self.json(),
+            SetKind::Literal => return Ok(Node::scalar(std::mem::take(&mut self.rest), self.origin)),
+            _ if self.rest.is_empty() => return Ok(Node::scalar("", self.origin)),
+            _ => {}
+        }
+        if !self.eat('{') {
+            let (word, _) = self.until(",");
+            return self.leaf(word, start);
+        }
+        let mut items = Vec::new();
+        loop {
+            let item_start = self.offset();
+            let (word, Some(stop)) = self.until(",}") else { return fault(start, "this list has no closing `}`") };
+            items.push(self.leaf(word, item_start)?);
+            if stop == '}' {
+                self.eat(',');
+                return Ok(Node::list(items, self.origin));
+            }
+        }
+    }
+
+    fn leaf(&self, word: String, start: usize) -> Result<Node, Stop> {
+        let value = match self.kind {
+            SetKind::Typed => typed(word),
+            SetKind::File => (self.read)(&word).or_else(|problem| fault(start, problem))?.into(),
+            _ => word.into(),
+        };
+        Ok(Node::scalar(value, self.origin))
+    }
+
+    fn json(&mut self) -> Result<Node, Stop> {
+        let value = if self.skip_to_next() { Value::Null } else { self.json_value().inspect(|_| _ = self.skip_to_next())? };
+        Ok(Node::decoded(&value, self.origin, None))
+    }
+
+    fn json_value(&mut self) -> Result<Value, Stop> {
+        let mut values = serde_json::Deserializer::from_str(self.rest).into_iter();
+        let Some(Ok(value)) = values.next() else {
+            return fault(self.offset(), "the value that starts here is not JSON; a string needs double quotes");
+        };
+        self.rest = &self.rest[values.byte_offset()..];
+        Ok(value)
+    }
+
+    /// Passes blanks and one comma, and tells whether the assignment ended there.
+    fn skip_to_next(&mut self) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.is_empty() || self.eat(',')
+    }
+
+    fn object(&mut self, values: &Table) -> Stop {
+        let merged = self.json_value().and_then(|object| match self.rest.trim() {
+            _ if !self.rules.takes_json_object => fault(0, "Helm 3 takes only key=JSON here, not a whole object"),
+            "" => Ok(Table::decoded(&object, self.origin, None)),
+            _ => fault(self.offset(), "nothing may follow the object"),
+        });
+        merged.map(|object| values.overlay(&object)).err().unwrap_or(Stop::End)
+    }
+}
+
+fn typed(word: String) -> Value {
+    match word.to_ascii_lowercase().as_str() {
+        "true" => true.into(),
+        "false" => false.into(),
+        "null" => Value::Null,
+        "0" => 0.into(),
+        digits => digits.parse::<i64>().ok().filter(|_| !digits.starts_with('0')).map_or(word.into(), Value::from),
+    }
+}
