@@ -8,7 +8,11 @@ impl Loader {
     pub(super) fn read_folder(&mut self, root: &Path) -> Result<Files, Error> {
         // Only the top chart's rules count, and they cover its subcharts' folders too.
         let rules = root.join(".helmignore");
-        let ignore = if rules.is_file() { Ignore::parse(&fs::read(&rules).map_err(unreadable(&rules))?)? } else { Ignore::default() };
+        let ignore = if rules.is_file() {
+            Ignore::parse(&fs::read(&rules).map_err(unreadable(&rules))?)?
+        } else {
+            Ignore::default()
+        };
         let mut files = Files::new();
         self.visit(root, "", &ignore, &mut files)?;
         Ok(files)

@@ -76,7 +76,8 @@ impl Loader {
     }
 
     fn wants_folder(&self, path: &str) -> bool {
-        innermost(&format!("{path}/")).is_some_and(|path| matches!(path, "" | "charts/") || (self.wants_crds && path.starts_with("crds/")))
+        innermost(&format!("{path}/"))
+            .is_some_and(|path| matches!(path, "" | "charts/") || (self.wants_crds && path.starts_with("crds/")))
     }
 
     fn assemble(&mut self, files: Files, folder: String, depth: usize) -> Result<Chart, Error> {
@@ -92,7 +93,8 @@ impl Loader {
                 Some(("charts", inner)) => match inner.split_once('/') {
                     Some((name, rest)) => subcharts.entry(name.to_owned()).or_default().push((rest.to_owned(), bytes)),
                     None => {
-                        let files = self.read_archive(bytes.as_slice(), Path::new(&format!("{}{path}", chart.folder)))?;
+                        let files =
+                            self.read_archive(bytes.as_slice(), Path::new(&format!("{}{path}", chart.folder)))?;
                         subcharts.insert(inner.to_owned(), files);
                     }
                 },

@@ -42,7 +42,13 @@ fn made_by_helm() -> Node {
 }
 
 /// One chart's own step of the walk.
-pub fn add_defaults(values: &Table, defaults: &Table, is_section: impl Fn(&str) -> bool, nulls: Nulls, rules: &Rules) -> Result<(), Error> {
+pub fn add_defaults(
+    values: &Table,
+    defaults: &Table,
+    is_section: impl Fn(&str) -> bool,
+    nulls: Nulls,
+    rules: &Rules,
+) -> Result<(), Error> {
     for (key, default) in defaults.copy().members() {
         let given = values.get(&key);
         let passes_nulls_on = given.is_some() && rules.nulls_reach_subcharts && is_section(&key);

@@ -59,7 +59,8 @@ impl Entry<'_> {
         let switch = |node: Option<Node>| node?.as_scalar()?.as_bool();
         let mut conditions = self.dependency.condition.trim().split(',').filter(|path| !path.is_empty());
         conditions.find_map(|path| switch(values.at_dotted(&format!("{prefix}{path}")))).unwrap_or_else(|| {
-            let tags = self.dependency.tags.iter().filter_map(|tag| switch(values.at(&FieldPath::of(&["tags", tag]).0)));
+            let tags =
+                self.dependency.tags.iter().filter_map(|tag| switch(values.at(&FieldPath::of(&["tags", tag]).0)));
             tags.max().unwrap_or(true)
         })
     }
@@ -113,7 +114,8 @@ impl<'a> Instance<'a> {
 
         // At every depth Helm walks the top chart's values here, not this chart's section.
         let trial = walk(self, values, Nulls::Delete, rules)?;
-        let (enabled, disabled): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_enabled(&trial, prefix));
+        let (enabled, disabled): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| entry.is_enabled(&trial, prefix));
         subcharts.retain(|subchart| !disabled.iter().any(|entry| entry.name() == subchart.name));
         for subchart in &subcharts {
             subchart.enable(&trial, &format!("{prefix}{}.", subchart.name), rules)?;
@@ -172,8 +174,13 @@ impl<'a> Instance<'a> {
     /// The files under `crds/` here and below, each under the path by which Helm names it.
     pub fn crds(&self, parent: &str) -> Vec<CrdFile> {
         let folder = format!("{parent}{}/", self.name);
-        let own = self.chart.crds.iter().map(|file| CrdFile { path: format!("{folder}{}", file.path), text: file.text.clone() });
-        own.chain(self.subcharts.borrow().iter().flat_map(|subchart| subchart.crds(&format!("{folder}charts/")))).collect()
+        let own = self
+            .chart
+            .crds
+            .iter()
+            .map(|file| CrdFile { path: format!("{folder}{}", file.path), text: file.text.clone() });
+        own.chain(self.subcharts.borrow().iter().flat_map(|subchart| subchart.crds(&format!("{folder}charts/"))))
+            .collect()
     }
 }
 

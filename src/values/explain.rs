@@ -55,8 +55,14 @@ impl Resolution<'_> {
         let (layers, result) = (self.layers(), Layer::new(self.values.clone()));
         let mut paths = BTreeSet::new();
         for layer in layers.iter().chain([&result]) {
-            let within = if path.is_root() { Some(layer.values.clone()) } else { layer.values.at(&path.0).and_then(|node| node.table().cloned()) };
-            paths.extend(within.iter().flat_map(Table::leaves).map(|(inner, _)| FieldPath([path.0.clone(), inner.0].concat())));
+            let within = if path.is_root() {
+                Some(layer.values.clone())
+            } else {
+                layer.values.at(&path.0).and_then(|node| node.table().cloned())
+            };
+            paths.extend(
+                within.iter().flat_map(Table::leaves).map(|(inner, _)| FieldPath([path.0.clone(), inner.0].concat())),
+            );
         }
         if paths.is_empty() || self.values.at(&path.0).is_some_and(|node| node.table().is_none()) {
             paths = [path.clone()].into();
@@ -72,7 +78,8 @@ impl Resolution<'_> {
             top.put(&section.0, Node::map(values.clone(), &Source::Helm.into()));
             if section.is_root() { values.clone() } else { top }
         };
-        let mut layers: Vec<_> = self.given.layers.iter().rev().chain(&self.stored).chain(&self.kept_defaults).cloned().collect();
+        let mut layers: Vec<_> =
+            self.given.layers.iter().rev().chain(&self.stored).chain(&self.kept_defaults).cloned().collect();
         layers.extend(sections.iter().map(|(section, instance)| placed(section, &instance.own)));
         for (section, instance) in sections.iter().rev() {
             layers.extend(instance.offered.borrow().iter().map(|offered| placed(section, offered)));
@@ -105,21 +112,35 @@ impl Resolution<'_> {
             Some(0)
         });
         let outcome = outcome.filter(|outcome| !outcome.is_above);
-        let contributors = outcome.as_ref().filter(|outcome| outcome.node.as_scalar().is_none()).map(|outcome| outcome.node.origins());
+        let contributors =
+            outcome.as_ref().filter(|outcome| outcome.node.as_scalar().is_none()).map(|outcome| outcome.node.origins());
         let verdict = |(rank, claim): (usize, &Claim)| {
             let contributes = contributors.iter().flatten().any(|origin| origin.source == claim.node.origin.source);
             let rule = match winner {
                 _ if !is_live(claim) => "the release's values are not reused".into(),
                 Some(winner) if winner == rank => self.how_it_acts(claim, &path, outcome.is_some()).into(),
                 _ if contributes => "merged".into(),
-                Some(winner) if winner < rank || claims[winner].node.origin.imported => why_it_loses(claim, &claims[winner]),
+                Some(winner) if winner < rank || claims[winner].node.origin.imported => {
+                    why_it_loses(claim, &claims[winner])
+                }
                 _ => self.why_it_is_ignored(claim).into(),
             };
             let origin = format!("{}{}", if claim.pushed > 0 { "global, " } else { "" }, claim.node.origin);
-            Verdict { origin, path: claim.path.clone(), value: claim.value(mask), wins: winner == Some(rank) || contributes, rule }
+            Verdict {
+                origin,
+                path: claim.path.clone(),
+                value: claim.value(mask),
+                wins: winner == Some(rank) || contributes,
+                rule,
+            }
         };
         let layers = claims.iter().enumerate().map(verdict).collect();
-        Explanation { value: outcome.map(|outcome| outcome.value(mask)), layers, note: self.disabled_subchart(&path), path }
+        Explanation {
+            value: outcome.map(|outcome| outcome.value(mask)),
+            layers,
+            note: self.disabled_subchart(&path),
+            path,
+        }
     }
 
     fn how_it_acts(&self, claim: &Claim, path: &FieldPath, is_present: bool) -> &'static str {
@@ -139,7 +160,10 @@ impl Resolution<'_> {
 
     /// Whether `origin` is the `values.yaml` of a chart whose section holds `path`.
     fn owns(&self, origin: &Origin, path: &FieldPath) -> bool {
-        self.root.sections().iter().any(|(section, instance)| path.starts_with(section) && *origin.source == instance.chart.source())
+        self.root
+            .sections()
+            .iter()
+            .any(|(section, instance)| path.starts_with(section) && *origin.source == instance.chart.source())
     }
 
     fn why_it_is_ignored(&self, claim: &Claim) -> &'static str {
@@ -199,7 +223,8 @@ impl Layer {
         // Masking may change an item's name, so the masked copy is searched by position.
         let path_here = FieldPath(path.0[..length].to_vec());
         let has_keys = path_here.0.iter().any(|step| matches!(step, Step::Key(_) | Step::Member(_)));
-        let path_here = if has_keys { super::review::by_position(&path_here, &[&self.values.value()]) } else { path_here };
+        let path_here =
+            if has_keys { super::review::by_position(&path_here, &[&self.values.value()]) } else { path_here };
         Some(Claim { layer: self, path: path_here, node, is_above: length < path.0.len(), pushed })
     }
 }

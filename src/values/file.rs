@@ -34,7 +34,9 @@ fn parse(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, yaml::Err
     let (origin, merged) = (source.into(), Table::default());
     for document in if rules.merges_documents { cut(&text, rules)? } else { vec![text.as_ref().into()] } {
         match yaml::load_first_with_lines(&document)? {
-            (value @ (Value::Object(_) | Value::Null), lines) => merged.overlay(&Table::decoded(&value, &origin, Some(&lines))),
+            (value @ (Value::Object(_) | Value::Null), lines) => {
+                merged.overlay(&Table::decoded(&value, &origin, Some(&lines)))
+            }
             (_, lines) => return Err(fault(lines.line, "values must be a map, as in `key: value`")),
         }
     }

@@ -78,7 +78,9 @@ impl Arguments<'_> {
             layers.push(layer);
         }
         if let Some((_, _, origin)) = flags.first() {
-            merged_lists(&of_flags, &of_files, &origin.source).into_iter().for_each(|(path, list)| values.put(&path.0, list));
+            merged_lists(&of_flags, &of_files, &origin.source)
+                .into_iter()
+                .for_each(|(path, list)| values.put(&path.0, list));
         }
         Ok(Given { values, layers })
     }

@@ -42,7 +42,8 @@ impl FromStr for ListRule {
     fn from_str(text: &str) -> Result<Self, String> {
         // A path and a file's name may both hold `=`, so the cut is at the first one that a strategy follows.
         let cut = text.match_indices('=').find_map(|(at, _)| {
-            let (strategy, source) = text[at + 1..].split_once('@').map_or((&text[at + 1..], None), |(left, right)| (left, Some(right)));
+            let (strategy, source) =
+                text[at + 1..].split_once('@').map_or((&text[at + 1..], None), |(left, right)| (left, Some(right)));
             let strategy = match strategy {
                 "replace" => Strategy::Replace,
                 "append" => Strategy::Append,
@@ -136,7 +137,8 @@ impl Merger<'_> {
                 // helmfile's nulls never delete. Helm would keep a null inside a list, so the others delete here.
                 Some(_) if node.is_null() && *outer == Strategy::Sparse => {}
                 Some(_) if node.is_null() => merged.remove(&key),
-                earlier => merged.insert(key.clone(), self.node(&path.child(Step::field(&key)), earlier.as_ref(), &node, outer)),
+                earlier => merged
+                    .insert(key.clone(), self.node(&path.child(Step::field(&key)), earlier.as_ref(), &node, outer)),
             }
         }
         merged
@@ -144,7 +146,8 @@ impl Merger<'_> {
 
     fn items(&self, path: &FieldPath, earlier: &[Node], later: &[Node], strategy: &Strategy) -> Vec<Node> {
         let from_flags = matches!(self.source, Source::Flag { .. });
-        let replaces = *strategy == Strategy::Replace || (*strategy == Strategy::Sparse && !later.iter().any(Node::is_null));
+        let replaces =
+            *strategy == Strategy::Replace || (*strategy == Strategy::Sparse && !later.iter().any(Node::is_null));
         let mut merged: Vec<Node> = if replaces { vec![] } else { earlier.iter().map(Node::copy).collect() };
         let mut deleted = Vec::new();
         for (index, item) in later.iter().enumerate() {
@@ -159,7 +162,8 @@ impl Merger<'_> {
                 },
                 Strategy::Append | Strategy::Replace => None,
             };
-            if matches!(strategy, Strategy::Key(_)) && member_text(item, DIRECTIVE).is_some_and(|word| word == "delete") {
+            if matches!(strategy, Strategy::Key(_)) && member_text(item, DIRECTIVE).is_some_and(|word| word == "delete")
+            {
                 // Blanked rather than removed, so that positions hold and a later item of that name is new.
                 place.into_iter().for_each(|at| merged[at] = Node::map(Table::default(), &item.origin));
                 deleted.extend(place);

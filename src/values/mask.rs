@@ -92,7 +92,8 @@ fn pieces_of_credentials(text: &str) -> impl Iterator<Item = String> {
     let mut is_secret = false;
     text.split(',').filter_map(move |mut piece| {
         if let Some((key, value)) = piece.split_once('=') {
-            is_secret = key.split(['.', '[']).any(names_credential) && !REFERENCES.iter().any(|name| key.rsplit('.').next() == Some(name));
+            is_secret = key.split(['.', '[']).any(names_credential)
+                && !REFERENCES.iter().any(|name| key.rsplit('.').next() == Some(name));
             piece = value;
         }
         (is_secret && holds_credential(&piece.into())).then(|| piece.to_owned())

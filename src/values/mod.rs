@@ -22,15 +22,15 @@ mod tree;
 
 pub use chart::{Chart, CrdFile};
 pub use dependencies::Imports;
+pub use explain::Explanation;
 pub use given::{Arguments, ReadFile, ValuesFile};
 pub use lists::ListRule;
-pub use explain::Explanation;
 pub use mask::Mask;
-pub use show::json;
 pub use origin::SetKind;
 pub use resolve::{Engine, Merging, Recorded, Resolution, Reuse};
 pub use review::Review;
 pub use rules::Rules;
+pub use show::json;
 
 /// None of these quotes a value.
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -29,10 +29,7 @@ pub enum Source {
     /// A file given with `-f`.
     File(String),
     /// `nth` counts flags of one kind from 1, if there are several.
-    Flag {
-        kind: SetKind,
-        nth: Option<usize>,
-    },
+    Flag { kind: SetKind, nth: Option<usize> },
     /// An argument that only Helm opened.
     Unopened,
     /// A `values.yaml`, by its path in the chart.

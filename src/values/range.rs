@@ -60,6 +60,7 @@ fn all_admit(choice: &str, version: &Version) -> Option<bool> {
         bounds.push((operator, Partial::parse(if matches!(number, "" | "-") { words.next()? } else { number })?));
     }
     let wants_prereleases = bounds.iter().any(|(_, bound)| !bound.lowest.pre.is_empty());
-    let verdicts = bounds.iter().map(|(operator, bound)| bound.admits(operator, version)).collect::<Option<Vec<_>>>()?;
+    let verdicts =
+        bounds.iter().map(|(operator, bound)| bound.admits(operator, version)).collect::<Option<Vec<_>>>()?;
     (!bounds.is_empty()).then(|| !verdicts.contains(&false) && (version.pre.is_empty() || wants_prereleases))
 }

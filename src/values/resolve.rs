@@ -141,7 +141,8 @@ impl<'a> Engine<'a> {
             Reuse::Nothing => false,
             Reuse::ValuesAndDefaults | Reuse::Values => true,
         };
-        let stored = self.deployed.filter(|_| reuses).map(|deployed| deployed.config()).filter(|stored| !stored.is_empty());
+        let stored =
+            self.deployed.filter(|_| reuses).map(|deployed| deployed.config()).filter(|stored| !stored.is_empty());
         let config = given.copy();
         if let Some(stored) = &stored {
             fill(&config, &stored.copy(), Nulls::Delete, &self.rules)?;
@@ -149,7 +150,13 @@ impl<'a> Engine<'a> {
         Ok((config, stored))
     }
 
-    pub(super) fn resolve_config(&self, config: Table, given: Given, reused: Option<Table>, imports: Imports) -> Result<Resolution<'a>, Error> {
+    pub(super) fn resolve_config(
+        &self,
+        config: Table,
+        given: Given,
+        reused: Option<Table>,
+        imports: Imports,
+    ) -> Result<Resolution<'a>, Error> {
         let root = Rc::new(Instance::new(self.chart, &self.rules)?);
         let deployed = self.deployed.filter(|_| self.reuse == Reuse::ValuesAndDefaults);
         let kept_defaults = deployed.map(|deployed| deployed.coalesced(&self.rules)).transpose()?;

@@ -1,12 +1,12 @@
 //! What an upgrade does to a release's values. Helm's records say what changes; the engine only says why.
 
+use super::Error;
 use super::coalesce::GLOBAL;
 use super::dependencies::Imports;
 use super::given::{Arguments, Given};
 use super::origin::{Origin, Source};
 use super::resolve::{Engine, Recorded, Resolution, Reuse};
 use super::tree::{Content, Node, Table};
-use super::Error;
 use crate::diff::{self, Change};
 use crate::object::{FieldPath, Step, items};
 use crate::report::ValueChange;
@@ -30,7 +30,9 @@ impl<'a> Engine<'a> {
         let mut review = Review::default();
         let traced = self.trace(arguments, rendered.config);
         if traced.is_err() {
-            review.warnings.push("The values could not be traced to their origins; `helm rdiff values` tells why.".into());
+            review
+                .warnings
+                .push("The values could not be traced to their origins; `helm rdiff values` tells why.".into());
         }
         let traced = traced.ok();
         if let Some(deployed) = self.deployed
@@ -85,8 +87,12 @@ impl<'a> Engine<'a> {
             !default.is_null() && !was_users && kept.is_none_or(|kept| kept.value() != default.value())
         };
         let hidden: Vec<_> = fresh.values.leaves().into_iter().filter(is_hidden).map(|(path, _)| path).collect();
-        let paths = listed(hidden.iter().filter(|path| !repeats_global(path, |top| hidden.contains(top))).map(ToString::to_string))?;
-        Some(format!("--reuse-values hides new defaults of the chart: {paths}. --reset-then-reuse-values applies them."))
+        let paths = listed(
+            hidden.iter().filter(|path| !repeats_global(path, |top| hidden.contains(top))).map(ToString::to_string),
+        )?;
+        Some(format!(
+            "--reuse-values hides new defaults of the chart: {paths}. --reset-then-reuse-values applies them."
+        ))
     }
 }
 
@@ -99,7 +105,9 @@ fn adopt_origins(actual: &Table, expected: &Table) {
                 adopt_origins(inner, known_inner);
                 actual.insert(key, Node::map(inner.clone(), &known.origin));
             }
-            _ if Node::decoded(&known.value(), &known.origin, None).value() == node.value() => actual.insert(key, known),
+            _ if Node::decoded(&known.value(), &known.origin, None).value() == node.value() => {
+                actual.insert(key, known)
+            }
             _ => {}
         }
     }
@@ -139,7 +147,9 @@ fn origin_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<S
     let origins = match (&change.after, list) {
         (Some(_), _) => traced.values.at(&path.0)?.origins(),
         (None, Some(list)) => vec![traced.values.at(&path.0[..list])?.origin],
-        (None, None) => vec![traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null)?.origin],
+        (None, None) => {
+            vec![traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null)?.origin]
+        }
     };
     let named: Vec<_> = origins.iter().filter(|origin| *origin.source != Source::Helm).map(Origin::to_string).collect();
     match named.as_slice() {
@@ -153,7 +163,9 @@ fn discarded_items(traced: &Resolution) -> Option<String> {
     let discarded = |(path, earlier): (FieldPath, Node)| {
         let Node { content: Content::List(kept), origin } = traced.config.at(&path.0)? else { return None };
         let kept: Vec<_> = kept.iter().map(Node::value).collect();
-        let is_kept = |item: &Value| kept.iter().any(|other| other == item || (!item["name"].is_null() && other["name"] == item["name"]));
+        let is_kept = |item: &Value| {
+            kept.iter().any(|other| other == item || (!item["name"].is_null() && other["name"] == item["name"]))
+        };
         let lost = earlier.items()?.iter().filter(|item| !is_kept(&item.value())).count();
         let is_replaced = matches!(*earlier.origin.source, Source::File(_)) && origin.source != earlier.origin.source;
         let noun = if lost == 1 { "item" } else { "items" };
@@ -170,7 +182,8 @@ fn shadowed_imports(traced: &Resolution) -> Option<String> {
             let path = FieldPath([section.0.as_slice(), &inner.0].concat());
             let standing = |values: &Table, path: &[Step]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
             // Under --reuse-values the old imports are among the defaults, and that has its own warning.
-            let by_default = |winner: &Node| matches!(*winner.origin.source, Source::Default(_)) && winner.value() != import.value();
+            let by_default =
+                |winner: &Node| matches!(*winner.origin.source, Source::Default(_)) && winner.value() != import.value();
             let winner = standing(&traced.values, &path.0).or_else(|| standing(&instance.defaults.borrow(), &inner.0));
             if let Some(winner) = winner.filter(|winner| !import.is_null() && by_default(winner))
                 && standing(&traced.config, &path.0).is_none()

@@ -11,7 +11,14 @@ const MAX_DOTS: usize = 30;
 const MAX_INDEXES: usize = 90;
 
 /// Edits `values` as the flag says. A fault gives a place and never quotes the argument, which may be secret.
-pub fn apply(kind: SetKind, text: &str, origin: &Origin, values: &Table, rules: &Rules, read: ReadFile) -> Result<(), Error> {
+pub fn apply(
+    kind: SetKind,
+    text: &str,
+    origin: &Origin,
+    values: &Table,
+    rules: &Rules,
+    read: ReadFile,
+) -> Result<(), Error> {
     let mut parser = Parser { kind, text, rest: text, origin, rules, read, indexes: 0 };
     let stop = if kind == SetKind::Json && text.trim_start().starts_with('{') {
         parser.object(values)
@@ -82,7 +89,9 @@ impl Parser<'_> {
                 map.insert(key.as_str(), node);
             }
         };
-        let conflict = |found: &Node, wanted| fault(start, format!("this key is used as a {wanted}, but {} made it something else", found.origin));
+        let conflict = |found: &Node, wanted| {
+            fault(start, format!("this key is used as a {wanted}, but {} made it something else", found.origin))
+        };
         match stop {
             None if key.is_empty() => Err(Stop::End),
             Some('=') => {
@@ -94,7 +103,7 @@ impl Parser<'_> {
                 let index = self.index()?;
                 let (mut items, origin) = match map.get(&key) {
                     None => (Vec::new(), self.origin.clone()),
-                    Some(Node { content: Content::List(items), origin }) => (items, origin),
+                    Some(Node { content: Content::List(items), origin }) => (items.to_vec(), origin),
                     Some(other) => return conflict(&other, "list"),
                 };
                 let outcome = self.item(&mut items, index, dots);
@@ -142,9 +151,17 @@ impl Parser<'_> {
                 let inner_index = self.index()?;
                 let mut inner = Vec::new();
                 match items.get_mut(index) {
-                    Some(Node { content: Content::List(existing), .. }) => return self.item(existing, inner_index, dots),
+                    Some(Node { content: Content::List(existing), .. }) => {
+                        inner.extend_from_slice(existing);
+                        let outcome = self.item(&mut inner, inner_index, dots);
+                        *existing = inner.into();
+                        return outcome;
+                    }
                     Some(other) if !other.is_null() => {
-                        return fault(start, format!("this item is used as a list, but {} made it something else", other.origin));
+                        return fault(
+                            start,
+                            format!("this item is used as a list, but {} made it something else", other.origin),
+                        );
                     }
                     _ => self.item(&mut inner, inner_index, dots)?,
                 }
@@ -205,7 +222,8 @@ impl Parser<'_> {
     }
 
     fn json(&mut self) -> Result<Node, Stop> {
-        let value = if self.skip_to_next() { Value::Null } else { self.json_value().inspect(|_| _ = self.skip_to_next())? };
+        let value =
+            if self.skip_to_next() { Value::Null } else { self.json_value().inspect(|_| _ = self.skip_to_next())? };
         Ok(Node::decoded(&value, self.origin, None))
     }
 

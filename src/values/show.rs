@@ -19,10 +19,12 @@ impl Resolution<'_> {
 
     /// The values as YAML, with each one's origin in a comment.
     pub fn annotated(&self, mask: &Mask) -> String {
-        let sections: Vec<_> = self.root.sections().into_iter().map(|(path, instance)| (path, instance.chart.folder.clone())).collect();
-        print::annotated(&mask.apply(self.values()), &mut |path| {
+        let sections: Vec<_> =
+            self.root.sections().into_iter().map(|(path, instance)| (path, instance.chart.folder.clone())).collect();
+        print::annotated(&mask.apply(self.values()), &|path| {
             let node = self.values.at(&path.0)?;
-            let is_pushed = sections.iter().any(|(section, folder)| self.is_pushed_global(path, &node, section, folder));
+            let is_pushed =
+                sections.iter().any(|(section, folder)| self.is_pushed_global(path, &node, section, folder));
             Some(format!("{}{}", if is_pushed { "global, " } else { "" }, node.origin))
         })
     }
@@ -58,8 +60,10 @@ impl Resolution<'_> {
         while let Some((path, node)) = pending.pop() {
             match node.content {
                 Content::Scalar(value) => found.extend(wanted(&value, &node.origin.source).then_some(path)),
-                Content::List(items) => pending.extend(items.into_iter().enumerate().map(|(at, item)| (path.child(Step::Index(at)), item))),
-                Content::Map(table) => pending.extend(table.members().into_iter().map(|(key, member)| (path.child(Step::field(&key)), member))),
+                Content::List(items) => pending
+                    .extend(items.iter().cloned().enumerate().map(|(at, item)| (path.child(Step::Index(at)), item))),
+                Content::Map(table) => pending
+                    .extend(table.members().into_iter().map(|(key, member)| (path.child(Step::field(&key)), member))),
             }
         }
         found.sort();
@@ -75,7 +79,11 @@ pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
             if (1e-6..1e21).contains(&number.abs()) { write!(out, "{number}") } else { write!(out, "{number:e}") }
         }
 
-        fn write_string_fragment<W: ?Sized + std::io::Write>(&mut self, out: &mut W, text: &str) -> std::io::Result<()> {
+        fn write_string_fragment<W: ?Sized + std::io::Write>(
+            &mut self,
+            out: &mut W,
+            text: &str,
+        ) -> std::io::Result<()> {
             let quoted = print::quoted(text);
             out.write_all(&quoted.as_bytes()[1..quoted.len() - 1])
         }

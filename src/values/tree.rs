@@ -18,7 +18,7 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub enum Content {
     Scalar(Value),
-    List(Vec<Node>),
+    List(Rc<[Node]>),
     Map(Table),
 }
 
@@ -31,7 +31,7 @@ impl Node {
     }
 
     pub fn list(items: Vec<Node>, origin: &Origin) -> Self {
-        Self { content: Content::List(items), origin: origin.clone() }
+        Self { content: Content::List(items.into()), origin: origin.clone() }
     }
 
     pub fn map(table: Table, origin: &Origin) -> Self {
@@ -43,8 +43,12 @@ impl Node {
         let origin = Origin { line: lines.map(|lines| lines.line), ..origin.clone() };
         let child = |name: &str, value| Self::decoded(value, &origin, lines.and_then(|lines| lines.children.get(name)));
         let content = match value {
-            Value::Object(map) => Content::Map(map.iter().map(|(key, value)| (key.as_str().into(), child(key, value))).collect()),
-            Value::Array(list) => Content::List(list.iter().enumerate().map(|(at, item)| child(&at.to_string(), item)).collect()),
+            Value::Object(map) => {
+                Content::Map(map.iter().map(|(key, value)| (key.as_str().into(), child(key, value))).collect())
+            }
+            Value::Array(list) => {
+                Content::List(list.iter().enumerate().map(|(at, item)| child(&at.to_string(), item)).collect())
+            }
             Value::Number(number) => Content::Scalar(through_float(number).into()),
             scalar => Content::Scalar(scalar.clone()),
         };
@@ -71,7 +75,9 @@ impl Node {
         match (step, &self.content) {
             (Step::Field(name), Content::Map(table)) => table.get(name),
             (Step::Index(at), Content::List(items)) => items.get(*at).cloned(),
-            (_, Content::List(items)) => items.get(step.position(&items.iter().map(Node::value).collect::<Vec<_>>())?).cloned(),
+            (_, Content::List(items)) => {
+                items.get(step.position(&items.iter().map(Node::value).collect::<Vec<_>>())?).cloned()
+            }
             _ => None,
         }
     }
@@ -102,7 +108,7 @@ impl Node {
     pub fn origins(&self) -> Vec<Origin> {
         let children = match &self.content {
             Content::Scalar(_) => vec![],
-            Content::List(items) => items.clone(),
+            Content::List(items) => items.to_vec(),
             Content::Map(table) => table.members().into_iter().map(|(_, member)| member).collect(),
         };
         let mut found: Vec<Origin> = if children.is_empty() { vec![self.origin.clone()] } else { vec![] };
@@ -175,7 +181,8 @@ impl Table {
 
     /// Whether `other` is this very table or one of the maps within it.
     pub fn reaches(&self, other: &Table) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || self.0.borrow().values().filter_map(Node::table).any(|inner| inner.reaches(other))
+        Rc::ptr_eq(&self.0, &other.0)
+            || self.0.borrow().values().filter_map(Node::table).any(|inner| inner.reaches(other))
     }
 
     /// Everything that is replaced whole, by path: scalars and lists.
@@ -196,7 +203,8 @@ impl Table {
 
     /// The scalar or list that stands where `path` needs a map, with the length of its own path.
     pub fn obstacle(&self, path: &[Step]) -> Option<(usize, Node)> {
-        (1..path.len()).find_map(|length| Some((length, self.at(&path[..length])?)).filter(|(_, node)| node.table().is_none()))
+        (1..path.len())
+            .find_map(|length| Some((length, self.at(&path[..length])?)).filter(|(_, node)| node.table().is_none()))
     }
 
     /// Sets a member of nested maps, putting maps wherever the way has none.

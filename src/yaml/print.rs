@@ -1,7 +1,7 @@
 //! Prints values as YAML that reads back the same, with no raw control character in it.
 
 use super::resolve::{self, Plain};
-use crate::object::Map;
+use crate::object::{FieldPath, Map, Step};
 use serde_json::Value;
 use std::fmt::Write;
 
@@ -81,18 +81,36 @@ pub fn ordered(map: &Map) -> impl Iterator<Item = (&String, &Value)> {
 
 /// A whole document in block style.
 pub fn document(value: &Value) -> String {
+    annotated(value, &|_| None)
+}
+
+/// Gives the comment for a scalar or an empty collection. It must fit on one line.
+type Note<'a> = &'a dyn Fn(&FieldPath) -> Option<String>;
+
+/// A whole document, with comments at the ends of lines.
+pub fn annotated(value: &Value, note: Note) -> String {
     let mut out = String::new();
-    write_node(&mut out, value, 0);
+    write_node(&mut out, value, 0, &mut FieldPath::default(), note);
     out
 }
 
+fn end_line(out: &mut String, comment: Option<String>) {
+    const COMMENT_COLUMN: usize = 48;
+    if let Some(comment) = comment {
+        let used = out.chars().rev().take_while(|c| *c != '\n').count();
+        let _ = write!(out, "{:gap$}  # {comment}", "", gap = COMMENT_COLUMN.saturating_sub(used));
+    }
+    out.push('\n');
+}
+
 /// Writes from the cursor, which already stands at column `indent`.
-fn write_node(out: &mut String, value: &Value, indent: usize) {
+fn write_node(out: &mut String, value: &Value, indent: usize, path: &mut FieldPath, note: Note) {
     let pad = |out: &mut String, width: usize| out.extend(std::iter::repeat_n(' ', width));
     match value {
         Value::Object(map) if !map.is_empty() => {
             for (nth, (key, member)) in ordered(map).enumerate() {
                 pad(out, if nth == 0 { 0 } else { indent });
+                path.0.push(Step::field(key));
                 let key = string(key);
                 // A plain key may be at most 1,024 characters long.
                 if key.len() > 1000 {
@@ -108,24 +126,31 @@ fn write_node(out: &mut String, value: &Value, indent: usize) {
                 };
                 out.push_str(gap);
                 pad(out, if gap == ": " { 0 } else { inner });
-                write_node(out, member, inner);
+                write_node(out, member, inner, path, note);
+                path.0.pop();
             }
         }
         Value::Array(list) if !list.is_empty() => {
             for (nth, item) in list.iter().enumerate() {
                 pad(out, if nth == 0 { 0 } else { indent });
                 out.push_str("- ");
-                write_node(out, item, indent + 2);
+                path.0.push(Step::Index(nth));
+                write_node(out, item, indent + 2, path, note);
+                path.0.pop();
             }
         }
         Value::String(text) if let Some(header) = block_header(text) => {
-            let _ = writeln!(out, "{header}");
+            out.push_str(header);
+            end_line(out, note(path));
             for line in text.split_terminator('\n') {
                 pad(out, if line.is_empty() { 0 } else { indent.max(2) });
                 let _ = writeln!(out, "{line}");
             }
         }
-        scalar => drop(writeln!(out, "{}", inline(scalar))),
+        scalar => {
+            out.push_str(&inline(scalar));
+            end_line(out, note(path));
+        }
     }
 }
 
@@ -156,7 +181,7 @@ mod tests {
     fn what_is_printed_reads_back_the_same() {
         for seed in 0..5000 {
             let value = any_value(&mut Rng::with_seed(seed), 3);
-            for text in [document(&value), inline(&value)] {
+            for text in [document(&value), annotated(&value, &|_| Some("note".into())), inline(&value)] {
                 assert_eq!(load_first(&text).as_ref(), Ok(&value), "seed {seed}:\n{text}");
             }
         }
