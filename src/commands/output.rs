@@ -35,6 +35,7 @@ impl Output {
             format == Format::Template || args.report.iter().any(|file| file.format == Format::Template);
         if let Some(path) = env.get("HELM_DIFF_TPL").filter(|_| uses_template) {
             let template = fs::read_to_string(path).with_context(|| format!("cannot read HELM_DIFF_TPL, {path}"))?;
+            render::check_template(&template)?;
             options.template = Some(template);
         }
         for file in &args.report {
@@ -63,6 +64,10 @@ impl Output {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             outcome => outcome.context("cannot write to standard output")?,
         }
+        let mut stderr = io::stderr().lock();
+        let remarks = render::remarks(plan, self.format, &self.options_for(stderr.is_terminal()));
+        // There is nowhere left to report that standard error is gone.
+        let _ = stderr.write_all(remarks.as_bytes());
         self.write_files(plan)
     }
 

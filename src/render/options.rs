@@ -1,7 +1,11 @@
 //! The formats, and the choices that shape them.
 
+use crate::object::ObjectRef;
+use crate::report::{Action, ObjectReport};
 use jiff::Timestamp;
 use regex::Regex;
+use serde_json::Value;
+use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -99,4 +103,39 @@ pub struct Options {
     pub template: Option<String>,
     /// The context that printed commands name.
     pub kube_context: Option<String>,
+}
+
+impl Options {
+    pub(super) fn suppresses(&self, object: &ObjectRef) -> bool {
+        self.suppressed_kinds.iter().any(|kind| kind.eq_ignore_ascii_case(&object.kind))
+    }
+
+    pub(super) fn suppresses_line(&self, line: &str) -> bool {
+        self.suppressed_lines.iter().any(|pattern| pattern.is_match(line))
+    }
+
+    /// Whether a long object may be cut short.
+    pub(super) fn shortens(&self) -> bool {
+        !self.full && self.context != Some(Context::Whole)
+    }
+
+    /// An object before and after, as it is to be compared.
+    pub(super) fn sides<'a>(&self, object: &'a ObjectReport) -> [Option<Cow<'a, Value>>; 2] {
+        let before =
+            object.before.as_ref().filter(|_| object.action != Action::Create || object.renamed_from.is_some());
+        let mut sides = [before, object.after.as_ref()].map(|side| side.map(Cow::Borrowed));
+        if self.strip_trailing_cr {
+            sides.iter_mut().flatten().for_each(|side| strip_carriage_returns(side.to_mut()));
+        }
+        sides
+    }
+}
+
+fn strip_carriage_returns(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = text.replace("\r\n", "\n").trim_end_matches('\r').to_owned(),
+        Value::Array(list) => list.iter_mut().for_each(strip_carriage_returns),
+        Value::Object(map) => map.values_mut().for_each(strip_carriage_returns),
+        _ => {}
+    }
 }
