@@ -9,12 +9,36 @@ pub mod commands;
 
 pub mod cli;
 
+pub mod helm;
+
+pub mod cluster;
+
 pub mod chart;
 
 // The pure core.
 pub mod render;
 
 pub mod values;
+
+pub mod config;
+
+pub mod ignore;
+
+pub mod drift;
+
+pub mod server;
+
+pub mod ownership;
+
+pub mod live;
+
+pub mod merge;
+
+pub mod schema;
+
+pub mod manifest;
+
+pub mod release;
 
 pub mod report;
 

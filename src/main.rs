@@ -9,7 +9,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[tokio::main]
 async fn main() -> ExitCode {
     let cli = <cli::Cli as clap::Parser>::parse();
-    match commands::run(cli, &cli::Environment::capture()).await {
+    let env = cli::Environment::capture().overridden(cli.connection.variables());
+    match commands::run(cli, &env).await {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
             eprintln!("Error: {error:#}");

@@ -256,6 +256,8 @@ pub enum Fate {
 pub enum Restore {
     /// An RFC 6902 patch for the live object.
     Patch(Value),
+    /// A patch that removes what was added, then the object to apply server-side as Helm.
+    Reapply { patch: Value, object: Value },
     /// The object to create.
     Create(Value),
     /// Only a failed revision made it.

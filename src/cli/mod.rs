@@ -1,10 +1,16 @@
 //! What the user typed, and the environment it was typed in.
 
+mod chart;
+mod connection;
 mod environment;
 mod output;
+mod verdict;
 
+pub use chart::{ChartSourceArgs, ValuesArgs};
+pub use connection::ConnectionArgs;
 pub use environment::Environment;
 pub use output::{Color, OutputArgs, ReportFile};
+pub use verdict::{Condition, VerdictArgs};
 
 use clap::{Parser, Subcommand};
 
@@ -13,6 +19,8 @@ use clap::{Parser, Subcommand};
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
 }
 
 #[derive(Debug, Subcommand)]

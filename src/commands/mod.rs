@@ -1,6 +1,8 @@
 //! One file for each command: wiring only.
 
 pub mod output;
+pub mod session;
+pub mod verdict;
 
 use crate::cli::{Cli, Command, Environment};
 

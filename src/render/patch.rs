@@ -62,14 +62,20 @@ fn command(object: &ObjectRef, restore: &Restore, options: &Options) -> Result<S
         group => word(&format!("{}.{}.{group}/{}", object.kind, object.version(), object.name))?,
     };
     let json = |value: &Value| try_quote(&inert_json(value.to_string())).map(|quoted| quoted.into_owned());
+    let patch_with = |patch: &Value| {
+        let (command, patch) = (format!("kubectl patch {target}{scope} {AS_HELM} --type json"), json(patch)?);
+        Ok::<_, Error>(if patch.len() > LONGEST_ARGUMENT {
+            format!("printf '%s\\n' {patch} | {command} --patch-file /dev/stdin")
+        } else {
+            format!("{command} --patch {patch}")
+        })
+    };
     Ok(match restore {
-        Restore::Patch(patch) => {
-            let (command, patch) = (format!("kubectl patch {target}{scope} {AS_HELM} --type json"), json(patch)?);
-            if patch.len() > LONGEST_ARGUMENT {
-                format!("printf '%s\\n' {patch} | {command} --patch-file /dev/stdin")
-            } else {
-                format!("{command} --patch {patch}")
-            }
+        Restore::Patch(patch) => patch_with(patch)?,
+        Restore::Reapply { patch, object } => {
+            let removals = if crate::object::is_empty(patch) { String::new() } else { patch_with(patch)? + "\n" };
+            let apply = format!("kubectl apply --server-side --force-conflicts -f -{scope} {AS_HELM}");
+            format!("{removals}printf '%s\\n' {} | {apply}", json(object)?)
         }
         Restore::Create(object) => format!("printf '%s\\n' {} | kubectl create -f -{scope} {AS_HELM}", json(object)?),
         Restore::Delete => format!("kubectl delete {target}{scope}"),

@@ -1,0 +1,133 @@
+//! Helm's global flags. As a plugin we get most of them as variables instead.
+
+use super::Environment;
+use crate::{cluster, helm::Helm};
+use clap::Args;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Connection (as in Helm)")]
+pub struct ConnectionArgs {
+    /// Namespace of the release
+    #[arg(short, long, global = true)]
+    pub namespace: Option<String>,
+    /// Namespace that holds the release's records, if it is another one
+    #[arg(long, global = true, value_name = "NAMESPACE")]
+    pub storage_namespace: Option<String>,
+    /// Kubeconfig context
+    #[arg(long, global = true, value_name = "NAME")]
+    pub kube_context: Option<String>,
+    /// Kubeconfig file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub kubeconfig: Option<String>,
+    /// Address of the API server
+    #[arg(long, global = true, hide_short_help = true, value_name = "URL")]
+    pub kube_apiserver: Option<String>,
+    /// Bearer token
+    #[arg(long, global = true, hide_short_help = true, value_name = "TOKEN")]
+    pub kube_token: Option<String>,
+    /// Certificate authority of the API server
+    #[arg(long, global = true, hide_short_help = true, value_name = "FILE")]
+    pub kube_ca_file: Option<String>,
+    /// User to impersonate
+    #[arg(long, global = true, hide_short_help = true, value_name = "USER")]
+    pub kube_as_user: Option<String>,
+    /// Group to impersonate; may be repeated
+    #[arg(long, global = true, hide_short_help = true, value_name = "GROUP")]
+    pub kube_as_group: Vec<String>,
+    /// Name to expect in the API server's certificate
+    #[arg(long, global = true, hide_short_help = true, value_name = "NAME")]
+    pub kube_tls_server_name: Option<String>,
+    /// Do not check the API server's certificate
+    #[arg(long, global = true, hide_short_help = true)]
+    pub kube_insecure_skip_tls_verify: bool,
+    /// Most requests a second
+    #[arg(long, global = true, hide_short_help = true)]
+    pub qps: Option<f64>,
+    /// Most requests in a burst
+    #[arg(long, global = true, hide_short_help = true, value_name = "N")]
+    pub burst_limit: Option<i64>,
+    /// Print each stage with its time, on stderr
+    #[arg(long, global = true, hide_short_help = true)]
+    pub debug: bool,
+    #[arg(long, global = true, hide = true)]
+    pub registry_config: Option<String>,
+    #[arg(long, global = true, hide = true)]
+    pub repository_cache: Option<String>,
+    #[arg(long, global = true, hide = true)]
+    pub repository_config: Option<String>,
+    #[arg(long, global = true, hide = true)]
+    pub content_cache: Option<String>,
+}
+
+impl ConnectionArgs {
+    /// The flags that were given, as the variables that mean the same to Helm.
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
+        let set = |flag: bool| flag.then(|| "true".to_owned());
+        let variables = [
+            ("HELM_NAMESPACE", self.namespace.clone()),
+            ("HELM_DIFF_STORAGE_NAMESPACE", self.storage_namespace.clone()),
+            ("HELM_KUBECONTEXT", self.kube_context.clone()),
+            ("KUBECONFIG", self.kubeconfig.clone()),
+            ("HELM_KUBEAPISERVER", self.kube_apiserver.clone()),
+            ("HELM_KUBETOKEN", self.kube_token.clone()),
+            ("HELM_KUBECAFILE", self.kube_ca_file.clone()),
+            ("HELM_KUBEASUSER", self.kube_as_user.clone()),
+            ("HELM_KUBEASGROUPS", Some(self.kube_as_group.join(","))),
+            ("HELM_KUBETLS_SERVER_NAME", self.kube_tls_server_name.clone()),
+            ("HELM_KUBEINSECURE_SKIP_TLS_VERIFY", set(self.kube_insecure_skip_tls_verify)),
+            ("HELM_QPS", self.qps.map(|qps| qps.to_string())),
+            ("HELM_BURST_LIMIT", self.burst_limit.map(|limit| limit.to_string())),
+            ("HELM_DEBUG", set(self.debug)),
+            ("HELM_REGISTRY_CONFIG", self.registry_config.clone()),
+            ("HELM_REPOSITORY_CACHE", self.repository_cache.clone()),
+            ("HELM_REPOSITORY_CONFIG", self.repository_config.clone()),
+            ("HELM_CONTENT_CACHE", self.content_cache.clone()),
+        ];
+        variables
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?)))
+            .collect()
+    }
+}
+
+/// Once the flags are laid over it, the environment alone says how to connect.
+impl Environment {
+    pub fn helm(&self) -> Helm {
+        Helm { binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(), environment: self.overrides().to_vec() }
+    }
+
+    pub fn cluster_settings(&self) -> cluster::Settings {
+        let text = |name: &str| self.get(name).map(str::to_owned);
+        let proxy = |name: &str| text(name).or_else(|| text(&name.to_lowercase())).unwrap_or_default();
+        let default_kubeconfig = || Path::new(self.get("HOME").unwrap_or_default()).join(".kube/config");
+        let mut as_groups: Vec<_> =
+            self.get("HELM_KUBEASGROUPS").into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect();
+        as_groups.sort();
+        as_groups.dedup();
+        cluster::Settings {
+            kubeconfigs: self.get("KUBECONFIG").map_or_else(
+                || vec![default_kubeconfig()],
+                |list| std::env::split_paths(list).collect::<Vec<PathBuf>>(),
+            ),
+            context: text("HELM_KUBECONTEXT"),
+            namespace: text("HELM_NAMESPACE"),
+            api_server: text("HELM_KUBEAPISERVER"),
+            token: text("HELM_KUBETOKEN"),
+            ca_file: text("HELM_KUBECAFILE"),
+            as_user: text("HELM_KUBEASUSER"),
+            as_groups,
+            tls_server_name: text("HELM_KUBETLS_SERVER_NAME"),
+            insecure: self.flag("HELM_KUBEINSECURE_SKIP_TLS_VERIFY").unwrap_or(false),
+            qps: self.get("HELM_QPS").and_then(|text| text.parse().ok()).filter(|qps| *qps > 0.0),
+            burst: self
+                .get("HELM_BURST_LIMIT")
+                .and_then(|text| text.parse().ok())
+                .filter(|limit| *limit > 0)
+                .unwrap_or(100),
+            https_proxy: proxy("HTTPS_PROXY"),
+            http_proxy: proxy("HTTP_PROXY"),
+            no_proxy: proxy("NO_PROXY"),
+        }
+    }
+}

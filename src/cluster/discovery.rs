@@ -1,0 +1,102 @@
+//! What the cluster serves. Only the API groups in use are asked about, so a broken one elsewhere does not matter.
+
+use super::client::{JSON, escape};
+use super::memo::Memo;
+use super::{Client, Error};
+use crate::object::ObjectRef;
+use crate::schema::Schema;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
+use serde_json::Value;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Knowledge {
+    resources: Memo<Result<Arc<APIResourceList>, Error>>,
+    schemas: Memo<Result<Option<Arc<Schema>>, Error>>,
+}
+
+/// Where the objects of one kind and version live.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ApiResource {
+    pub api_version: String,
+    pub plural: String,
+    pub namespaced: bool,
+}
+
+impl ApiResource {
+    /// An empty namespace stands for the whole cluster.
+    pub fn collection(&self, namespace: &str) -> String {
+        let scope = if namespace.is_empty() { String::new() } else { format!("/namespaces/{}", escape(namespace)) };
+        format!("{}{scope}/{}", group_path(&self.api_version), escape(&self.plural))
+    }
+
+    pub fn path(&self, object: &ObjectRef) -> String {
+        format!("{}/{}", self.collection(&object.namespace), escape(&object.name))
+    }
+}
+
+fn group_path(api_version: &str) -> String {
+    match api_version.split_once('/') {
+        Some((group, version)) => format!("/apis/{}/{}", escape(group), escape(version)),
+        None => format!("/api/{}", escape(api_version)),
+    }
+}
+
+impl Client {
+    /// `None` if the cluster does not serve this object's kind in its version.
+    pub async fn resource(&self, object: &ObjectRef) -> Result<Option<ApiResource>, Error> {
+        let api_version = &object.api_version;
+        let ask = async {
+            let list = self.get(&group_path(api_version), JSON, &format!("the API {api_version}")).await?;
+            Ok(Arc::new(list.unwrap_or_default()))
+        };
+        let list = self.knowledge().resources.get(api_version, ask).await?;
+        let found = list.resources.iter().find(|resource| resource.kind == object.kind && !resource.name.contains('/'));
+        Ok(found.map(|found| ApiResource {
+            api_version: api_version.clone(),
+            plural: found.name.clone(),
+            namespaced: found.namespaced,
+        }))
+    }
+
+    /// The minor version of Kubernetes.
+    pub async fn minor_version(&self) -> Result<Option<u32>, Error> {
+        let version: Option<Value> = self.get("/version", JSON, "the server's version").await?;
+        Ok(version.and_then(|version| version["minor"].as_str()?.trim_end_matches('+').parse().ok()))
+    }
+
+    /// The schema of a kind that is not built in: from its CRD, or else from the published OpenAPI, which anyone may read.
+    pub async fn custom_schema(
+        &self,
+        object: &ObjectRef,
+        resource: &ApiResource,
+    ) -> Result<Option<Arc<Schema>>, Error> {
+        let name = format!("{}.{}", resource.plural, object.group());
+        let ask = async {
+            let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", escape(&name));
+            match self.get::<Value>(&path, JSON, &format!("CustomResourceDefinition {name}")).await {
+                Ok(Some(definition)) => Ok(Some(Arc::new(Schema::of_crd(&definition)))),
+                Ok(None) | Err(Error::Forbidden { .. }) => self.published_schema(&object.api_version).await,
+                Err(error) => Err(error),
+            }
+        };
+        self.knowledge().schemas.get(&format!("{name} {}", object.version()), ask).await
+    }
+
+    pub async fn published_schema(&self, api_version: &str) -> Result<Option<Arc<Schema>>, Error> {
+        let ask = async {
+            match self
+                .get::<Value>(
+                    &format!("/openapi/v3{}", group_path(api_version)),
+                    JSON,
+                    &format!("the schema of {api_version}"),
+                )
+                .await
+            {
+                Err(Error::Forbidden { .. }) => Ok(None),
+                document => Ok(document?.map(|document| Arc::new(Schema::of_openapi(&document)))),
+            }
+        };
+        self.knowledge().schemas.get(api_version, ask).await
+    }
+}

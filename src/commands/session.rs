@@ -1,0 +1,96 @@
+//! A connection to the cluster, and the way to a release's records.
+
+use crate::cli::Environment;
+use crate::cluster::{Client, Driver, Storage, Target};
+use crate::config::Config;
+use crate::helm::Helm;
+use crate::release::{History, Record};
+use anyhow::{Context, Result, ensure};
+use std::{path::Path, sync::Arc};
+
+pub struct Session {
+    pub client: Client,
+    pub helm: Helm,
+    pub namespace: String,
+    pub storage_namespace: String,
+    /// `None` for a driver that only Helm can read.
+    pub storage: Option<Storage>,
+    /// What the kubeconfig's credential plugin returned.
+    pub plugin_token: Option<String>,
+}
+
+impl Session {
+    /// Sends no request yet.
+    pub async fn open(env: &Environment) -> Result<Self> {
+        let settings = env.cluster_settings();
+        let mut target = Target::resolve(&settings)?;
+        let plugin_token = target.run_credential_plugin().await?;
+        let client = Client::new(&target, &settings)?;
+        let driver = match env.get("HELM_DRIVER") {
+            None | Some("secret" | "secrets") => Some(Driver::Secret),
+            Some("configmap" | "configmaps") => Some(Driver::ConfigMap),
+            Some(_) => None,
+        };
+        let namespace = target.namespace().to_owned();
+        Ok(Self {
+            storage: driver.map(|driver| Storage { client: client.clone(), driver }),
+            storage_namespace: env.get("HELM_DIFF_STORAGE_NAMESPACE").unwrap_or(&namespace).to_owned(),
+            helm: env.helm(),
+            client,
+            namespace,
+            plugin_token,
+        })
+    }
+
+    /// `None` if there is no such release.
+    pub async fn history(&self, name: &str) -> Result<Option<History>> {
+        self.history_in(&self.storage_namespace, name).await
+    }
+
+    pub async fn history_in(&self, namespace: &str, name: &str) -> Result<Option<History>> {
+        check_name(name)?;
+        Ok(match &self.storage {
+            Some(storage) => storage.history(namespace, name).await?,
+            None => self.helm.history(namespace, name).await?,
+        })
+    }
+
+    pub async fn existing(&self, name: &str) -> Result<History> {
+        self.history(name).await?.with_context(|| absent(name, &self.storage_namespace))
+    }
+
+    pub async fn record(&self, name: &str, revision: u32) -> Result<Arc<Record>> {
+        check_name(name)?;
+        let record = match &self.storage {
+            Some(storage) => storage.record(&self.storage_namespace, name, revision).await?,
+            None => self.helm.record(&self.storage_namespace, name, revision).await?,
+        };
+        record.with_context(|| {
+            format!(
+                "the release {name} in namespace {} has no revision {revision}; see `helm history`",
+                self.storage_namespace
+            )
+        })
+    }
+}
+
+pub fn absent(name: &str, namespace: &str) -> String {
+    format!("there is no release {name} in namespace {namespace}")
+}
+
+/// The name goes into a label selector, where a comma would change its meaning.
+fn check_name(name: &str) -> Result<()> {
+    let valid =
+        (1..=53).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-._".contains(&b));
+    ensure!(valid, "{name:?} is not a release name: that has up to 53 letters, digits, dashes and dots");
+    Ok(())
+}
+
+/// Reads the named file, or `.rdiff.yaml` in the current folder if there is one.
+pub fn load_config(named: Option<&Path>) -> Result<Config> {
+    let Some(path) = named.or(Some(Path::new(".rdiff.yaml")).filter(|path| path.exists())) else {
+        return Ok(Config::default());
+    };
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Config::parse(&text).with_context(|| path.display().to_string())
+}

@@ -1,0 +1,70 @@
+//! The writes that would put the chart's values back. They are printed, and never sent.
+
+use super::{Findings, stored_form};
+use crate::live::Live;
+use crate::object::{FieldPath, Step, items};
+use crate::report::Restore;
+use crate::schema::Shape;
+use json_patch::{PatchOperation, TestOperation};
+use serde_json::Value;
+
+/// `chart` is the deployed object as Helm sent it, if the deployed revision has it.
+pub fn restore(chart: Option<Value>, live: Option<&Live>, findings: &Findings, shape: Shape<'_>) -> Restore {
+    let Some(mut chart) = chart else { return Restore::Delete };
+    let Some(live) = live else { return Restore::Create(chart) };
+    let expected = stored_form(chart.clone(), shape);
+    // A patch would leave Helm's next server-side apply in conflict with the patch's own manager.
+    let was_applied = live.managers.iter().any(|manager| manager.is_apply && manager.name == "helm");
+    let mut target = Value::clone(&live.body);
+    let mut needs_apply = false;
+    for unit in findings.drifted.iter().map(|finding| &finding.unit) {
+        if was_applied && unit.get(&expected).is_some() && is_written(unit, &chart) {
+            needs_apply = true;
+        } else {
+            put_back(unit, &expected, &mut target);
+        }
+    }
+    let patch = guarded_patch(&live.body, &target);
+    if !needs_apply {
+        return Restore::Patch(patch);
+    }
+    findings.tolerated.iter().for_each(|path| path.put(&mut chart, None));
+    Restore::Reapply { patch, object: chart }
+}
+
+/// Whether the chart itself sets this field, as opposed to leaving it to a default.
+fn is_written(unit: &FieldPath, chart: &Value) -> bool {
+    let through_defaulted_key = unit.0.iter().any(|step| matches!(step, Step::Key(keys) if keys.len() > 1));
+    unit.get(chart).is_some() || through_defaulted_key || unit.is_under(&["data"])
+}
+
+/// A removed list item returns to its place, since the order of variables and containers matters.
+fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
+    let was_absent = unit.get(target).is_none();
+    unit.put(target, unit.get(expected).cloned());
+    let Some((step, parent)) = unit.0.split_last() else { return };
+    let parent = FieldPath(parent.to_vec());
+    let place = parent.get(expected).and_then(|list| step.position(items(list))).filter(|_| was_absent);
+    if let (Some(place), Some(Value::Array(list))) = (place, parent.get_mut(target))
+        && place < list.len()
+    {
+        list[place..].rotate_right(1);
+    }
+}
+
+/// A JSON patch goes by index, so it first tests that each value it overwrites is still the one that we saw.
+fn guarded_patch(live: &Value, target: &Value) -> Value {
+    let mut scratch = live.clone();
+    let mut operations = Vec::new();
+    for operation in json_patch::diff(live, target).0 {
+        let current =
+            scratch.pointer(operation.path().as_str()).filter(|_| !matches!(operation, PatchOperation::Add(_)));
+        operations.extend(current.map(|value| {
+            PatchOperation::Test(TestOperation { path: operation.path().to_buf(), value: value.clone() })
+        }));
+        // The operation was made for this very value.
+        let _ = json_patch::patch(&mut scratch, std::slice::from_ref(&operation));
+        operations.push(operation);
+    }
+    serde_json::to_value(operations).unwrap_or_default()
+}

@@ -1,0 +1,114 @@
+//! Runs the user's own Helm. Templating is Helm's job, and nothing here imitates it.
+
+mod history;
+mod memory;
+mod render;
+
+pub use render::{RenderRequest, Rendering};
+
+use semver::Version;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, Command};
+
+const OLDEST_SUPPORTED: Version = Version::new(3, 14, 0);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot run {binary}: {cause}. Install Helm 3.14 or later, or set HELM_BIN")]
+    Missing { binary: String, cause: std::io::Error },
+    #[error("Helm {0} is too old; 3.14 or later is needed")]
+    TooOld(Version),
+    /// Helm's own words, which may quote secrets.
+    #[error("helm {command} failed: {stderr}")]
+    Failed { command: &'static str, stderr: String },
+    #[error("cannot understand what `helm {0}` printed")]
+    Unexpected(&'static str),
+    #[error("cannot talk to Helm: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+#[derive(Clone)]
+pub struct Helm {
+    pub binary: String,
+    /// The connection settings, as the variables that Helm reads.
+    pub environment: Vec<(&'static str, String)>,
+}
+
+/// A chart on this machine. A pulled one is deleted with this value.
+pub struct LocalChart {
+    pub path: PathBuf,
+    _download: Option<TempDir>,
+}
+
+impl Helm {
+    fn command(&self, subcommand: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.arg(subcommand).envs(self.environment.iter().cloned());
+        // In debug mode Helm prints manifests and values, secrets included.
+        command.env("HELM_DEBUG", "false");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+    }
+
+    fn start(&self, command: &mut Command) -> Result<Child, Error> {
+        command.spawn().map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
+    }
+
+    async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
+        finish(self.start(self.command(subcommand).args(arguments))?, subcommand, &[]).await
+    }
+
+    pub async fn version(&self) -> Result<Version, Error> {
+        let printed = self.run("version", &["--short".into()]).await?;
+        let version = parse_version(&String::from_utf8_lossy(&printed)).ok_or(Error::Unexpected("version"))?;
+        if version < OLDEST_SUPPORTED { Err(Error::TooOld(version)) } else { Ok(version) }
+    }
+
+    /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
+    pub async fn locate(&self, chart: &str, source_flags: &[String]) -> Result<LocalChart, Error> {
+        let from_repository = source_flags.iter().any(|flag| flag.starts_with("--repo="));
+        if !from_repository && (Path::new(chart).exists() || chart.starts_with(['.', '/'])) {
+            return Ok(LocalChart { path: chart.into(), _download: None });
+        }
+        let folder = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
+        let place = [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
+        self.run("pull", &[source_flags, &place].concat()).await?;
+        let mut files = std::fs::read_dir(&folder)?.filter_map(|entry| Some(entry.ok()?.path()));
+        let path = files
+            .find(|path| path.extension().is_none_or(|extension| extension != "prov"))
+            .ok_or(Error::Unexpected("pull"))?;
+        Ok(LocalChart { path, _download: Some(folder) })
+    }
+}
+
+/// Feeds a child its standard input, and collects what it prints.
+async fn finish(mut child: Child, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
+    let stdin = child.stdin.take();
+    let feed = async {
+        if let Some(mut stdin) = stdin {
+            // A Helm that stops reading has failed, and says why itself.
+            let _ = stdin.write_all(input).await;
+        }
+    };
+    let output = tokio::join!(feed, child.wait_with_output()).1?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let stderr = stderr
+        .replace("Use --debug flag to render out invalid YAML", "")
+        .trim()
+        .trim_start_matches("Error: ")
+        .to_owned();
+    Err(Error::Failed { command, stderr: if stderr.is_empty() { output.status.to_string() } else { stderr } })
+}
+
+/// Vendors' builds print forms such as `v3.14+gabc` and `v3.15.0-rc.1`.
+fn parse_version(text: &str) -> Option<Version> {
+    let from_digits = text.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let mut numbers = from_digits.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.split('.').map(str::parse);
+    Some(Version::new(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
+}

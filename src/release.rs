@@ -1,0 +1,200 @@
+//! Helm's record of one revision, and which revisions an upgrade starts from.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, value::RawValue};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{fmt, io::Read, sync::Arc};
+
+const MAX_UNPACKED: u64 = 256 << 20;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Record {
+    pub name: String,
+    #[serde(default)]
+    pub namespace: String,
+    #[serde(rename = "version")]
+    pub revision: u32,
+    pub info: Info,
+    #[serde(default)]
+    pub manifest: String,
+    #[serde(default)]
+    pub hooks: Vec<StoredHook>,
+    /// The user's values.
+    #[serde(default)]
+    pub config: Value,
+    #[serde(default)]
+    pub chart: StoredChart,
+    #[serde(default)]
+    pub apply_method: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Info {
+    pub status: Status,
+    #[serde(default)]
+    pub last_deployed: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Deployed,
+    Failed,
+    Superseded,
+    Uninstalled,
+    Uninstalling,
+    PendingInstall,
+    PendingUpgrade,
+    PendingRollback,
+    #[serde(other)]
+    Unknown,
+}
+
+impl Status {
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::PendingInstall | Self::PendingUpgrade | Self::PendingRollback)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct StoredHook {
+    #[serde(default)]
+    pub path: String,
+    #[serde(default)]
+    pub manifest: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct StoredChart {
+    #[serde(default)]
+    pub metadata: Value,
+    /// The defaults, with those of declared subcharts folded in.
+    #[serde(default)]
+    pub values: Value,
+    /// Tells whether the top chart's `crds/` files differ between two records.
+    #[serde(default, rename = "files", deserialize_with = "fingerprint_of_crds")]
+    pub crds_fingerprint: u64,
+}
+
+fn fingerprint_of_crds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    #[derive(Deserialize)]
+    struct File<'a> {
+        name: String,
+        #[serde(borrow)]
+        data: Option<&'a RawValue>,
+    }
+    let mut hasher = DefaultHasher::new();
+    for file in
+        Option::<Vec<File>>::deserialize(deserializer)?.iter().flatten().filter(|file| file.name.starts_with("crds/"))
+    {
+        file.data.map(RawValue::get).hash(&mut hasher);
+    }
+    Ok(hasher.finish())
+}
+
+/// None of these quotes the record, which holds secrets.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RecordError {
+    #[error("it is not base64")]
+    Base64,
+    #[error("its gzip data is damaged")]
+    Gzip,
+    #[error("it unpacks to more than 256 MiB")]
+    TooLarge,
+    #[error("it is not the JSON of a Helm release (line {0}, column {1})")]
+    Json(usize, usize),
+}
+
+impl Record {
+    /// Reads the form in which Helm stores a record: JSON, usually gzipped, in base64.
+    pub fn decode(stored: &[u8]) -> Result<Self, RecordError> {
+        let packed = BASE64_STANDARD.decode(stored).map_err(|_| RecordError::Base64)?;
+        if !packed.starts_with(&[0x1f, 0x8b]) {
+            return Self::from_json(&packed);
+        }
+        let mut json = Vec::new();
+        let unpacked = flate2::bufread::GzDecoder::new(&packed[..]).take(MAX_UNPACKED).read_to_end(&mut json);
+        match unpacked.map_err(|_| RecordError::Gzip)? as u64 {
+            MAX_UNPACKED => Err(RecordError::TooLarge),
+            _ => Self::from_json(&json),
+        }
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Self, RecordError> {
+        serde_json::from_slice(json).map_err(|error| RecordError::Json(error.line(), error.column()))
+    }
+
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method == "ssa"
+    }
+
+    /// Name and version, as `web-1.4.2`.
+    pub fn chart_label(&self) -> Option<String> {
+        let metadata = &self.chart.metadata;
+        Some(format!("{}-{}", metadata["name"].as_str()?, metadata["version"].as_str()?))
+    }
+}
+
+/// The two revisions of an existing release that matter. They are often the same one.
+#[derive(Clone, Debug)]
+pub struct History {
+    pub newest: Arc<Record>,
+    pub deployed: Option<Arc<Record>>,
+}
+
+impl History {
+    /// The revision whose manifest and values an upgrade starts from.
+    pub fn base(&self) -> &Arc<Record> {
+        self.deployed.as_ref().unwrap_or(&self.newest)
+    }
+
+    /// A revision after the base that began to write and did not finish.
+    pub fn unfinished(&self) -> Option<&Arc<Record>> {
+        Some(&self.newest)
+            .filter(|newest| newest.revision != self.base().revision && newest.info.status != Status::Superseded)
+    }
+
+    /// `upgrade --install` treats such a release as absent.
+    pub fn is_uninstalled(&self) -> bool {
+        self.newest.info.status == Status::Uninstalled
+    }
+
+    /// Why Helm will not upgrade a release in this state.
+    pub fn refusal(&self) -> Option<String> {
+        let (revision, status) = (self.newest.revision, self.newest.info.status);
+        if status.is_pending() {
+            return Some(format!(
+                "revision {revision} is {status}: another operation is in progress. If it was interrupted, roll back first"
+            ));
+        }
+        let usable = self.deployed.is_some() || matches!(status, Status::Failed | Status::Superseded);
+        (!usable).then(|| format!("revision {revision} is {status}, and no revision is deployed"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    const JSON: &str = r#"{"name":"web","version":3,"info":{"status":"pending-upgrade"},"chart":{"files":null}}"#;
+
+    #[test]
+    fn a_record_reads_with_or_without_gzip() {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(JSON.as_bytes()).unwrap();
+        let packed = gzip.finish().unwrap();
+        for bytes in [JSON.as_bytes(), &packed] {
+            let record = Record::decode(BASE64_STANDARD.encode(bytes).as_bytes()).unwrap();
+            assert_eq!((record.revision, record.info.status.to_string().as_str()), (3, "pending-upgrade"));
+        }
+        assert_eq!(Record::decode(BASE64_STANDARD.encode(&packed[..20]).as_bytes()).unwrap_err(), RecordError::Gzip);
+    }
+}

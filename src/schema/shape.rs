@@ -1,0 +1,139 @@
+//! A place in a schema, which is walked in step with a value.
+
+use super::{BUILTIN, Node, PatchRule, Schema, Type, is_go_type};
+use crate::object::{Step, text_of};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+static ANYTHING: LazyLock<Node> = LazyLock::new(Node::default);
+static NO_TYPES: LazyLock<Schema> = LazyLock::new(Schema::default);
+static SCHEMALESS_OBJECT: LazyLock<Node> = LazyLock::new(|| Node { embedded: true, ..Node::default() });
+const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
+
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    schema: &'a Schema,
+    /// What the parent says of this field.
+    pub declared: &'a Node,
+    /// Its type, with any reference followed.
+    pub node: &'a Node,
+    name: &'a str,
+    /// The server decodes it into Go types, which drop zeros and unknown fields by their own rules.
+    pub is_go: bool,
+}
+
+/// How server-side apply tells a list's items apart.
+pub enum ListKind<'a> {
+    Atomic,
+    Set,
+    Keyed(&'a [String]),
+}
+
+impl<'a> Shape<'a> {
+    /// A whole object of whose fields only the metadata is known.
+    pub fn schemaless() -> Self {
+        Self { schema: &NO_TYPES, declared: &ANYTHING, node: &SCHEMALESS_OBJECT, name: "", is_go: false }
+    }
+
+    pub(super) fn of_type(schema: &'a Schema, name: &str) -> Option<Self> {
+        let (name, node) = schema.types.get_key_value(name)?;
+        Some(Self { schema, declared: &ANYTHING, node, name, is_go: is_go_type(name) })
+    }
+
+    fn descend(self, declared: &'a Node) -> Self {
+        let referenced = declared.reference.as_deref().and_then(|name| Self::of_type(self.schema, name));
+        Self { declared, ..referenced.unwrap_or(Self { node: declared, name: "", ..self }) }
+    }
+
+    /// The end of the type's name, as `core.v1.PodSpec`; empty if it has none.
+    pub fn type_name(self) -> &'a str {
+        self.name.rmatch_indices('.').nth(2).map_or(self.name, |(at, _)| &self.name[at + 1..])
+    }
+
+    /// `None` for a field that the schema neither names nor allows.
+    pub fn field(self, name: &str) -> Option<Self> {
+        match (name, self.node.properties.get(name)) {
+            ("metadata", _) if self.node.embedded => Self::of_type(&BUILTIN, OBJECT_META),
+            (_, Some(property)) => Some(self.descend(property)),
+            ("apiVersion" | "kind", _) if self.node.embedded => Some(self.descend(&ANYTHING)),
+            _ => match &self.node.inner {
+                Some(values) => Some(self.descend(values)),
+                None => self.is_free_form().then(|| self.descend(&ANYTHING)),
+            },
+        }
+    }
+
+    pub fn field_or_any(self, name: &str) -> Self {
+        self.field(name).unwrap_or_else(|| self.descend(&ANYTHING))
+    }
+
+    pub fn item(self) -> Self {
+        self.descend(self.node.inner.as_deref().unwrap_or(&ANYTHING))
+    }
+
+    pub fn step(self, step: &Step) -> Self {
+        if let Step::Field(name) = step { self.field_or_any(name) } else { self.item() }
+    }
+
+    /// Whether this is a struct's field, as opposed to a map's key.
+    pub fn names(self, field: &str) -> bool {
+        self.node.properties.contains_key(field) || (self.node.embedded && field == "metadata")
+    }
+
+    fn is_free_form(self) -> bool {
+        self.node.keeps_unknown
+            || self.node.kind == Type::Any
+            || (self.is_go && self.node.properties.is_empty() && self.name.contains("apimachinery"))
+    }
+
+    /// A CRD's `items` and `additionalProperties` are unions, which OpenAPI leaves untyped; as maps they are schemas.
+    pub fn for_map(self) -> Self {
+        let schema_type = self.name.find("JSONSchemaPropsOr").map(|at| &self.name[..at + "JSONSchemaProps".len()]);
+        schema_type.and_then(|name| Self::of_type(self.schema, name)).unwrap_or(self)
+    }
+
+    pub fn patch_rule(self) -> &'a PatchRule {
+        &self.declared.patch
+    }
+
+    pub fn is_atomic_map(self) -> bool {
+        self.declared.atomic_map.or(self.node.atomic_map).unwrap_or(false)
+    }
+
+    pub fn list_kind(self) -> ListKind<'a> {
+        match (self.node.list_type.as_deref(), self.node.list_keys.as_slice()) {
+            (Some("atomic"), _) => ListKind::Atomic,
+            (None, _) if !self.node.patch.merges => ListKind::Atomic,
+            (Some("set"), _) | (_, []) => ListKind::Set,
+            (_, keys) => ListKind::Keyed(keys),
+        }
+    }
+
+    /// Whether a value here is owned and replaced whole.
+    pub fn is_leaf(self, value: &Value) -> bool {
+        match value {
+            Value::Object(_) => self.is_atomic_map(),
+            Value::Array(_) => matches!(self.list_kind(), ListKind::Atomic),
+            _ => true,
+        }
+    }
+
+    /// How server-side apply names an item of this list. A key that the item lacks takes its default.
+    pub fn item_step(self, item: &Value) -> Step {
+        let ListKind::Keyed(keys) = self.list_kind() else { return Step::Member(text_of(item).into_owned()) };
+        let part = |key: &String| {
+            let value = item.get(key).or_else(|| self.item().node.properties.get(key)?.default.as_ref())?;
+            Some((key.clone(), text_of(value).into_owned()))
+        };
+        Step::Key(keys.iter().filter_map(part).collect())
+    }
+
+    /// The parts of a value that is not a leaf, by name.
+    pub fn children<'v>(self, value: &'v Value) -> Vec<(Step, &'v Value)> {
+        match value {
+            _ if self.is_leaf(value) => Vec::new(),
+            Value::Object(map) => map.iter().map(|(name, member)| (Step::field(name), member)).collect(),
+            _ => crate::object::items(value).iter().map(|item| (self.item_step(item), item)).collect(),
+        }
+    }
+}
