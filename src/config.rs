@@ -1,12 +1,15 @@
 //! The contents of `.rdiff.yaml`.
 
 use crate::ignore::Rule;
+use crate::values::ListRule;
 use crate::yaml::{self, Error, Lines};
 use serde_json::Value;
 
 #[derive(Debug, Default)]
 pub struct Config {
     pub ignore: Vec<Rule>,
+    /// Only `values` uses these.
+    pub merge_lists: Vec<ListRule>,
 }
 
 impl Config {
@@ -19,6 +22,9 @@ impl Config {
         for (key, section) in (Entry { value: &value, lines: &lines }).members()? {
             match key {
                 "ignore" => config.ignore = section.items()?.iter().map(rule).collect::<Result<_, _>>()?,
+                "mergeLists" => {
+                    config.merge_lists = section.items()?.iter().map(list_rule).collect::<Result<_, _>>()?
+                }
                 _ => return Err(section.fault(format!("unknown setting {key:?}"))),
             }
         }
@@ -32,6 +38,10 @@ fn rule(entry: &Entry<'_>) -> Result<Rule, Error> {
         rule.set(part, text.text()?).map_err(|problem| text.fault(problem))?;
     }
     if rule == Rule::default() { Err(entry.fault("an empty rule would ignore everything".into())) } else { Ok(rule) }
+}
+
+fn list_rule(entry: &Entry<'_>) -> Result<ListRule, Error> {
+    entry.text()?.parse().map_err(|problem| entry.fault(problem))
 }
 
 /// A value that knows its line.

@@ -18,9 +18,9 @@ pub mod chart;
 // The pure core.
 pub mod render;
 
-pub mod values;
-
 pub mod config;
+
+pub mod values;
 
 pub mod ignore;
 

@@ -4,12 +4,14 @@ mod chart;
 mod connection;
 mod environment;
 mod output;
+mod values;
 mod verdict;
 
 pub use chart::{ChartSourceArgs, ValuesArgs};
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
 pub use output::{Color, OutputArgs, ReportFile};
+pub use values::{ValuesCommand, ValuesFormat};
 pub use verdict::{Condition, VerdictArgs};
 
 use clap::{Parser, Subcommand};
@@ -25,6 +27,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Show a chart's effective values, and where each comes from
+    Values(Box<ValuesCommand>),
     /// Print the version
     Version,
 }

@@ -2,6 +2,8 @@
 
 pub mod output;
 pub mod session;
+pub mod values;
+pub mod values_input;
 pub mod verdict;
 
 use crate::cli::{Cli, Command, Environment};
@@ -14,8 +16,9 @@ pub enum Exit {
     ConditionHolds = 3,
 }
 
-pub async fn run(cli: Cli, _env: &Environment) -> anyhow::Result<Exit> {
+pub async fn run(cli: Cli, env: &Environment) -> anyhow::Result<Exit> {
     match cli.command {
+        Command::Values(args) => return values::run(*args, env).await,
         Command::Version => println!("{}", env!("CARGO_PKG_VERSION")),
     }
     Ok(Exit::Done)

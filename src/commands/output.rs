@@ -58,12 +58,7 @@ impl Output {
     }
 
     pub fn print(&self, plan: &Plan) -> Result<()> {
-        let mut stdout = io::stdout().lock();
-        let report = self.render(plan, stdout.is_terminal())?;
-        match stdout.write_all(&report).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-            outcome => outcome.context("cannot write to standard output")?,
-        }
+        print_bytes(&self.render(plan, io::stdout().is_terminal())?)?;
         let mut stderr = io::stderr().lock();
         let remarks = render::remarks(plan, self.format, &self.options_for(stderr.is_terminal()));
         // There is nowhere left to report that standard error is gone.
@@ -89,6 +84,15 @@ impl Output {
             width: is_terminal.then(terminal_size::terminal_size).flatten().map(|(width, _)| width.0.into()),
             ..self.options.clone()
         }
+    }
+}
+
+/// Writes to standard output. A reader that has gone away is no fault.
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
     }
 }
 

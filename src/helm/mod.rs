@@ -1,5 +1,6 @@
 //! Runs the user's own Helm. Templating is Helm's job, and nothing here imitates it.
 
+mod fetch;
 mod history;
 mod memory;
 mod render;

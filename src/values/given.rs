@@ -4,9 +4,8 @@ use super::lists::{ListRule, Merger};
 use super::origin::{Origin, SetKind, Source};
 use super::tree::{Node, Table};
 use super::{Error, file, rules::Rules, set};
-
-/// Gives the text of a path in `--set-file`, or says why it cannot.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<String, String>;
+use crate::object::FieldPath;
+use std::collections::BTreeMap;
 
 pub struct ValuesFile {
     pub name: String,
@@ -14,11 +13,13 @@ pub struct ValuesFile {
 }
 
 /// The values arguments of a command line.
-pub struct Arguments<'a> {
+#[derive(Default)]
+pub struct Arguments {
     pub files: Vec<ValuesFile>,
     /// Flags of one kind must be in the order typed.
     pub flags: Vec<(SetKind, String)>,
-    pub read_file: ReadFile<'a>,
+    /// The text of each file that `--set-file` names.
+    pub texts: BTreeMap<String, String>,
 }
 
 /// The values given on a command line.
@@ -28,7 +29,7 @@ pub struct Given {
     pub layers: Vec<Table>,
 }
 
-impl Arguments<'_> {
+impl Arguments {
     fn flags_in_order(&self) -> Vec<(SetKind, &str, Origin)> {
         let mut flags = Vec::new();
         for (at, (kind, text)) in self.flags.iter().enumerate() {
@@ -38,6 +39,10 @@ impl Arguments<'_> {
         }
         flags.sort_by_key(|(kind, ..)| *kind);
         flags
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<String> {
+        self.texts.get(name).cloned()
     }
 
     /// Combines the arguments as Helm does.
@@ -51,7 +56,7 @@ impl Arguments<'_> {
         let merged_lists = |layer: &Table, earlier: &Table, source: &Source| -> Vec<_> {
             let merger = Merger { rules: list_rules, source };
             let leaves = if list_rules.is_empty() { vec![] } else { layer.leaves() };
-            let merge = |(path, list): (crate::object::FieldPath, Node)| {
+            let merge = |(path, list): (FieldPath, Node)| {
                 let merged = merger.merge(&path, earlier.at(&path.0).or_else(|| base.at(&path.0)).as_ref(), &list)?;
                 Some((path, merged))
             };
@@ -70,7 +75,7 @@ impl Arguments<'_> {
         let (of_files, of_flags) = (values.copy(), Table::default());
         let flags = self.flags_in_order();
         for (kind, text, origin) in &flags {
-            let apply = |values: &Table| set::apply(*kind, text, origin, values, rules, self.read_file);
+            let apply = |values: &Table| set::apply(*kind, text, origin, values, rules, &|name| self.text(name));
             let layer = Table::default();
             apply(&values)?;
             // On other values than Helm's a flag may stop early, which is no fault of the command line.

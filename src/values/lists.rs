@@ -3,7 +3,6 @@
 use super::origin::Source;
 use super::tree::{Node, Table};
 use crate::object::{FieldPath, PathPattern, Step};
-use serde::Deserialize;
 use std::str::FromStr;
 
 /// Under `key:FIELD`, an item with `$patch: delete` removes its match, as in a Kubernetes patch.
@@ -28,8 +27,7 @@ enum Scope {
 }
 
 /// `PATH=STRATEGY`, or `PATH=STRATEGY@SOURCE`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ListRule {
     pattern: PathPattern,
     strategy: Strategy,
@@ -63,14 +61,6 @@ impl FromStr for ListRule {
             Some(name) => Scope::File(name.to_owned()),
         };
         Ok(Self { pattern: path.parse::<PathPattern>().map_err(|error| error.to_string())?, strategy, scope })
-    }
-}
-
-impl TryFrom<String> for ListRule {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
     }
 }
 

@@ -59,11 +59,10 @@ fn spans_of(text: &str) -> impl Iterator<Item = String> {
     credential_spans(text).into_iter().map(|span| text[span].to_owned())
 }
 
-impl Arguments<'_> {
+impl Arguments {
     /// The credentials in the arguments. A malformed one is searched as text, since that is when Helm quotes it.
     pub fn credentials(&self) -> Vec<String> {
-        // These rules read every document and every form of flag.
-        let rules = Rules::of(&semver::Version::new(4, 0, 0));
+        let rules = Rules::widest();
         let mut found = Vec::new();
         for given in &self.files {
             match file::read(&given.bytes, Source::Unopened, &rules) {
@@ -74,7 +73,7 @@ impl Arguments<'_> {
         // One table for all flags, as `env[0].name` and `env[0].value` may come in two.
         let values = Table::default();
         for (kind, text) in &self.flags {
-            if set::apply(*kind, text, &Source::Unopened.into(), &values, &rules, self.read_file).is_err() {
+            if set::apply(*kind, text, &Source::Unopened.into(), &values, &rules, &|name| self.text(name)).is_err() {
                 found.extend(spans_of(text).chain(pieces_of_credentials(text)));
             } else if *kind != SetKind::File {
                 found.extend(pieces_of_credentials(text));

@@ -23,13 +23,14 @@ mod tree;
 pub use chart::{Chart, CrdFile};
 pub use dependencies::Imports;
 pub use explain::Explanation;
-pub use given::{Arguments, ReadFile, ValuesFile};
+pub use given::{Arguments, ValuesFile};
 pub use lists::ListRule;
 pub use mask::Mask;
 pub use origin::SetKind;
 pub use resolve::{Engine, Merging, Recorded, Resolution, Reuse};
 pub use review::Review;
 pub use rules::Rules;
+pub use set::set_file_names;
 pub use show::json;
 
 /// None of these quotes a value.

@@ -47,7 +47,7 @@ pub enum Reuse {
 }
 
 /// Merging that Helm lacks.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Merging {
     pub lists: Vec<ListRule>,
     pub imports: Imports,

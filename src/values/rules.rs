@@ -58,6 +58,11 @@ impl Rules {
         }
     }
 
+    /// Rules that read every document and every form of flag, for use before Helm's version is known.
+    pub(super) fn widest() -> Self {
+        Self::of(&Version::new(4, 1, 0))
+    }
+
     /// A sentence for the user if this Helm lies outside the table.
     pub fn caveat(helm: &Version) -> Option<String> {
         let newest = NEWEST.into_iter().find(|known| known.0 >= helm.major).unwrap_or(NEWEST[NEWEST.len() - 1]);

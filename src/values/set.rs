@@ -1,14 +1,29 @@
 //! The grammar of `--set` and its kin, applied to the values gathered so far.
 
-use super::origin::{Origin, SetKind};
+use super::origin::{Origin, SetKind, Source};
 use super::tree::{Content, Node, Table};
-use super::{Error, ReadFile, rules::Rules};
+use super::{Error, rules::Rules};
 use serde_json::Value;
+use std::cell::RefCell;
 
 const MAX_INDEX: usize = 65536;
 const MAX_DOTS: usize = 30;
 /// Helm has no such limit, but the JSON of its release record does.
 const MAX_INDEXES: usize = 90;
+
+/// Gives the text of a file that `--set-file` names.
+type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// The files that a `--set-file` argument names, up to its first fault.
+pub fn set_file_names(text: &str) -> Vec<String> {
+    let names = RefCell::new(Vec::new());
+    let note = |name: &str| {
+        names.borrow_mut().push(name.to_owned());
+        Some(String::new())
+    };
+    let _ = apply(SetKind::File, text, &Source::Unopened.into(), &Table::default(), &Rules::widest(), &note);
+    names.into_inner()
+}
 
 /// Edits `values` as the flag says. A fault gives a place and never quotes the argument, which may be secret.
 pub fn apply(
@@ -215,7 +230,7 @@ impl Parser<'_> {
     fn leaf(&self, word: String, start: usize) -> Result<Node, Stop> {
         let value = match self.kind {
             SetKind::Typed => typed(word),
-            SetKind::File => (self.read)(&word).or_else(|problem| fault(start, problem))?.into(),
+            SetKind::File => (self.read)(&word).map_or_else(|| fault(start, "this file was not read"), Ok)?.into(),
             _ => word.into(),
         };
         Ok(Node::scalar(value, self.origin))

@@ -29,6 +29,8 @@ pub struct Events<'a> {
     parser: Parser<Chain<&'a [u8], &'static [u8]>>,
     /// Where the latest event began.
     pub line: usize,
+    /// The line after the last, if that one has text but no newline.
+    past_open_line: Option<usize>,
 }
 
 impl<'a> Events<'a> {
@@ -37,7 +39,13 @@ impl<'a> Events<'a> {
         let ending: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
         let mut parser = Parser::new();
         parser.set_input(text.as_bytes().chain(ending));
-        Self { parser, line: 1 }
+        Self { parser, line: 1, past_open_line: None }
+    }
+
+    /// Kubernetes ends a manifest's last line if it is open. In any other file, a block that ends there has no newline.
+    pub fn of_file(text: &'a str) -> Self {
+        let is_open = text.rsplit('\n').next().is_some_and(|last| !last.trim().is_empty());
+        Self { past_open_line: is_open.then(|| text.lines().count() + 1), ..Self::new(text) }
     }
 
     pub fn next(&mut self) -> Result<Event, Error> {
@@ -55,7 +63,10 @@ impl<'a> Events<'a> {
                 EventData::StreamEnd => Event::StreamEnd,
                 EventData::DocumentStart { .. } => Event::Document,
                 EventData::Alias { anchor } => Event::Alias(anchor),
-                EventData::Scalar { anchor, tag, value, style, .. } => {
+                EventData::Scalar { anchor, tag, mut value, style, .. } => {
+                    if self.past_open_line == Some(event.end_mark.line as usize + 1) && value.ends_with('\n') {
+                        value.pop();
+                    }
                     Event::Scalar { text: value, plain: style == ScalarStyle::Plain, tag, anchor }
                 }
                 EventData::SequenceStart { anchor, .. } => Event::List { anchor },

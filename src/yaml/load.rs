@@ -31,7 +31,9 @@ pub fn load_first(text: &str) -> Result<Value, Error> {
 }
 
 pub fn load_first_with_lines(text: &str) -> Result<(Value, Lines), Error> {
-    let node = Loader { records_lines: true, ..Loader::new(text) }.document()?.unwrap_or_default();
+    let node = Loader { records_lines: true, events: Events::of_file(text), ..Loader::new("") }
+        .document()?
+        .unwrap_or_default();
     Ok((node.value, node.lines))
 }
 

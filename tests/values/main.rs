@@ -5,5 +5,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command;
+mod dialect;
 mod generated;
+mod loading;
+mod merging;
 mod oracle;

@@ -18,8 +18,8 @@ pub static HELMS: LazyLock<Vec<Binary>> = LazyLock::new(|| {
     let paths =
         Helm::BOTH.map(Helm::path).into_iter().chain(more.split(':').filter(|path| !path.is_empty()).map(String::from));
     let binary = |path: String| {
-        let printed = Home::empty().program(&path).line("version --template {{.Version}}").ok();
-        Binary { version: printed.trim_start_matches('v').parse().unwrap(), path }
+        let helm = helm_rdiff::helm::Helm { binary: path.clone(), environment: vec![] };
+        Binary { version: tokio::runtime::Runtime::new().unwrap().block_on(helm.version()).unwrap(), path }
     };
     paths.map(binary).collect()
 });
@@ -85,7 +85,7 @@ impl Case {
 
     fn ask_engine(&self, chart: &str, helm: &semver::Version) -> Outcome {
         let files = self.files.iter().map(|bytes| ValuesFile { name: "file".into(), bytes: bytes.clone() }).collect();
-        let arguments = Arguments { files, flags: self.flags.clone(), read_file: &|_| Err("no such file".into()) };
+        let arguments = Arguments { files, flags: self.flags.clone(), ..Arguments::default() };
         let chart = helm_rdiff::chart::load(chart.as_ref()).map_err(|error| error.to_string())?;
         let engine = Engine::new(&chart, helm);
         let resolution = engine.resolve(&arguments, &Merging::default()).map_err(|error| error.to_string())?;

@@ -1,0 +1,135 @@
+//! `values`: the effective values of a chart, and where each comes from.
+
+use super::session::{Session, load_config};
+use super::{Exit, output, values_input};
+use crate::cli::{Environment, ValuesCommand, ValuesFormat};
+use crate::release::Record;
+use crate::values::{self, Engine, Imports, Mask, Merging, Recorded, Resolution, Reuse, Rules};
+use crate::{chart, yaml};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::{fs, io::Write, path::Path, sync::Arc};
+
+pub async fn run(args: ValuesCommand, env: &Environment) -> Result<Exit> {
+    let reuse = values_input::reuse(&args.values);
+    let reuses = matches!(reuse, Reuse::Values | Reuse::ValuesAndDefaults);
+    ensure!(!reuses || args.release.is_some(), "reusing values needs --release NAME");
+    let merging = merging(&args)?;
+    let overrides = args.merging.overrides.as_deref();
+    overrides.map(|path| check_destination(path, &args)).transpose()?;
+
+    let helm = env.helm();
+    let load = async {
+        let hide_credentials = |error: crate::helm::Error| {
+            anyhow!(crate::secret::KnownSecrets::default().scrubber().scrub(&error.to_string()))
+        };
+        let local = helm.locate(&args.chart, &args.source.flags()).await.map_err(hide_credentials)?;
+        chart::load_without_crds(&local.path).context("cannot load the chart")
+    };
+    let (version, record, chart, arguments) = tokio::try_join!(
+        async { Ok(helm.version().await?) },
+        deployed(args.release.as_deref(), env),
+        load,
+        values_input::all_arguments(&args.values, &helm),
+    )?;
+    Rules::caveat(&version).into_iter().for_each(warn);
+
+    let deployed = record.as_ref().map(|record| Recorded { config: &record.config, defaults: &record.chart.values });
+    let engine = Engine { deployed, reuse, ..Engine::new(&chart, &version) };
+    let resolution = engine.resolve(&arguments, &merging)?;
+    match overrides {
+        Some(path) if path == "-" => {
+            return output::print_bytes(overrides_text(&resolution)?.as_bytes()).map(|()| Exit::Done);
+        }
+        Some(path) => {
+            write_private(path, &overrides_text(&resolution)?).with_context(|| format!("cannot write {path:?}"))?
+        }
+        None if merging != Merging::default()
+            && engine.resolve(&arguments, &Merging::default())?.values() != resolution.values() =>
+        {
+            warn(
+                "Helm does not merge like this. It gets these values only from the file that --overrides writes."
+                    .into(),
+            );
+        }
+        None => {}
+    }
+    output::print_bytes(show(&resolution, &args)?.as_bytes())?;
+    Ok(Exit::Done)
+}
+
+fn warn(sentence: String) {
+    eprintln!("Warning: {}", sentence.replace(yaml::print::is_unprintable, "\u{fffd}"));
+}
+
+/// The command line's rules come last, and so win.
+fn merging(args: &ValuesCommand) -> Result<Merging> {
+    let files = values_input::file_names(&args.values);
+    let typed = &args.merging.merge_lists;
+    if let Some(name) = typed.iter().find_map(|rule| rule.unknown_file(files.iter().map(String::as_str))) {
+        bail!("--merge-lists is limited to {name:?}, which is not `set`, `files` or a file given with -f");
+    }
+    let lists = load_config(args.config.as_deref())?.merge_lists.into_iter().chain(typed.iter().cloned()).collect();
+    Ok(Merging { lists, imports: if args.merging.imports_win { Imports::Win } else { Imports::FillGaps } })
+}
+
+/// The revision that an upgrade would take values from. Installing over an uninstalled release takes none.
+async fn deployed(release: Option<&str>, env: &Environment) -> Result<Option<Arc<Record>>> {
+    let Some(name) = release else { return Ok(None) };
+    let history = Session::open(env).await?.existing(name).await?;
+    Ok((!history.is_uninstalled()).then(|| history.base().clone()))
+}
+
+fn show(resolution: &Resolution, args: &ValuesCommand) -> Result<String> {
+    let mask = if args.show_secrets { Mask::none() } else { resolution.mask() };
+    let explanations: Vec<_> = args.explain.iter().flat_map(|path| resolution.explain(path, &mask)).collect();
+    Ok(match (args.output, args.explain.is_empty()) {
+        (ValuesFormat::Text, true) => resolution.annotated(&mask),
+        (ValuesFormat::Yaml, true) => yaml::print::document(&mask.apply(resolution.values())),
+        (ValuesFormat::Json, true) => values::json(&mask.apply(resolution.values()))?,
+        (ValuesFormat::Text, false) => explanations.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+        (ValuesFormat::Yaml, false) => yaml::print::document(&serde_json::to_value(explanations)?),
+        (ValuesFormat::Json, false) => values::json(&explanations)?,
+    })
+}
+
+fn check_destination(path: &Path, args: &ValuesCommand) -> Result<()> {
+    if path == "-" {
+        ensure!(args.show_secrets, "the overrides are never masked; name a file, or add --show-secrets to print them");
+        ensure!(args.explain.is_empty(), "--explain and the overrides cannot both go to standard output");
+    } else if let Ok(found) = fs::symlink_metadata(path) {
+        // A link such as /dev/stdout would print the secrets after all.
+        ensure!(
+            found.is_file(),
+            "{path:?} is not a regular file; to print the overrides, use --overrides - --show-secrets"
+        );
+        let is_input = |name: &String| fs::canonicalize(name).ok() == fs::canonicalize(path).ok();
+        ensure!(
+            !values_input::file_names(&args.values).iter().any(is_input),
+            "{path:?} is also given with -f; write the overrides to another file"
+        );
+    }
+    Ok(())
+}
+
+fn overrides_text(resolution: &Resolution) -> Result<String> {
+    if let Some(path) = resolution.binary_files().first() {
+        bail!(
+            "the file for {:?} is not UTF-8, so YAML cannot hold it; give that --set-file to Helm itself",
+            path.to_string()
+        );
+    }
+    for path in resolution.integers_that_turn_float() {
+        warn(format!(
+            "from a file Helm reads {path} as a float, which templates print as in 1e+06; repeat its --set after -f."
+        ));
+    }
+    Ok(yaml::print::document(&resolution.overrides()))
+}
+
+/// A temporary file has mode 0600 from the start, and replacing the old file drops that one's mode.
+fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    draft.write_all(text.as_bytes())?;
+    draft.persist(path)?;
+    Ok(())
+}
