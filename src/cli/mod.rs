@@ -4,6 +4,7 @@ mod chart;
 mod connection;
 mod environment;
 mod output;
+mod report;
 mod values;
 mod verdict;
 
@@ -11,6 +12,7 @@ pub use chart::{ChartSourceArgs, ValuesArgs};
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
 pub use output::{Color, OutputArgs, ReportFile};
+pub use report::ReportArgs;
 pub use values::{ValuesCommand, ValuesFormat};
 pub use verdict::{Condition, VerdictArgs};
 
@@ -29,6 +31,8 @@ pub struct Cli {
 pub enum Command {
     /// Show a chart's effective values, and where each comes from
     Values(Box<ValuesCommand>),
+    /// Merge saved plans into one report, in any format
+    Report(ReportArgs),
     /// Print the version
     Version,
 }

@@ -1,6 +1,7 @@
 //! One file for each command: wiring only.
 
 pub mod output;
+pub mod report;
 pub mod session;
 pub mod values;
 pub mod values_input;
@@ -19,6 +20,7 @@ pub enum Exit {
 pub async fn run(cli: Cli, env: &Environment) -> anyhow::Result<Exit> {
     match cli.command {
         Command::Values(args) => return values::run(*args, env).await,
+        Command::Report(args) => return report::run(&args, env),
         Command::Version => println!("{}", env!("CARGO_PKG_VERSION")),
     }
     Ok(Exit::Done)

@@ -1,6 +1,6 @@
 //! The formats, and the choices that shape them.
 
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Step};
 use crate::report::{Action, ObjectReport};
 use jiff::Timestamp;
 use regex::Regex;
@@ -112,6 +112,16 @@ impl Options {
 
     pub(super) fn suppresses_line(&self, line: &str) -> bool {
         self.suppressed_lines.iter().any(|pattern| pattern.is_match(line))
+    }
+
+    /// Patterns are written for lines of YAML, so a value that is shown otherwise is tried as its line would read.
+    pub(super) fn suppresses_value(&self, path: &[Step], value: &str) -> bool {
+        let key = match path.last() {
+            Some(Step::Field(name)) => format!("{name}:"),
+            _ => "-".to_owned(),
+        };
+        let indent = 2 * path.iter().skip(1).filter(|step| matches!(step, Step::Field(_))).count();
+        self.suppresses_line(&format!("{:indent$}{key} {value}", ""))
     }
 
     /// Whether a long object may be cut short.

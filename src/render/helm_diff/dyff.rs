@@ -90,11 +90,9 @@ impl Writer<'_> {
         } else {
             steps.iter().map(name).collect::<Vec<_>>().join(".")
         };
-        let key = steps.last().map(name).unwrap_or_default();
-        // A pattern is written for a line of YAML, in which the key stands before the value.
         let is_suppressed = |text: &str| {
-            let text = text.strip_prefix(['-', '+']).unwrap_or(text);
-            self.options.suppresses_line(text) || self.options.suppresses_line(&format!("{key}:{text}"))
+            self.options.suppresses_line(text)
+                || self.options.suppresses_value(steps, text.trim_start_matches(['-', '+', ' ']))
         };
         let had_lines = !lines.is_empty();
         let lines: Vec<_> = lines.into_iter().filter(|(_, text)| !is_suppressed(text)).collect();

@@ -30,6 +30,17 @@ pub fn hunks(lines: Vec<Line>, context: Context) -> Vec<Line> {
         }
     }
 
+    // This is the parent line of a whole object in a list, and only the next line names the object.
+    for at in 1..lines.len() {
+        if shown[at - 1] != Shown::No
+            && shown[at] == Shown::No
+            && lines[at].mark == Mark::Same
+            && lines[at - 1].text.ends_with("- metadata:")
+        {
+            shown[at] = Shown::AsParent;
+        }
+    }
+
     let (mut kept, mut last, mut skipped) = (Vec::new(), Shown::No, false);
     for (line, shown) in lines.into_iter().zip(shown) {
         if shown == Shown::No {

@@ -10,6 +10,9 @@ use crate::yaml::print;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
+/// A list item's first line is shown with each change within it, so it should tell which item this is.
+const TELLING_KEYS: [&str; 7] = ["name", "metadata", "alert", "record", "title", "host", "resources"];
+
 /// What is known about single fields, by the paths that `diff::changes` gives them.
 #[derive(Default)]
 pub struct Annotations<'a> {
@@ -39,6 +42,10 @@ struct Place {
 }
 
 impl Place {
+    fn is_item(&self) -> bool {
+        self.key.is_none() && !self.lead.is_empty()
+    }
+
     fn head(&self, value: &str) -> String {
         match &self.key {
             Some(key) if value.is_empty() => format!("{}{key}:", self.lead),
@@ -52,7 +59,7 @@ impl Place {
         let (lead, depth) = match self.key {
             Some(_) => (" ".repeat(self.lead.len() + indent), self.depth + 2),
             None if is_first => (self.lead.clone(), self.depth),
-            None => (" ".repeat(self.lead.len()), self.depth + usize::from(!self.lead.is_empty())),
+            None => (" ".repeat(self.lead.len()), self.depth + usize::from(self.is_item())),
         };
         Self { lead, key: None, depth, is_binary: false }
     }
@@ -112,31 +119,27 @@ impl Printer<'_> {
     fn maps(&mut self, place: &Place, old: &Map, new: &Map) {
         let names: Map = old.keys().chain(new.keys()).map(|key| (key.clone(), Value::Null)).collect();
         let mut keys: Vec<&String> = print::ordered(&names).map(|(key, _)| key).collect();
-        let mut shares_line = true;
-        if place.key.is_none() && !place.lead.is_empty() {
-            // The dash must stand on a line that both sides have.
-            let lead = keys.iter().position(|key| old.contains_key(*key) && new.contains_key(*key));
-            match lead {
-                Some(at) => keys[..=at].rotate_right(1),
-                None => {
-                    self.push(place, Mark::Same, "");
-                    shares_line = false;
-                }
-            }
+        let is_shared = |key: &&String| old.contains_key(*key) && new.contains_key(*key);
+        let telling = TELLING_KEYS.iter().find_map(|name| keys.iter().position(|key| key == name && is_shared(key)));
+        let lead = telling.or_else(|| keys.iter().position(is_shared));
+        if let (true, Some(at)) = (place.is_item(), lead) {
+            keys[..=at].rotate_right(1);
         }
-        self.open(place, Mark::Same);
+        let shares_line = self.open_both(place, lead.is_some());
         for (nth, key) in keys.into_iter().enumerate() {
             self.descend(Step::field(key), &place.member(nth == 0 && shares_line, key), old.get(key), new.get(key));
         }
     }
 
     fn lists(&mut self, place: &Place, old: &[Value], new: &[Value]) {
-        self.open(place, Mark::Same);
-        for (nth, pair) in align(old, new).into_iter().enumerate() {
+        let pairs = align(old, new);
+        let shares_line =
+            self.open_both(place, pairs.first().is_some_and(|pair| pair.before.and(pair.after).is_some()));
+        for (nth, pair) in pairs.into_iter().enumerate() {
             let start = self.lines.len();
             self.descend(
                 pair.step,
-                &place.item(nth == 0),
+                &place.item(nth == 0 && shares_line),
                 pair.before.map(|at| &old[at]),
                 pair.after.map(|at| &new[at]),
             );
@@ -205,6 +208,15 @@ impl Printer<'_> {
 
     fn binary_summary(&self, place: &Place, text: &str) -> Option<String> {
         if self.options.full || self.notes.keep_base64 { None } else { strings::binary_summary(text, place.is_binary) }
+    }
+
+    /// Opens a map or list that both sides have, and says whether its first child may share a list item's dash.
+    fn open_both(&mut self, place: &Place, both_have_first_child: bool) -> bool {
+        let needs_own_line = place.key.is_some() || (place.is_item() && !both_have_first_child);
+        if needs_own_line {
+            self.push(place, Mark::Same, "");
+        }
+        !needs_own_line
     }
 
     fn open(&mut self, place: &Place, mark: Mark) {

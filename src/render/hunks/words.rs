@@ -24,7 +24,8 @@ pub fn emphasise(lines: &mut [Line]) {
             let found = candidates.find_map(|(at, new)| Some((at, differing(&old.text, &new.text, is_only_pair)?)));
             let Some((at, [old_words, new_words])) = found else { continue };
             let new = &mut added[at];
-            if old.text != new.text && old.text.split_whitespace().eq(new.text.split_whitespace()) {
+            let is_reshaped = !is_only_pair && old.indent() != new.indent();
+            if !is_reshaped && old.text != new.text && old.text.split_whitespace().eq(new.text.split_whitespace()) {
                 new.comment.get_or_insert("only white space changes".to_owned());
             }
             (old.emphasis, new.emphasis, next) = (old_words, new_words, at + 1);

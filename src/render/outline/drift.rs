@@ -65,8 +65,9 @@ pub fn lines(report: &Report, object: &ObjectReport, drifts: &[&Drift], options:
     let mut lines = Vec::new();
     for drift in drifts.iter().filter(|drift| !drift.path.is_root()) {
         let inline = state(drift);
-        let is_suppressed = options.suppresses(&object.object)
-            || inline.as_ref().is_some_and(|state| options.suppresses_line(&format!("{}: {state}", drift.path)));
+        let mut values = drift.chart.iter().chain(&drift.live).filter_map(brief);
+        let is_suppressed =
+            options.suppresses(&object.object) || values.any(|value| options.suppresses_value(&drift.path.0, &value));
         let state = match &inline {
             _ if is_suppressed => "differs from the chart",
             Some(state) => state,

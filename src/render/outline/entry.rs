@@ -176,7 +176,7 @@ fn of_object(report: &Report, object: &ObjectReport, folds: &Folds, options: &Op
 fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options) -> Entry {
     let entry = of_object(report, &hook.manifest, folds, options);
     let events = sentence(&hook.events.join(", "));
-    let when = if hook.runs { format!("hook, runs at {events}") } else { format!("{events} hook, does not run now") };
+    let when = if hook.runs { format!("runs as a {events} hook") } else { format!("{events} hook, does not run now") };
     let what = match hook.manifest.action {
         Action::Create if report.operation != Operation::Install => "new",
         Action::Delete => "removed from the chart",

@@ -124,12 +124,9 @@ impl<'a> Shared<'a> {
         let mut title = format!("{} {does}{only} {what}", who.join(" and "));
 
         let sides: Option<Vec<String>> = before.iter().chain(after).map(brief).collect();
-        let as_line = |value: &String| {
-            format!("{:indent$}{}: {value}", "", path.last_field().unwrap_or_default(), indent = 2 * path.0.len() - 2)
-        };
         let mut lines = Vec::new();
         match sides {
-            Some(sides) if sides.iter().any(|side| options.suppresses_line(&as_line(side))) => {
+            Some(sides) if sides.iter().any(|side| options.suppresses_value(&path.0, side)) => {
                 title = format!("{} {does}{only} a field whose line is suppressed", who.join(" and "));
             }
             Some(sides) => title = format!("{title}: {}", sides.join(" → ")),

@@ -1,0 +1,64 @@
+//! `report`: saved plans, merged into one report.
+
+use super::output::Output;
+use super::{Exit, verdict};
+use crate::cli::{Condition, Environment, ReportArgs};
+use crate::report::{PLAN_VERSION, Plan, Report};
+use anyhow::{Context, Result, bail, ensure};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use std::path::Path;
+
+pub fn run(args: &ReportArgs, env: &Environment) -> Result<Exit> {
+    let output = Output::new(&args.output, env)?;
+    let mut releases = Vec::new();
+    for path in &args.plans {
+        let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
+        releases.extend(read(path).and_then(|text| releases_in(&text)).with_context(|| format!("cannot read {name}"))?);
+    }
+    let plan = Plan::of(releases);
+    output.print(&plan)?;
+    Ok(verdict::exit_code(&plan, &args.verdict, Condition::Blocker))
+}
+
+fn read(path: &Path) -> Result<String> {
+    Ok(if path == Path::new("-") { std::io::read_to_string(std::io::stdin())? } else { std::fs::read_to_string(path)? })
+}
+
+/// As much of a plan as every version has.
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    version: Option<serde_json::Value>,
+    #[serde(borrow)]
+    releases: Option<&'a RawValue>,
+}
+
+/// The releases of every plan in a text, such as helmfile's output.
+fn releases_in(text: &str) -> Result<Vec<Report>> {
+    let opening = Regex::new(r#"\{\s*"(version|releases)"\s*:"#)?;
+    let (mut releases, mut plans, mut done) = (Vec::new(), 0, 0);
+    loop {
+        let start = opening.find_at(text, done).map_or(text.len(), |found| found.start());
+        let place = |at: usize| format!("line {}", text[..at].matches('\n').count() + 1);
+        // To skip the remains of a plan would be to pass its release off as unchanged.
+        if let Some(at) = text[done..start].find("\"worthRunning\"") {
+            bail!("{} belongs to a plan whose beginning is missing", place(done + at));
+        }
+        let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Envelope>();
+        let Some(envelope) = stream.next() else { break };
+        let broken = || format!("the plan that begins on {} is broken or cut short", place(start));
+        let Envelope { version, releases: listed } = envelope.with_context(broken)?;
+        done = start + stream.byte_offset();
+        match (version.as_ref().and_then(serde_json::Value::as_u64), listed) {
+            (Some(version), _) if version > PLAN_VERSION.into() => {
+                bail!("the plan has version {version}, and this helm rdiff reads version {PLAN_VERSION}: update it")
+            }
+            (None, None) => continue,
+            _ => releases.extend(serde_json::from_str::<Plan>(&text[start..done]).with_context(broken)?.releases),
+        }
+        plans += 1;
+    }
+    ensure!(plans > 0, "it holds no plan; save one with --output plan");
+    Ok(releases)
+}

@@ -1,0 +1,70 @@
+//! Plans to render.
+
+use helm_rdiff::object::ObjectRef;
+use helm_rdiff::render::{Format, Options, render};
+use helm_rdiff::report::{Action, ObjectReport, Plan, Report};
+use helm_rdiff::{diff, yaml};
+use serde_json::Value;
+
+pub fn sample() -> Plan {
+    let mut report: Report = serde_json::from_value(yaml::load_first(include_str!("sample.yaml")).unwrap()).unwrap();
+    for object in report.objects.iter_mut().filter(|object| object.changes.is_empty()) {
+        if let (Some(before), Some(after)) = (&object.before, &object.after) {
+            object.changes = diff::changes(before, after);
+        }
+    }
+    Plan::of(vec![report])
+}
+
+pub fn update(kind: &str, name: &str, before: Value, after: Value) -> ObjectReport {
+    let api_version = if kind == "CustomResourceDefinition" { "apiextensions.k8s.io/v1" } else { "v1" };
+    ObjectReport {
+        object: ObjectRef {
+            api_version: api_version.into(),
+            kind: kind.into(),
+            namespace: "prod".into(),
+            name: name.into(),
+        },
+        action: Action::Update,
+        changes: diff::changes(&before, &after),
+        before: Some(before),
+        after: Some(after),
+        ..ObjectReport::default()
+    }
+}
+
+pub fn release(name: &str, objects: Vec<ObjectReport>) -> Report {
+    Report {
+        name: name.into(),
+        namespace: "prod".into(),
+        worth_running: !objects.is_empty(),
+        objects,
+        ..Report::default()
+    }
+}
+
+pub fn plan_of(objects: Vec<ObjectReport>) -> Plan {
+    Plan::of(vec![release("web", objects)])
+}
+
+pub fn options() -> Options {
+    Options { now: "2026-01-03T00:00:00Z".parse().unwrap(), ..Options::default() }
+}
+
+pub fn shown(plan: &Plan, format: Format) -> String {
+    render(plan, format, &options()).unwrap()
+}
+
+pub fn text_with(plan: &Plan, options: Options) -> String {
+    render(plan, Format::Text, &options).unwrap()
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, unwanted: &str) {
+    assert!(!text.contains(unwanted), "{unwanted:?} is in:\n{text}");
+}
