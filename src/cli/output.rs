@@ -18,7 +18,7 @@ pub struct OutputArgs {
     #[arg(long, value_name = "[FORMAT=]FILE", value_parser = report_file)]
     pub report: Vec<ReportFile>,
 
-    /// Unchanged lines around each change; -1 shows whole objects [default: 3, and -1 for the format diff]
+    /// Unchanged lines around each change; -1 shows whole objects [default: up to 3 from the same block]
     #[arg(short = 'C', long, value_name = "LINES", value_parser = context)]
     #[arg(allow_negative_numbers = true, overrides_with = "context")]
     pub context: Option<Context>,
@@ -95,6 +95,7 @@ impl OutputArgs {
             .or_else(|| variable("HELM_DIFF_COLOR"))
             .or_else(|| env.get("NO_COLOR").map(|_| Color::Never))
             .or_else(|| variable("HELM_COLOR"))
+            .or_else(|| variable("CLICOLOR_FORCE").filter(|when| *when == Color::Always))
             .unwrap_or(Color::Auto);
         if when == Color::Auto && env.get("TERM") == Some("dumb") { Color::Never } else { when }
     }

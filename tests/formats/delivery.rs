@@ -24,6 +24,7 @@ fn a_flag_outranks_a_variable_and_a_pipe_gets_no_colour() {
         ("", &[("HELM_DIFF_COLOR", "true"), ("NO_COLOR", "1")], true),
         ("", &[("HELM_COLOR", "always")], true),
         ("", &[("HELM_COLOR", "always"), ("NO_COLOR", "1")], false),
+        ("", &[("CLICOLOR_FORCE", "1")], true),
         ("--color -o json", &[], false),
     ] {
         let output = report(&home).line(flags).envs(variables.iter().copied()).ok();

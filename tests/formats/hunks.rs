@@ -46,6 +46,22 @@ fn json_on_one_long_line_is_compared_in_place() {
 }
 
 #[test]
+fn context_keeps_to_the_same_block_unless_a_number_is_given() {
+    let pod = |image| json!({"env": [{"name": "A"}], "image": image, "policy": 1, "probe": {"path": 1}});
+    assert_eq!(hunks(pod(1), pod(2)), "- image: 1\n+ image: 2\n  policy: 1\n");
+    let output = hunks_with(pod(1), pod(2), Options { context: Some(Context::Lines(2)), ..options() });
+    assert_eq!(output, "  env:\n  - name: A\n- image: 1\n+ image: 2\n  policy: 1\n  probe:\n");
+}
+
+#[test]
+fn an_edit_that_a_document_repeats_is_counted() {
+    let board = |version| json!({"a": (0..20).map(|nth| json!({"name": nth, "version": version})).collect::<Value>().to_string()});
+    let expected =
+        "  a:  # a document in a string\n    - name: 0\n-     version: 1\n+     version: 2  # and in 19 more places\n";
+    assert_eq!(hunks(board(1), board(2)), expected);
+}
+
+#[test]
 fn a_change_that_only_a_documents_text_shows_is_still_shown() {
     let text = |gap| json!({"a": format!(r#"{{"padding": "{}",{gap}"b": 1}}"#, "x".repeat(90))});
     assert_has(&hunks(text(""), text(" ")), "\n+ a: ");

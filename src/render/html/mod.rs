@@ -23,9 +23,13 @@ pub fn render(plan: &Plan, options: &Options) -> Result<String, Error> {
         _ => count(outline.releases(), "release"),
     };
     let entries = || outline.sections.iter().flat_map(|section| &section.entries);
-    let words = [Sign::Create, Sign::Update, Sign::Delete, Sign::Keep, Sign::Drift, Sign::Hook].map(Sign::word);
-    let filters = words.into_iter().map(|word| (word, entries().filter(|entry| entry.tags().contains(&word)).count()));
-    let filters = filters.filter(|(_, number)| *number > 0).collect();
+    let number = |sign: Sign| match sign {
+        // One entry may stand for many updates.
+        Sign::Update => outline.totals.updated,
+        _ => entries().filter(|entry| entry.tags().contains(&sign.word())).count(),
+    };
+    let signs = [Sign::Create, Sign::Update, Sign::Delete, Sign::Keep, Sign::Drift, Sign::Hook];
+    let filters = signs.into_iter().map(|sign| (sign.word(), number(sign))).filter(|(_, number)| *number > 0).collect();
     Ok(Page { title, outline, filters }.render()? + "\n")
 }
 

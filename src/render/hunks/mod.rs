@@ -8,13 +8,11 @@ mod words;
 pub use strings::line_diff;
 pub use tree::Annotations;
 
-use super::{Context, Options};
+use super::Options;
 use crate::yaml::print::is_unprintable;
 use serde_json::Value;
 use std::borrow::Cow;
 use std::ops::Range;
-
-const DEFAULT_CONTEXT: Context = Context::Lines(3);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mark {
@@ -56,7 +54,7 @@ pub struct Line {
     pub comment: Option<String>,
     /// A line's parent is the nearest one above it of less depth.
     depth: usize,
-    /// Context is taken from the neighbours that are at least this deep.
+    /// Its depth, except that all the lines of a string have the same.
     scope: usize,
 }
 
@@ -113,7 +111,7 @@ pub fn between(before: Option<&Value>, after: Option<&Value>, notes: &Annotation
     for line in lines.iter_mut().filter(|line| options.suppresses_line(&line.text)) {
         line.mark = Mark::Gap;
     }
-    let mut lines = select::hunks(lines, options.context.unwrap_or(DEFAULT_CONTEXT));
+    let mut lines = select::hunks(lines, options.context);
     words::emphasise(&mut lines);
     if !options.full {
         lines.iter_mut().for_each(words::shorten);

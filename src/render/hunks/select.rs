@@ -3,6 +3,8 @@
 use super::{Line, Mark};
 use crate::render::Context;
 
+const DEFAULT_CONTEXT: usize = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Shown {
     No,
@@ -11,13 +13,14 @@ enum Shown {
 }
 
 /// Lines that come in marked as gaps are never shown.
-pub fn hunks(lines: Vec<Line>, context: Context) -> Vec<Line> {
+pub fn hunks(lines: Vec<Line>, context: Option<Context>) -> Vec<Line> {
     if !lines.iter().any(|line| line.mark.is_change()) {
         return Vec::new();
     }
     let mut shown = match context {
-        Context::Whole => vec![Shown::Yes; lines.len()],
-        Context::Lines(count) => near_changes(&lines, count),
+        Some(Context::Whole) => vec![Shown::Yes; lines.len()],
+        Some(Context::Lines(count)) => near_changes(&lines, count, |_, _| true),
+        None => near_changes(&lines, DEFAULT_CONTEXT, |at, scope| is_sibling(&lines, at, scope)),
     };
     let mut wanted_above = 0;
     for (line, shown) in lines.iter().zip(&mut shown).rev() {
@@ -57,7 +60,13 @@ pub fn hunks(lines: Vec<Line>, context: Context) -> Vec<Line> {
     kept
 }
 
-fn near_changes(lines: &[Line], count: usize) -> Vec<Shown> {
+/// Whether a line is a plain member of the same map, list or string. A piece of another block would only distract.
+fn is_sibling(lines: &[Line], at: usize, scope: usize) -> bool {
+    let opens_block = lines.get(at + 1).is_some_and(|next| next.scope > scope + 1);
+    (scope..=scope + 1).contains(&lines[at].scope) && !opens_block
+}
+
+fn near_changes(lines: &[Line], count: usize, is_context: impl Fn(usize, usize) -> bool) -> Vec<Shown> {
     let mut shown = vec![Shown::No; lines.len()];
     let mut sweep = |order: &mut dyn Iterator<Item = usize>| {
         let (mut left, mut scope) = (0, 0);
@@ -67,7 +76,7 @@ fn near_changes(lines: &[Line], count: usize) -> Vec<Shown> {
                 // The lines of a block that is added or removed whole have the context of its first line.
                 scope = if left == count && left > 0 { line.scope.min(scope) } else { line.scope };
                 (shown[at], left) = (Shown::Yes, count);
-            } else if left > 0 && line.depth >= scope {
+            } else if left > 0 && is_context(at, scope) {
                 (shown[at], left) = (Shown::Yes, left - 1);
             } else {
                 left = 0;

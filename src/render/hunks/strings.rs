@@ -1,16 +1,18 @@
 //! Looks inside strings: for lines, for documents and for binary data.
 
-use super::Mark;
+use super::{Line, Mark};
 use crate::render::wording::count;
 use crate::yaml::load_first;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::collections::HashMap;
 
 /// Up to this length, emphasis on the changed words is the best guide through a line.
 const READABLE_LINE: usize = 80;
 /// Shorter base64 might be a checksum or a name.
 const CERTAINLY_BINARY: usize = 200;
+const FEWEST_REPEATS: usize = 4;
 
 pub fn line_diff<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(Mark, &'a str)> {
     let mut lines = Vec::new();
@@ -57,6 +59,21 @@ fn document(text: &str) -> Option<Value> {
     let is_bracketed = text.starts_with(['{', '[']) && text.ends_with(['}', ']']);
     let as_yaml = || (!text.contains(['\n', '#'])).then(|| load_first(text).ok()).flatten();
     is_bracketed.then(|| serde_json::from_str(text).ok().or_else(as_yaml)).flatten()
+}
+
+/// Shows an edit that a document repeats, such as a version in each panel of a dashboard, once and with a count.
+pub fn fold_repeats(lines: &mut [Line]) {
+    let mut places: HashMap<_, Vec<usize>> = HashMap::new();
+    for (at, pair) in lines.windows(2).enumerate() {
+        let is_block = lines.get(at + 2).is_some_and(|next| next.mark == Mark::Added && next.depth > pair[1].depth);
+        if (pair[0].mark, pair[1].mark) == (Mark::Removed, Mark::Added) && pair[0].depth == pair[1].depth && !is_block {
+            places.entry((&pair[0].text, &pair[1].text)).or_default().push(at);
+        }
+    }
+    for places in places.into_values().filter(|places| places.len() >= FEWEST_REPEATS).collect::<Vec<_>>() {
+        lines[places[0] + 1].comment = Some(format!("and in {}", count(places.len() - 1, "more place")));
+        places[1..].iter().flat_map(|at| [*at, at + 1]).for_each(|at| lines[at].mark = Mark::Gap);
+    }
 }
 
 pub fn binary_summary(text: &str, is_binary_field: bool) -> Option<String> {

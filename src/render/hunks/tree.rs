@@ -163,6 +163,9 @@ impl Printer<'_> {
             let inside = place.child(false, 2);
             let first = self.lines.len();
             self.lines.extend(lines(Some(old), Some(new), &Annotations::default(), self.options));
+            if self.options.shortens() {
+                strings::fold_repeats(&mut self.lines[first..]);
+            }
             for line in &mut self.lines[first..] {
                 line.text.insert_str(0, &inside.lead);
                 (line.depth, line.scope) = (line.depth + inside.depth, line.scope + inside.depth);

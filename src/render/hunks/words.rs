@@ -11,7 +11,7 @@ const LONG_LINE: usize = 240;
 /// What stays of a long unchanged stretch on each side of a change.
 const MARGIN: usize = 60;
 /// What stays of a stretch that is itself the change.
-const LONG_CHANGE: usize = 2000;
+const LONG_CHANGE: usize = 600;
 
 pub fn emphasise(lines: &mut [Line]) {
     let stays_in_run = |a: &Line, b: &Line| a.mark == b.mark || (a.mark, b.mark) == (Mark::Removed, Mark::Added);
