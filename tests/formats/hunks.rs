@@ -65,7 +65,7 @@ fn an_edit_that_a_document_repeats_is_counted() {
 fn a_change_that_only_a_documents_text_shows_is_still_shown() {
     let text = |gap| json!({"a": format!(r#"{{"padding": "{}",{gap}"b": 1}}"#, "x".repeat(90))});
     assert_has(&hunks(text(""), text(" ")), "\n+ a: ");
-    assert_eq!(hunks(json!({"a": "x\ny\n"}), json!({"a": "x\ny"})), "- a: |\n+ a: |-\n    x\n    y\n");
+    assert_eq!(hunks(json!({"a": "x\ny\n"}), json!({"a": "x\ny"})), "- a: |\n+ a: |-  # loses its final newline\n");
     assert_has(&hunks(json!({"a": "x\ny\n"}), json!({"a": "x \ny\n"})), "# only white space changes");
     assert_eq!(hunks(json!({"a": 1}), json!({"a": "1"})), "- a: 1\n+ a: \"1\"\n");
 }
@@ -124,6 +124,7 @@ fn any_value(rng: &mut fastrand::Rng, depth: u8) -> Value {
 
 #[test]
 fn each_side_of_a_whole_diff_reads_back_as_that_side() {
+    let comment = regex::Regex::new("  # (only|gains|loses).*").unwrap();
     for seed in 0..20_000 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let [before, after] = [(); 2].map(|()| json!({"spec": any_value(&mut rng, 3)}));
@@ -131,7 +132,7 @@ fn each_side_of_a_whole_diff_reads_back_as_that_side() {
             continue;
         }
         let output = hunks_with(before.clone(), after.clone(), Options { context: Some(Context::Whole), ..options() });
-        let output = output.replace("  # only white space changes", "");
+        let output = comment.replace_all(&output, "");
         let side = |other| {
             output
                 .lines()

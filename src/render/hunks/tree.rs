@@ -159,7 +159,7 @@ impl Printer<'_> {
         let embedded = strings::embedded(old, new, &by_line);
         if let Some((old, new)) = embedded.as_ref().filter(|(old, new)| old != new) {
             self.push(place, Mark::Same, "");
-            self.lines.last_mut().into_iter().for_each(|line| line.comment = Some("a document in a string".to_owned()));
+            self.comment("a document in a string");
             let inside = place.child(false, 2);
             let first = self.lines.len();
             self.lines.extend(lines(Some(old), Some(new), &Annotations::default(), self.options));
@@ -181,6 +181,7 @@ impl Printer<'_> {
         } else {
             self.push(place, Mark::Removed, headers[0]);
             self.push(place, Mark::Added, headers[1]);
+            self.comment(if new.ends_with('\n') { "gains a final newline" } else { "loses its final newline" });
         }
         by_line.into_iter().for_each(|(mark, text)| self.push_text(place, mark, text));
         true
@@ -231,6 +232,12 @@ impl Printer<'_> {
     fn push(&mut self, place: &Place, mark: Mark, value: &str) {
         let depth = place.depth;
         self.lines.push(Line { mark, text: place.head(value), depth, scope: depth, ..Line::default() });
+    }
+
+    fn comment(&mut self, text: &str) {
+        if let Some(line) = self.lines.last_mut() {
+            line.comment = Some(text.to_owned());
+        }
     }
 
     /// A line of a multi-line string. Its own indentation finds the parent keys of any YAML or JSON there.

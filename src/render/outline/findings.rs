@@ -1,7 +1,7 @@
 //! Errors, blockers, consequences and warnings, grouped so that they fit one screen.
 
 use crate::object::ObjectRef;
-use crate::render::Options;
+
 use crate::render::wording::{count, sentence, some_of, verb};
 use crate::report::{Effect, Report};
 
@@ -45,7 +45,7 @@ impl Finding {
     }
 }
 
-/// How one kind of finding reads. Its digest is a count of `noun` and one of the `verbs`.
+/// How one kind of finding reads. Its digest is a count of `noun` and one of the `verbs`; without verbs, it quotes a message.
 struct Kind {
     tone: Tone,
     label: &'static str,
@@ -78,14 +78,16 @@ fn group<'a>(kind: &Kind, items: impl Iterator<Item = (&'a String, Option<&'a Ob
     let mut names: Vec<String> = objects.into_iter().flatten().map(|object| sentence(&object.name)).collect();
     names.dedup();
     let mut digest = count(messages.len(), kind.noun) + verb(messages.len(), kind.verbs[0], kind.verbs[1]);
-    if !names.is_empty() {
+    if let (["", ""], Some(first)) = (kind.verbs, messages.first()) {
+        digest = format!("{digest}, of which the first is: {first}");
+    } else if !names.is_empty() {
         digest = format!("{digest}: {}", some_of(&names, COLUMNS + COLUMNS / 4));
     }
     let Kind { tone, label, .. } = *kind;
     (Finding { tone, label, messages, digest: None, is_consequence: false, is_hook: false }, digest)
 }
 
-pub fn all(report: &Report, options: &Options) -> Vec<Finding> {
+pub fn all(report: &Report) -> Vec<Finding> {
     let mut effects: Vec<Effect> = report.consequences.iter().map(|consequence| consequence.kind).collect();
     effects.sort();
     effects.dedup();
@@ -102,7 +104,7 @@ pub fn all(report: &Report, options: &Options) -> Vec<Finding> {
     groups.push(group(&WARNING, report.warnings.iter().map(|warning| (warning, None))));
     groups.retain(|(finding, _)| !finding.messages.is_empty());
 
-    while !options.full && groups.iter().map(|(finding, _)| finding.rows()).sum::<usize>() > ROWS {
+    while groups.iter().map(|(finding, _)| finding.rows()).sum::<usize>() > ROWS {
         let open = groups.iter_mut().filter(|(finding, _)| finding.digest.is_none() && finding.messages.len() > 1);
         // The milder a finding, the fewer rows it is worth.
         let cost = |finding: &Finding| finding.rows() * (1 + finding.tone as usize + 4 * usize::from(finding.is_hook));

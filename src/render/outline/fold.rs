@@ -9,6 +9,7 @@ use crate::report::{Action, Change, ObjectReport, Report};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
+use std::ptr::from_ref;
 
 const FEWEST_OBJECTS: usize = 3;
 
@@ -23,7 +24,8 @@ struct Shared<'a> {
 #[derive(Default)]
 pub struct Folds<'a> {
     shared: Vec<Shared<'a>>,
-    paths: HashMap<&'a ObjectRef, HashSet<&'a FieldPath>>,
+    /// By address, as two hooks may have one name.
+    paths: HashMap<*const ObjectReport, HashSet<&'a FieldPath>>,
     /// Objects that need a heading of their own, whatever is folded.
     singled_out: HashSet<&'a ObjectRef>,
 }
@@ -65,20 +67,20 @@ impl<'a> Folds<'a> {
         let mut paths: HashMap<_, HashSet<_>> = HashMap::new();
         for shared in &shared {
             for object in shared.members() {
-                paths.entry(&object.object).or_default().insert(&shared.change.path);
+                paths.entry(from_ref(object)).or_default().insert(&shared.change.path);
             }
         }
         Self { shared, paths, singled_out }
     }
 
     pub fn paths_of(&self, object: &ObjectReport) -> HashSet<&'a FieldPath> {
-        self.paths.get(&object.object).cloned().unwrap_or_default()
+        self.paths.get(&from_ref(object)).cloned().unwrap_or_default()
     }
 
     /// Whether the shared changes say all that there is to say about an object.
     pub fn covers(&self, object: &ObjectReport) -> bool {
         let remarks = [&object.note, &object.adopted_from, &object.renamed_from];
-        self.paths.get(&object.object).is_some_and(|paths| paths.len() == object.changes.len())
+        self.paths.get(&from_ref(object)).is_some_and(|paths| paths.len() == object.changes.len())
             && object.drift.is_empty()
             && remarks.iter().all(|remark| remark.is_none())
             && !self.singled_out.contains(&object.object)
