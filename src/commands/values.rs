@@ -6,7 +6,7 @@ use crate::cli::{Environment, ValuesCommand, ValuesFormat};
 use crate::release::Record;
 use crate::values::{self, Engine, Imports, Mask, Merging, Recorded, Resolution, Reuse, Rules};
 use crate::{chart, yaml};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::{fs, io::Write, path::Path, sync::Arc};
 
 pub async fn run(args: ValuesCommand, env: &Environment) -> Result<Exit> {
@@ -19,10 +19,10 @@ pub async fn run(args: ValuesCommand, env: &Environment) -> Result<Exit> {
 
     let helm = env.helm();
     let load = async {
-        let hide_credentials = |error: crate::helm::Error| {
-            anyhow!(crate::secret::KnownSecrets::default().scrubber().scrub(&error.to_string()))
-        };
-        let local = helm.locate(&args.chart, &args.source.flags()).await.map_err(hide_credentials)?;
+        let local = helm
+            .locate(&args.chart, &args.source.flags())
+            .await
+            .map_err(|error| values_input::without_credentials(&error, &args.chart))?;
         chart::load_without_crds(&local.path).context("cannot load the chart")
     };
     let (version, record, chart, arguments) = tokio::try_join!(

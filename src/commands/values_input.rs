@@ -2,7 +2,8 @@
 
 use crate::chart::Chart;
 use crate::cli::ValuesArgs;
-use crate::helm::Helm;
+use crate::helm::{self, Helm};
+use crate::secret::KnownSecrets;
 use crate::values::{self, Arguments, Engine, Recorded, Reuse, Review, Rules, SetKind, ValuesFile};
 use anyhow::{Context, Result, anyhow};
 use std::collections::BTreeMap;
@@ -72,12 +73,7 @@ pub async fn all_arguments(args: &ValuesArgs, helm: &Helm) -> Result<Arguments> 
 
 async fn read(name: &str, helm: &Helm) -> Result<Vec<u8>> {
     if is_url(name) {
-        let hide_credentials = |error: crate::helm::Error| {
-            let query = name.split_once('?').map(|(_, query)| format!("?{query}"));
-            let text = query.iter().fold(error.to_string(), |text, query| text.replace(query, ""));
-            anyhow!(crate::secret::KnownSecrets::default().scrubber().scrub(&text))
-        };
-        return helm.fetch(name).await.map_err(hide_credentials);
+        return helm.fetch(name).await.map_err(|error| without_credentials(&error, name));
     }
     if name.trim() != "-" {
         return Ok(fs::read(name)?);
@@ -85,6 +81,13 @@ async fn read(name: &str, helm: &Helm) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Helm quotes a URL that it could not fetch, with its password and query.
+pub fn without_credentials(error: &helm::Error, url: &str) -> anyhow::Error {
+    let query = url.find('?').map(|at| &url[at..]);
+    let text = query.iter().fold(error.to_string(), |text, query| text.replace(query, ""));
+    anyhow!(KnownSecrets::default().scrubber().scrub(&text))
 }
 
 fn is_url(name: &str) -> bool {

@@ -4,6 +4,7 @@ use super::{Error, file, origin::Source};
 use crate::object::{items, members, text_of};
 use crate::yaml;
 use serde_json::Value;
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
@@ -51,7 +52,7 @@ impl Chart {
     pub fn describe(&mut self, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
         let file = yaml::print::string(&format!("{}{file_name}", self.folder));
         let fault = |line, problem: &str| Error::File { file: file.clone(), line, problem: problem.to_owned() };
-        let (metadata, lines) = (file::decode(bytes).and_then(|text| yaml::load_first_with_lines(&text)))
+        let (metadata, lines) = (file::decode(bytes).and_then(|text| file::load_map(&text)))
             .map_err(|error| fault(error.line, &error.problem))?;
         for (key, slot) in [("name", &mut self.name), ("version", &mut self.version)] {
             if slot.is_empty() {
@@ -61,21 +62,35 @@ impl Chart {
                 return Err(fault(lines.line.max(1), &format!("the chart has no `{key}`")));
             }
         }
-        match field(&metadata, "dependencies") {
-            Value::Null => {}
+        let lines = lines.children.get("dependencies").unwrap_or(&lines);
+        let dependencies: Vec<_> = match field(&metadata, "dependencies") {
+            Value::Null => return Ok(()),
             Value::Array(entries) if entries.iter().all(Value::is_object) => {
-                self.dependencies = Some(entries.iter().map(Dependency::read).collect());
+                entries.iter().map(Dependency::read).collect()
             }
-            _ => {
-                let line = lines.children.get("dependencies").unwrap_or(&lines).line;
-                return Err(fault(line, "`dependencies` must be a list of maps"));
+            _ => return Err(fault(lines.line, "`dependencies` must be a list of maps")),
+        };
+        let mut sections = HashSet::new();
+        for (nth, dependency) in dependencies.iter().enumerate() {
+            let line = lines.children.get(&nth.to_string()).unwrap_or(lines).line;
+            if !dependency.alias.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')) {
+                return Err(fault(line, "an alias may hold only ASCII letters, digits, `-` and `_`"));
+            }
+            if !sections.insert(dependency.section()) {
+                return Err(fault(line, "an earlier dependency has the same name or alias"));
             }
         }
+        self.dependencies = Some(dependencies);
         Ok(())
     }
 }
 
 impl Dependency {
+    /// The key of the subchart's values in its parent's.
+    pub fn section(&self) -> &str {
+        if self.alias.is_empty() { &self.name } else { &self.alias }
+    }
+
     fn read(entry: &Value) -> Self {
         let import = |import: &Value| match import {
             Value::String(name) => Some(Import { child: format!("exports.{name}"), parent: ".".into() }),

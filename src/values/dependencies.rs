@@ -47,8 +47,7 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn name(&self) -> &str {
-        let Dependency { name, alias, .. } = self.dependency;
-        if self.renamed.get() && !alias.is_empty() { alias } else { name }
+        if self.renamed.get() { self.dependency.section() } else { &self.dependency.name }
     }
 
     fn declares(&self, subchart: &Instance) -> bool {

@@ -1,7 +1,7 @@
 //! Reads the bytes of a values file as a given Helm does.
 
 use super::{Error, origin::Source, rules::Rules, tree::Table};
-use crate::yaml;
+use crate::yaml::{self, Lines};
 use serde_json::Value;
 use std::borrow::Cow;
 
@@ -32,39 +32,61 @@ fn parse(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, yaml::Err
     }
     let text = decode(bytes)?;
     let (origin, merged) = (source.into(), Table::default());
-    for document in if rules.merges_documents { cut(&text, rules)? } else { vec![text.as_ref().into()] } {
-        match yaml::load_first_with_lines(&document)? {
-            (value @ (Value::Object(_) | Value::Null), lines) => {
-                merged.overlay(&Table::decoded(&value, &origin, Some(&lines)))
-            }
-            (_, lines) => return Err(fault(lines.line, "values must be a map, as in `key: value`")),
-        }
+    let parts = if rules.merges_documents { cut(&text, rules)? } else { vec![(0, text.into_owned())] };
+    for (lines_above, part) in parts {
+        let (value, mut lines) = load_map(&part).map_err(|error| fault(error.line + lines_above, &error.problem))?;
+        move_down(&mut lines, lines_above);
+        merged.overlay(&Table::decoded(&value, &origin, Some(&lines)));
     }
     Ok(merged)
 }
 
-/// Cuts the text at its `---` lines without parsing it. Blank lines before each part keep its line numbers.
-fn cut<'a>(text: &'a str, rules: &Rules) -> Result<Vec<Cow<'a, str>>, yaml::Error> {
-    let mut parts = Vec::new();
-    let (mut part, mut is_empty) = (String::new(), true);
-    for (at, line) in text.split_inclusive('\n').enumerate() {
+/// The first document, which must be a map or empty.
+pub fn load_map(text: &str) -> Result<(Value, Lines), yaml::Error> {
+    let error = match yaml::load_first_with_lines(text) {
+        Ok(loaded @ (Value::Object(_) | Value::Null, _)) => return Ok(loaded),
+        Ok((_, lines)) => fault(lines.line, "the file must hold a map, as in `key: value`"),
+        Err(error) => error,
+    };
+    Err(unseen_cause(text, error.line).unwrap_or(error))
+}
+
+/// The parser's words do not help with what pasting leaves behind, on the line that it names or the one above.
+fn unseen_cause(text: &str, faulty: usize) -> Option<yaml::Error> {
+    text.lines().zip(1..).take(faulty).skip(faulty.saturating_sub(2)).find_map(|(line, number)| {
+        let content = line.trim_start_matches(' ');
+        let cause = match content.chars().next()? {
+            '\t' if number == faulty => "YAML is indented with spaces, not tabs",
+            '`' if line.starts_with("```") => "this is a Markdown fence, not YAML",
+            first if first == '\u{a0}' || content.contains(":\u{a0}") => {
+                "a no-break space stands where YAML needs a space"
+            }
+            _ => return None,
+        };
+        Some(fault(number, cause))
+    })
+}
+
+fn move_down(lines: &mut Lines, by: usize) {
+    lines.line += by;
+    lines.children.values_mut().for_each(|child| move_down(child, by));
+}
+
+/// Cuts the text at its `---` lines without parsing it. Each part comes with the number of lines above it.
+fn cut(text: &str, rules: &Rules) -> Result<Vec<(usize, String)>, yaml::Error> {
+    let (mut parts, mut part) = (Vec::new(), (0, String::new()));
+    for (line, number) in text.split_inclusive('\n').zip(1..) {
         if rules.loses_full_last_line && !line.ends_with('\n') && line.len() % LINE_BUFFER == 0 {
             break;
         }
         match line.strip_prefix("---").map(str::trim) {
             Some(rest) if !rest.is_empty() && !rest.starts_with('#') => {
-                return Err(fault(at + 1, "Helm 4 allows only a comment after `---`"));
+                return Err(fault(number, "Helm 4 allows only a comment after `---`"));
             }
-            Some(_) if !is_empty => {
-                parts.push(std::mem::replace(&mut part, "\n".repeat(at + 1)).into());
-                is_empty = true;
-            }
-            _ => {
-                part.extend([line.strip_suffix('\n').unwrap_or(line), "\n"]);
-                is_empty = false;
-            }
+            Some(_) if !part.1.is_empty() => parts.push(std::mem::replace(&mut part, (number, String::new()))),
+            _ => part.1.extend([line.strip_suffix('\n').unwrap_or(line), "\n"]),
         }
     }
-    parts.push(part.into());
+    parts.push(part);
     Ok(parts)
 }

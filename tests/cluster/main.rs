@@ -9,3 +9,4 @@ mod differential;
 mod generated;
 mod install;
 mod scenarios;
+mod values;

@@ -146,11 +146,15 @@ fn bad_input_is_named_by_place_and_never_quoted() {
     let home = shop();
     home.write("bad.yaml", "a: 1\npassword: MARK\n  b: 2\n");
     home.write("late.yaml", "a: 1\n---\nb: 2\nc: *MARK\n");
+    home.write("tab.yaml", "a:\n\tb: 1\n");
+    home.write("pasted.yaml", "a:\n  b:\u{a0}1\n  c: 2\n");
     home.write("latin.yaml", b"a: 1\nb: caf\xe9\n");
     for (flags, message) in [
         ("-f bad.yaml", "bad.yaml:3: mapping values are not allowed"),
         ("-f late.yaml", "late.yaml:4: an alias"),
         ("-f latin.yaml", "latin.yaml:2: the text is not UTF-8"),
+        ("-f tab.yaml", "tab.yaml:2: YAML is indented with spaces"),
+        ("-f pasted.yaml", "pasted.yaml:2: a no-break space"),
         ("-f absent.yaml", "cannot read the values file \"absent.yaml\""),
         ("--set a=1 --set password=é,MARK", "--set #2, at character 12: this key has no `=`"),
         ("--set a[x]=MARK", "--set, at character 3: an index must be"),
@@ -225,4 +229,28 @@ fn a_helm_newer_than_the_table_is_named() {
     let outcome = home.binary(Helm::V4).env("HELM_BIN", future).line("values shop -o json").run();
     assert!(outcome.stderr.contains("Helm 4.99.0 is newer"), "{outcome:?}");
     assert_eq!(outcome.json()["ports"], json!([80, 443]));
+}
+
+#[test]
+fn credentials_are_collected_for_scrubbing_without_opening_a_pipe() {
+    let home = Home::empty();
+    home.program("mkfifo").arg("pipe").ok();
+    let files = [
+        home.write("good.yaml", "db: {password: in-file, host: public}\n"),
+        home.write("bad.yaml", "token: in-bad-file\nb: [\n"),
+        home.path("pipe").display().to_string(),
+    ];
+    let args = helm_rdiff::cli::ValuesArgs {
+        files: vec![files.join(",")],
+        set: vec!["env[0].name=API_KEY,password=before,after".into()],
+        set_string: vec!["env[0].value=in-env".into()],
+        set_json: vec!["secret=not-json".into()],
+        set_file: vec![format!("privateKey={}", home.write("key", "in-set-file"))],
+        ..Default::default()
+    };
+    let found = helm_rdiff::commands::values_input::credentials(&args);
+    assert_eq!(
+        found,
+        ["after", "before", "before,after", "in-bad-file", "in-env", "in-file", "in-set-file", "not-json"]
+    );
 }

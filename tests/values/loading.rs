@@ -104,6 +104,9 @@ fn a_bad_chart_is_refused_with_the_cause() {
             .starts_with("Chart.yaml:3:")
     );
 
+    let odd_alias = metadata("top", "dependencies:\n- {name: a}\n- {name: a, alias: b.c}\n");
+    assert!(refusal(home.chart_of(&[("Chart.yaml", &odd_alias)])).starts_with("Chart.yaml:6: an alias"));
+
     let looped = home.chart_of(&[("crds/a.yaml", "")]);
     std::os::unix::fs::symlink(".", format!("{looped}/crds/again")).unwrap();
     assert!(refusal(looped).contains("symbolic links"));
