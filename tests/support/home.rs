@@ -28,7 +28,10 @@ impl Helm {
         static VERSIONS: LazyLock<[semver::Version; 2]> = LazyLock::new(|| {
             Helm::BOTH.map(|helm| {
                 let printed = Home::empty().helm(helm).line("version --template {{.Version}}").ok();
-                printed.trim_start_matches('v').parse().unwrap()
+                // Some builds give no patch number, as in `v3.14+unreleased`.
+                let mut numbers = printed.split(['v', '.', '+', '-']).skip(1).map(|part| part.parse().unwrap_or(0));
+                let mut next = || numbers.next().unwrap_or(0);
+                semver::Version::new(next(), next(), next())
             })
         });
         &VERSIONS[self as usize]
