@@ -3,7 +3,7 @@
 use crate::support::{Helm, Home};
 use helm_rdiff::values::{self, Arguments, Engine, Merging, SetKind, ValuesFile};
 use serde_json::Value;
-use std::sync::LazyLock;
+use std::{sync::LazyLock, time::Duration};
 
 /// Prints `.Values` in a comment, where Helm's YAML parser leaves it alone.
 pub const DUMP: (&str, &str) = ("templates/dump.yaml", "kind: Dump\n# values: {{ toJson .Values | b64enc }}\n");
@@ -53,11 +53,14 @@ impl Case {
         let mut rendered = 0;
         for helm in HELMS.iter() {
             let ours = self.ask_engine(&chart, &helm.version);
-            let mut theirs = self.ask_helm(&home, &chart, helm);
+            // Helm never finishes importing a map into itself, and being stopped counts as failing.
+            let is_endless = ours == Err(values::Error::ImportIntoItself.to_string());
+            let patience = Duration::from_secs(if is_endless { 1 } else { 20 });
+            let mut theirs = self.ask_helm(&home, &chart, helm, patience);
             // Where maps are shared, Go's random order of iteration can give Helm more than one answer.
             for _ in 0..30 {
-                if theirs.as_ref().ok() != ours.as_ref().ok() {
-                    theirs = self.ask_helm(&home, &chart, helm);
+                if theirs.is_ok() && ours.is_ok() && theirs != ours {
+                    theirs = self.ask_helm(&home, &chart, helm, patience);
                 }
             }
             if theirs.as_ref().ok() != ours.as_ref().ok() {
@@ -68,15 +71,20 @@ impl Case {
         Ok(rendered)
     }
 
-    fn ask_helm(&self, home: &Home, chart: &str, helm: &Binary) -> Outcome {
+    fn ask_helm(&self, home: &Home, chart: &str, helm: &Binary, patience: Duration) -> Outcome {
         let files = self
             .files
             .iter()
             .enumerate()
             .map(|(nth, bytes)| format!("--values={}", home.write(&format!("{nth}.yaml"), bytes)));
         let flags = self.flags.iter().map(|(kind, text)| format!("{}={text}", kind.flag()));
-        let outcome =
-            home.program(&helm.path).args(["template", chart, "--include-crds"]).args(files).args(flags).run();
+        let outcome = home
+            .program(&helm.path)
+            .args(["template", chart, "--include-crds"])
+            .args(files)
+            .args(flags)
+            .patience(patience)
+            .run();
         if outcome.code != 0 {
             return Err(outcome.stderr.chars().take(600).collect());
         }
