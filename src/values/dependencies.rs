@@ -50,8 +50,8 @@ impl Entry<'_> {
         if self.renamed.get() { self.dependency.section() } else { &self.dependency.name }
     }
 
-    fn declares(&self, subchart: &Instance) -> bool {
-        self.name() == subchart.name && range::covers(&self.dependency.range, &subchart.chart.version)
+    fn declares(&self, subchart: &Instance, rules: &Rules) -> bool {
+        self.name() == subchart.name && range::covers(&self.dependency.range, &subchart.chart.version, rules)
     }
 
     fn is_enabled(&self, values: &Table, prefix: &str) -> bool {
@@ -103,9 +103,9 @@ impl<'a> Instance<'a> {
         let Some(entries) = self.entries.borrow().clone() else { return Ok(()) };
         let present = self.subcharts.take();
         let mut subcharts = present.clone();
-        subcharts.retain(|subchart| !entries.iter().any(|entry| entry.declares(subchart)));
+        subcharts.retain(|subchart| !entries.iter().any(|entry| entry.declares(subchart, rules)));
         for entry in &entries {
-            let declared = present.iter().find(|subchart| entry.declares(subchart));
+            let declared = present.iter().find(|subchart| entry.declares(subchart, rules));
             subcharts.extend(declared.map(|subchart| Rc::new(subchart.aliased(&entry.dependency.alias, rules))));
             entry.renamed.set(true);
         }

@@ -1,5 +1,6 @@
 //! The version ranges of `Chart.yaml`. They are not Cargo's: `1.2.3` is exact, and `||` and `1 - 2` exist.
 
+use super::rules::Rules;
 use semver::{Prerelease, Version};
 
 /// A version that may end early or in wildcards.
@@ -42,13 +43,13 @@ impl Partial {
 }
 
 /// Whether `version` lies in `range`. As in Helm, nothing lies in an empty or unreadable range.
-pub fn covers(range: &str, version: &str) -> bool {
+pub fn covers(range: &str, version: &str, rules: &Rules) -> bool {
     let Some(Partial { lowest: version, .. }) = Partial::parse(version) else { return false };
-    let choices: Option<Vec<bool>> = range.split("||").map(|choice| all_admit(choice, &version)).collect();
+    let choices: Option<Vec<bool>> = range.split("||").map(|choice| all_admit(choice, &version, rules)).collect();
     choices.is_some_and(|choices| choices.contains(&true))
 }
 
-fn all_admit(choice: &str, version: &Version) -> Option<bool> {
+fn all_admit(choice: &str, version: &Version, rules: &Rules) -> Option<bool> {
     let mut bounds: Vec<(&str, Partial)> = Vec::new();
     let mut words = choice.split([' ', '\t', ',']).filter(|word| !word.is_empty());
     while let Some(word) = words.next() {
@@ -59,7 +60,11 @@ fn all_admit(choice: &str, version: &Version) -> Option<bool> {
         }
         bounds.push((operator, Partial::parse(if matches!(number, "" | "-") { words.next()? } else { number })?));
     }
-    let wants_prereleases = bounds.iter().any(|(_, bound)| !bound.lowest.pre.is_empty());
+    let wants_prereleases = if rules.one_bound_admits_prereleases {
+        bounds.iter().any(|(_, bound)| !bound.lowest.pre.is_empty())
+    } else {
+        bounds.iter().all(|(operator, bound)| !bound.lowest.pre.is_empty() || (*operator == "!=" && bound.given == 3))
+    };
     let verdicts =
         bounds.iter().map(|(operator, bound)| bound.admits(operator, version)).collect::<Option<Vec<_>>>()?;
     (!bounds.is_empty()).then(|| !verdicts.contains(&false) && (version.pre.is_empty() || wants_prereleases))

@@ -33,6 +33,8 @@ pub struct Rules {
     pub ignores_open_index: bool,
     /// Each alias of a chart gets its own copy of that chart's `dependencies`.
     pub aliases_are_separate: bool,
+    /// A version range admits pre-releases if any of its bounds is one. Otherwise every bound must be.
+    pub one_bound_admits_prereleases: bool,
 }
 
 impl Rules {
@@ -55,6 +57,7 @@ impl Rules {
             takes_json_object: since((4, 0, 0)),
             ignores_open_index: since((4, 1, 0)),
             aliases_are_separate: since((4, 0, 0)),
+            one_bound_admits_prereleases: since((3, 19, 0)),
         }
     }
 
