@@ -18,6 +18,10 @@ pub mod chart;
 // The pure core.
 pub mod render;
 
+pub mod compare;
+
+pub mod predict;
+
 pub mod config;
 
 pub mod values;

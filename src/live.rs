@@ -5,7 +5,11 @@ use crate::merge::json_merge::drop_nulls;
 use crate::object::{Map, ObjectRef, items};
 use crate::schema::{Schema, Shape};
 use serde_json::Value;
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+/// The field manager that Helm writes under, whatever its binary is called.
+pub const HELM: &str = "helm";
 
 const BOOKKEEPING: [&str; 8] = [
     "managedFields",
@@ -19,13 +23,25 @@ const BOOKKEEPING: [&str; 8] = [
 ];
 
 /// One entry of `managedFields`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Manager {
     pub name: String,
     pub is_apply: bool,
     pub subresource: String,
     pub time: Option<String>,
-    pub fields: FieldSet,
+    /// As JSON until it is needed, which for most objects is never: the set is far larger.
+    encoded: String,
+    fields: OnceLock<FieldSet>,
+}
+
+impl Manager {
+    pub fn applier(name: &str, fields: FieldSet) -> Self {
+        Self { name: name.to_owned(), is_apply: true, fields: fields.into(), ..Self::default() }
+    }
+
+    pub fn fields(&self) -> &FieldSet {
+        self.fields.get_or_init(|| FieldSet::parse(&serde_json::from_str(&self.encoded).unwrap_or_default()))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +62,8 @@ impl Live {
             is_apply: entry["operation"] == "Apply",
             subresource: entry["subresource"].as_str().unwrap_or_default().to_owned(),
             time: entry["time"].as_str().map(str::to_owned),
-            fields: FieldSet::parse(&entry["fieldsV1"]),
+            encoded: entry["fieldsV1"].to_string(),
+            fields: OnceLock::new(),
         };
         let managers = items(&metadata["managedFields"]).iter().map(manager).collect();
         let (resource_version, is_terminating) =

@@ -2,11 +2,12 @@
 
 use super::client::{JSON, METADATA_LIST, escape};
 use super::{ApiResource, Client, Error};
+use crate::live::Live;
 use crate::manifest::Resource;
 use crate::object::{Map, ObjectRef, members};
 use futures::future::try_join_all;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 use std::collections::{BTreeMap, HashSet};
 
 const PAGE_SIZE: usize = 500;
@@ -75,16 +76,16 @@ impl Client {
         self.list_all(&format!("{}?", resource.collection("")), METADATA_LIST, &resource.plural).await
     }
 
-    pub async fn object(&self, resource: &ApiResource, object: &ObjectRef) -> Result<Option<Value>, Error> {
+    pub async fn object(&self, resource: &ApiResource, object: &ObjectRef) -> Result<Option<Live>, Error> {
         let what = object.to_string();
         match self.get::<Value>(&resource.path(object), JSON, &what).await? {
             Some(found) if found["metadata"]["name"] != object.name => Err(Error::Malformed { what }),
-            found => Ok(found),
+            found => Ok(found.map(|body| Live::new(object, body))),
         }
     }
 
     /// The live form of each resource, which is `None` if it is absent. The resources' namespaces must be resolved.
-    pub async fn live(&self, wanted: Vec<(ApiResource, &Resource)>) -> Vec<(ObjectRef, Result<Option<Value>, Error>)> {
+    pub async fn live(&self, wanted: Vec<(ApiResource, &Resource)>) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
         let mut kinds: BTreeMap<ApiResource, BTreeMap<&ObjectRef, &Resource>> = BTreeMap::new();
         for (api, resource) in wanted {
             kinds.entry(api).or_default().insert(&resource.object, resource);
@@ -105,7 +106,7 @@ impl Client {
         &self,
         api: &ApiResource,
         resources: &BTreeMap<&ObjectRef, &Resource>,
-    ) -> BTreeMap<ObjectRef, Value> {
+    ) -> BTreeMap<ObjectRef, Live> {
         let mut by_namespace: BTreeMap<&str, Vec<&Resource>> = BTreeMap::new();
         for resource in resources.values() {
             by_namespace.entry(&resource.object.namespace).or_default().push(resource);
@@ -127,13 +128,16 @@ impl Client {
         api: &ApiResource,
         namespace: &str,
         group: &[&Resource],
-    ) -> Result<BTreeMap<ObjectRef, Value>, Error> {
+    ) -> Result<BTreeMap<ObjectRef, Live>, Error> {
         let wanted: HashSet<&ObjectRef> = group.iter().map(|resource| &resource.object).collect();
         let query = format!("{}?labelSelector={}", api.collection(namespace), escape(&common_labels(group)));
         let (mut found, mut from, mut seen) = (BTreeMap::new(), String::new(), 0);
         loop {
-            let page = self.page::<Map>(&query, &from, JSON, &api.plural).await?;
-            for mut item in page.items.unwrap_or_default() {
+            let page = self.page::<Box<RawValue>>(&query, &from, JSON, &api.plural).await?;
+            // One item at a time, as a page of parsed objects is many times its size on the wire.
+            for item in page.items.unwrap_or_default() {
+                let mut item: Map =
+                    serde_json::from_str(item.get()).map_err(|_| Error::Malformed { what: api.plural.clone() })?;
                 seen += 1;
                 let word = |name: &str| {
                     item.get("metadata").and_then(|metadata| metadata[name].as_str()).unwrap_or_default().to_owned()
@@ -142,7 +146,7 @@ impl Client {
                 if wanted.contains(&object) {
                     item.insert("apiVersion".into(), object.api_version.clone().into());
                     item.insert("kind".into(), object.kind.clone().into());
-                    found.insert(object, Value::Object(item));
+                    found.insert(object.clone(), Live::new(&object, Value::Object(item)));
                 }
             }
             from = page.metadata.next;

@@ -30,7 +30,7 @@ fn holds(condition: Condition, report: &Report) -> bool {
         Condition::Change => {
             objects.any(|object| matches!(object.action, Action::Create | Action::Update | Action::Delete))
         }
-        Condition::Delete => objects.any(|object| object.action == Action::Delete),
+        Condition::Delete => objects.any(|object| object.action == Action::Delete || object.renamed_from.is_some()),
         Condition::DataLoss => has_effect(Effect::DataLoss),
         Condition::Restart => has_effect(Effect::Restart),
         Condition::None => false,

@@ -44,7 +44,7 @@ pub fn role(manager: &Manager, live: &Live) -> Role {
     let is_among = |globs: &[&str]| globs.iter().any(|glob| glob_matches(glob, &manager.name.to_lowercase()));
     let stamped_it = |entry: &Manager| {
         entry.name == manager.name
-            && Owner::name_path().0.iter().try_fold(&entry.fields, |set, step| set.children.get(step)).is_some()
+            && Owner::name_path().0.iter().try_fold(entry.fields(), |set, step| set.children.get(step)).is_some()
     };
     if is_among(&TOOLS_FOR_PEOPLE) {
         Role::Person

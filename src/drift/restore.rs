@@ -1,7 +1,7 @@
 //! The writes that would put the chart's values back. They are printed, and never sent.
 
 use super::{Findings, stored_form};
-use crate::live::Live;
+use crate::live::{HELM, Live};
 use crate::object::{FieldPath, Step, items};
 use crate::report::Restore;
 use crate::schema::Shape;
@@ -14,7 +14,7 @@ pub fn restore(chart: Option<Value>, live: Option<&Live>, findings: &Findings, s
     let Some(live) = live else { return Restore::Create(chart) };
     let expected = stored_form(chart.clone(), shape);
     // A patch would leave Helm's next server-side apply in conflict with the patch's own manager.
-    let was_applied = live.managers.iter().any(|manager| manager.is_apply && manager.name == "helm");
+    let was_applied = live.managers.iter().any(|manager| manager.is_apply && manager.name == HELM);
     let mut target = Value::clone(&live.body);
     let mut needs_apply = false;
     for unit in findings.drifted.iter().map(|finding| &finding.unit) {

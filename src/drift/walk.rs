@@ -41,7 +41,7 @@ pub fn findings(sides: Sides<'_>, live: &Live, shape: Shape<'_>) -> Findings {
     let claims: Vec<_> = live
         .managers
         .iter()
-        .map(|manager| Claim { manager, role: role(manager, live), fields: &manager.fields })
+        .map(|manager| Claim { manager, role: role(manager, live), fields: manager.fields() })
         .collect();
     let mut walk =
         Walk { object: &live.body, has_unfinished: sides.unfinished.is_some(), findings: Findings::default() };

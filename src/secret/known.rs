@@ -51,8 +51,14 @@ impl KnownSecrets {
                 forms.extend([text.to_owned(), escaped.to_owned(), as_go_writes_it, in_url]);
             }
         }
-        let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(forms);
-        Scrubber(finder.ok())
+        // An automaton takes many times the memory of its patterns, so whole files are searched for one by one.
+        let (short, long): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.len() <= 256);
+        let finder = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(&short)
+            .ok()
+            .filter(|_| !short.is_empty());
+        Scrubber { one_by_one: if finder.is_some() { long } else { [short, long].concat() }, finder }
     }
 }
 
@@ -79,15 +85,22 @@ fn within_base64(value: &[u8], offset: usize) -> String {
     encoded[(offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6].to_owned()
 }
 
-/// Finds known secrets and credentials in text. If its search could not be built, it hides everything.
-pub struct Scrubber(Option<AhoCorasick>);
+/// Finds known secrets and credentials in text.
+pub struct Scrubber {
+    finder: Option<AhoCorasick>,
+    one_by_one: Vec<String>,
+}
 
 impl Scrubber {
     pub fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
-        match &self.0 {
-            Some(finder) => finder.find_overlapping_iter(text).map(|found| found.range()).collect(),
-            None => std::iter::once(0..text.len()).collect(),
-        }
+        let together =
+            self.finder.iter().flat_map(|finder| finder.find_overlapping_iter(text)).map(|found| found.range());
+        let apart = self
+            .one_by_one
+            .iter()
+            .filter(|form| form.len() <= text.len())
+            .flat_map(|form| text.match_indices(form.as_str()));
+        together.chain(apart.map(|(at, form)| at..at + form.len())).collect()
     }
 
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
