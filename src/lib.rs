@@ -9,6 +9,8 @@ pub mod commands;
 
 pub mod cli;
 
+pub mod preview;
+
 pub mod helm;
 
 pub mod cluster;

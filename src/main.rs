@@ -1,20 +1,86 @@
-//! Turns the outcome of a command into an exit code.
+//! Starts a command, and turns its outcome into an exit code.
 
-use helm_rdiff::{cli, commands};
+use helm_rdiff::cli::{Cli, Command, Environment};
+use helm_rdiff::commands::{self, Exit, post_render, progress};
+use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
+use tokio::signal::unix::{SignalKind, signal};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let cli = <cli::Cli as clap::Parser>::parse();
-    let env = cli::Environment::capture().overridden(cli.connection.variables());
-    match commands::run(cli, &env).await {
-        Ok(exit) => ExitCode::from(exit as u8),
-        Err(error) => {
-            eprintln!("Error: {error:#}");
-            ExitCode::FAILURE
+const INTERRUPTED: u8 = 130;
+const COULD_NOT_TELL: u8 = Exit::CouldNotTell as u8;
+
+fn main() -> ExitCode {
+    // A panic's own message may quote a secret, and the YAML parser's panics are caught and reported as errors.
+    std::panic::set_hook(Box::new(|panic| {
+        if let Some(place) = panic.location().filter(|place| !place.file().contains("libyaml")) {
+            complain(&format!("Error: helm rdiff failed at {place}. This is a bug; please report it."));
+        }
+    }));
+    ExitCode::from(std::panic::catch_unwind(start).unwrap_or(COULD_NOT_TELL))
+}
+
+fn complain(message: &str) {
+    // There is nowhere left to report that standard error is gone.
+    let _ = writeln!(std::io::stderr(), "{}", message.trim_end());
+}
+
+fn start() -> u8 {
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let env = Environment::capture();
+    let is_hook = post_render::is_invoked_as_hook(&words, &env);
+    let implied = if is_hook { Some("post-render") } else { env.is_helm_diff().then_some("upgrade") };
+    match Cli::from_words(words, &env, implied) {
+        Ok(cli) if is_hook && !matches!(cli.command, Command::PostRender(_)) => {
+            complain("Error: as a post-renderer, the only command is post-render.");
+            COULD_NOT_TELL
+        }
+        Ok(cli) => run(env.overridden(cli.connection.variables()), cli),
+        // Helm would take help that ends with exit code 0 for the manifest.
+        Err(help) if is_hook => {
+            post_render::tell_helm(&help.to_string());
+            complain(&help.to_string());
+            COULD_NOT_TELL
+        }
+        Err(message) => {
+            let _ = message.print();
+            if message.use_stderr() { COULD_NOT_TELL } else { Exit::Done as u8 }
         }
     }
+}
+
+fn run(env: Environment, cli: Cli) -> u8 {
+    let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = runtime.block_on(async {
+            let interruption = interruption()?;
+            // Dropping the command ends its child processes and deletes its temporary files.
+            tokio::select! {
+                exit = commands::run(cli, &env) => exit.map(|exit| exit as u8),
+                _ = interruption => Ok(INTERRUPTED),
+            }
+        });
+        runtime.shutdown_timeout(Duration::from_millis(100));
+        outcome
+    });
+    progress::clear();
+    outcome.unwrap_or_else(|error| {
+        complain(&commands::printable(&format!("Error: {error:#}")));
+        COULD_NOT_TELL
+    })
+}
+
+/// Resolves on a signal to stop. A command that is blocked and does not notice is ended a second later.
+fn interruption() -> std::io::Result<tokio::sync::oneshot::Receiver<()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    tokio::spawn(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        let _ = sender.send(());
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        std::process::exit(INTERRUPTED.into());
+    });
+    Ok(receiver)
 }

@@ -1,25 +1,41 @@
 //! What the user typed, and the environment it was typed in.
 
+mod apply;
 mod chart;
+mod commands;
+mod compare;
 mod connection;
 mod environment;
 mod output;
+mod parse;
 mod report;
 mod values;
 mod verdict;
 
+pub use apply::{ApplyArgs, RenderArgs, ServerSide};
 pub use chart::{ChartSourceArgs, ValuesArgs};
+pub use commands::*;
+pub use compare::ReportingArgs;
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
 pub use output::{Color, OutputArgs, ReportFile};
+pub use parse::parse;
 pub use report::ReportArgs;
 pub use values::{ValuesCommand, ValuesFormat};
 pub use verdict::{Condition, VerdictArgs};
 
 use clap::{Parser, Subcommand};
 
+/// Shows what `helm upgrade` will do to the live cluster
 #[derive(Debug, Parser)]
-#[command(name = "helm-rdiff", version)]
+#[command(name = "helm-rdiff", version, max_term_width = 120)]
+#[command(after_help = "\
+Exit codes: 0 done; 1 could not tell; 2 worth running, with --detailed-exitcode; 3 a --fail-on condition holds.
+
+Examples:
+  helm rdiff upgrade web ./chart -n prod -f prod.yaml
+  helm rdiff drift -A
+  helm rdiff values ./chart -f prod.yaml --explain image.tag")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -29,10 +45,34 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Show what an upgrade will change, what was edited by hand, and why it would fail
+    Upgrade(Box<UpgradeArgs>),
+    /// The same for manifests that are already rendered
+    Manifest(Box<ManifestArgs>),
+    /// Show what was changed outside Helm
+    Drift(Box<DriftArgs>),
+    /// As Helm's post-renderer: pass the manifest through, report on it, and stop the upgrade if asked
+    PostRender(Box<PostRenderArgs>),
+    /// Show what a rollback will do
+    Rollback(Box<RollbackArgs>),
+    /// Show what an uninstall will do
+    Uninstall(Box<UninstallArgs>),
+    /// Compare two revisions of a release
+    Revision(Box<RevisionArgs>),
+    /// Compare two releases of one chart
+    Release(Box<ReleaseArgs>),
+    /// Compare two charts, rendered with no cluster
+    Local(Box<LocalArgs>),
     /// Show a chart's effective values, and where each comes from
     Values(Box<ValuesCommand>),
     /// Merge saved plans into one report, in any format
     Report(ReportArgs),
+    /// Add the plugin name `diff` for helmfile, or Helm 4's post-renderer plugin
+    Setup(SetupArgs),
+    /// Print a completion script for the bare binary
+    Completion { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Complete { words: Vec<String> },
     /// Print the version
     Version,
 }

@@ -5,12 +5,13 @@ use super::memo::Memo;
 use super::{Client, Error};
 use crate::object::ObjectRef;
 use crate::schema::Schema;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
 use serde_json::Value;
 use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Knowledge {
+    minor_version: tokio::sync::OnceCell<Result<Option<u32>, Error>>,
     resources: Memo<Result<Arc<APIResourceList>, Error>>,
     schemas: Memo<Result<Option<Arc<Schema>>, Error>>,
 }
@@ -43,26 +44,53 @@ fn group_path(api_version: &str) -> String {
 }
 
 impl Client {
-    /// `None` if the cluster does not serve this object's kind in its version.
-    pub async fn resource(&self, object: &ObjectRef) -> Result<Option<ApiResource>, Error> {
-        let api_version = &object.api_version;
+    async fn resources(&self, api_version: &str) -> Result<Arc<APIResourceList>, Error> {
         let ask = async {
             let list = self.get(&group_path(api_version), JSON, &format!("the API {api_version}")).await?;
             Ok(Arc::new(list.unwrap_or_default()))
         };
-        let list = self.knowledge().resources.get(api_version, ask).await?;
+        self.knowledge().resources.get(api_version, ask).await
+    }
+
+    /// `None` if the cluster does not serve this object's kind in its version.
+    pub async fn resource(&self, object: &ObjectRef) -> Result<Option<ApiResource>, Error> {
+        let list = self.resources(&object.api_version).await?;
         let found = list.resources.iter().find(|resource| resource.kind == object.kind && !resource.name.contains('/'));
         Ok(found.map(|found| ApiResource {
-            api_version: api_version.clone(),
+            api_version: object.api_version.clone(),
             plural: found.name.clone(),
             namespaced: found.namespaced,
         }))
     }
 
-    /// The minor version of Kubernetes.
+    /// An empty kind stands for any.
+    pub async fn serves(&self, api_version: &str, kind: &str) -> Result<bool, Error> {
+        Ok(self.resources(api_version).await?.resources.iter().any(|resource| kind.is_empty() || resource.kind == kind))
+    }
+
+    pub async fn serves_in_any_version(&self, object: &ObjectRef) -> Result<bool, Error> {
+        let group: Option<APIGroup> = self
+            .get(&format!("/apis/{}", escape(object.group())), JSON, &format!("the API {}", object.group()))
+            .await?;
+        for version in group.unwrap_or_default().versions {
+            if self.serves(&version.group_version, &object.kind).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The minor version of Kubernetes, if the server tells.
     pub async fn minor_version(&self) -> Result<Option<u32>, Error> {
-        let version: Option<Value> = self.get("/version", JSON, "the server's version").await?;
-        Ok(version.and_then(|version| version["minor"].as_str()?.trim_end_matches('+').parse().ok()))
+        let ask = async {
+            match self.get::<Value>("/version", JSON, "the server's version").await {
+                Err(Error::Forbidden { .. }) => Ok(None),
+                version => {
+                    Ok(version?.and_then(|version| version["minor"].as_str()?.trim_end_matches('+').parse().ok()))
+                }
+            }
+        };
+        self.knowledge().minor_version.get_or_init(|| ask).await.clone()
     }
 
     /// The schema of a kind that is not built in: from its CRD, or else from the published OpenAPI, which anyone may read.

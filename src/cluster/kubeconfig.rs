@@ -34,6 +34,8 @@ pub struct Target {
     pub(super) config: Config,
     pub(super) cluster: Cluster,
     pub(super) proxy: Option<Intercept>,
+    /// How many contexts there were to choose from.
+    pub contexts: usize,
 }
 
 fn fault(message: impl Into<String>) -> Error {
@@ -42,7 +44,9 @@ fn fault(message: impl Into<String>) -> Error {
 
 impl Target {
     pub fn resolve(settings: &Settings) -> Result<Self, Error> {
-        let (mut cluster, user, namespace) = select(read_files(&settings.kubeconfigs)?, settings.context.as_deref())?;
+        let file = read_files(&settings.kubeconfigs)?;
+        let contexts = file.contexts.len();
+        let (mut cluster, user, namespace) = select(file, settings.context.as_deref())?;
         cluster.server = settings.api_server.clone().or(cluster.server).filter(|server| !server.is_empty());
         let mut config = match &cluster.server {
             Some(server) => direct_config(server, &cluster, user)?,
@@ -53,7 +57,7 @@ impl Target {
         }
         override_with(settings, &mut config)?;
         let proxy = choose_proxy(settings, &cluster, &config.cluster_url)?;
-        Ok(Self { config, cluster, proxy })
+        Ok(Self { config, cluster, proxy, contexts })
     }
 
     pub fn namespace(&self) -> &str {

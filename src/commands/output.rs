@@ -47,16 +47,6 @@ impl Output {
         Ok(Self { format, files: args.report.clone(), color: args.color(env), options })
     }
 
-    /// Names the context in printed commands. It is `HELM_KUBECONTEXT` otherwise.
-    pub fn with_kube_context(mut self, context: Option<String>) -> Self {
-        self.options.kube_context = context.or(self.options.kube_context);
-        self
-    }
-
-    pub fn format(&self) -> Format {
-        self.format
-    }
-
     pub fn print(&self, plan: &Plan) -> Result<()> {
         print_bytes(&self.render(plan, io::stdout().is_terminal())?)?;
         let mut stderr = io::stderr().lock();

@@ -40,6 +40,12 @@ pub struct Findings {
     pub tolerated: Vec<FieldPath>,
 }
 
+impl Findings {
+    pub fn missing() -> Self {
+        whole_object(Drift::default())
+    }
+}
+
 /// The deployed side of a release.
 pub struct Deployed<'a> {
     pub owner: &'a Owner,
@@ -70,7 +76,7 @@ pub fn detect(deployed: &Deployed<'_>, cluster: &Snapshot) -> BTreeMap<ObjectRef
             }
             // With its kind gone there is nothing to read, and no telling whether another version of it lives on.
             None if cluster.kind(object).is_none() => Findings::default(),
-            None => whole_object(Drift::default()),
+            None => Findings::missing(),
         };
         ((*object).clone(), findings)
     };

@@ -68,6 +68,11 @@ impl Helm {
         if version < OLDEST_SUPPORTED { Err(Error::TooOld(version)) } else { Ok(version) }
     }
 
+    /// The list of folders that Helm loads plugins from.
+    pub async fn plugins_path(&self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?).trim().to_owned())
+    }
+
     /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
     pub async fn locate(&self, chart: &str, source_flags: &[String]) -> Result<LocalChart, Error> {
         let from_repository = source_flags.iter().any(|flag| flag.starts_with("--repo="));

@@ -25,7 +25,7 @@ fn about(kind: Effect, object: &ObjectRef, what: impl std::fmt::Display) -> Cons
 }
 
 /// `a, b, c and 4 more`.
-fn some_of(names: impl IntoIterator<Item = impl ToString>, shown: usize) -> String {
+pub fn some_of(names: impl IntoIterator<Item = impl ToString>, shown: usize) -> String {
     let names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
     match names.len() {
         count if count > shown + 1 => format!("{} and {} more", names[..shown].join(", "), count - shown),

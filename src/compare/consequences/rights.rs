@@ -52,7 +52,7 @@ fn new_rules(before: &Value, after: &Value) -> Option<String> {
             };
             words(&rule["verbs"])
                 .filter(|verb| !was_allowed(verb))
-                .for_each(|verb| drop(gained.entry(target).or_default().insert(verb)));
+                .for_each(|verb| gained.entry(target).or_default().extend([verb]));
         }
     }
     let mut by_verbs: BTreeMap<Vec<&str>, Vec<&str>> = BTreeMap::new();

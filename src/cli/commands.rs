@@ -1,0 +1,254 @@
+//! The arguments of each command.
+
+use super::apply::{ApplyArgs, EvidenceArgs, InertArgs, RenderArgs};
+use super::compare::{CompareArgs, ReportingArgs};
+use super::environment::parse_bool;
+use super::{ChartSourceArgs, Condition, OutputArgs, ValuesArgs};
+use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Args)]
+#[command(after_help = "\
+Every flag of `helm upgrade` is accepted. --help also lists the rarer ones.
+
+Examples:
+  helm rdiff upgrade web ./chart -n prod -f prod.yaml
+  helm rdiff upgrade --install web oci://registry.example.test/web --version 1.5.0 --report diff.md
+  helm rdiff upgrade web ./chart --fail-on blocker,data-loss")]
+pub struct UpgradeArgs {
+    pub release: String,
+    /// A folder, an archive, REPO/NAME, a URL or oci://...
+    pub chart: String,
+    /// Install the release if it does not exist
+    #[arg(short, long, visible_alias = "allow-unreleased")]
+    pub install: bool,
+    /// Bare, or =client: render with no cluster, and show everything as new
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "client", value_parser = is_offline)]
+    pub dry_run: Option<bool>,
+    /// =false compares the stored manifest with the rendered one, and reads no live object
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
+    pub three_way_merge: Option<bool>,
+    /// On an install, leave out the files of crds/
+    #[arg(long, hide_short_help = true)]
+    pub skip_crds: bool,
+    /// A kind that is not served yet is a warning, and no blocker
+    #[arg(long, hide_short_help = true)]
+    pub disable_validation: bool,
+    #[arg(short, long, hide = true)]
+    pub labels: Vec<String>,
+    #[command(flatten)]
+    pub values: ValuesArgs,
+    #[command(flatten)]
+    pub source: ChartSourceArgs,
+    #[command(flatten)]
+    pub render: RenderArgs,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub evidence: EvidenceArgs,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+    #[command(flatten)]
+    inert: InertArgs,
+}
+
+fn is_offline(mode: &str) -> Result<bool, &'static str> {
+    match mode {
+        "client" | "unset" => Ok(true),
+        "server" | "none" => Ok(false),
+        _ => parse_bool(mode).ok_or("expected client, server or none"),
+    }
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(after_help = "Example:\n  helm template web ./chart -n prod --is-upgrade | helm rdiff manifest web -n prod")]
+pub struct ManifestArgs {
+    pub release: String,
+    /// Rendered manifests [default: standard input]
+    pub file: Option<PathBuf>,
+    /// Install the release if it does not exist
+    #[arg(short, long, visible_alias = "allow-unreleased")]
+    pub install: bool,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub evidence: EvidenceArgs,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(after_help = "\
+Examples:
+  helm rdiff drift -A
+  helm rdiff drift web -n prod --ignore kind=Deployment,path=spec.replicas
+  helm rdiff drift web -n prod --output patch")]
+pub struct DriftArgs {
+    /// The releases to check [default: all in the namespace]
+    pub releases: Vec<String>,
+    /// Look in every namespace
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    /// Only releases with these labels, as in `helm list`
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    pub selector: Option<String>,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(after_help = "\
+Examples:
+  helm upgrade web ./chart --post-renderer helm-rdiff --post-renderer-args post-render --post-renderer-args --fail-on=data-loss
+  helm upgrade web ./chart --post-renderer rdiff-post-render --post-renderer-args --confirm    (Helm 4)")]
+pub struct PostRenderArgs {
+    /// The release [default: from Helm's command line, where the system shows it]
+    #[arg(long, value_name = "NAME")]
+    pub release: Option<String>,
+    /// Stop the upgrade if any of these holds, or if there is no telling
+    #[arg(long, value_delimiter = ',', value_name = "CONDITION")]
+    pub fail_on: Vec<Condition>,
+    /// Ask on the terminal before Helm goes on
+    #[arg(long)]
+    pub confirm: bool,
+    /// Your own post-renderer, to run first
+    #[arg(long, value_name = "PROGRAM")]
+    pub renderer: Option<PathBuf>,
+    /// An argument for it; may be repeated
+    #[arg(long, value_name = "ARG", requires = "renderer")]
+    pub renderer_arg: Vec<String>,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub evidence: EvidenceArgs,
+    #[command(flatten)]
+    pub compare: CompareArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// What `rollback` and `uninstall` share.
+#[derive(Clone, Debug, Args)]
+pub struct HistoryArgs {
+    /// =false compares stored manifests, and reads no live object
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
+    pub three_way_merge: Option<bool>,
+    #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    dry_run: Option<String>,
+    #[command(flatten)]
+    pub evidence: EvidenceArgs,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+    #[command(flatten)]
+    inert: InertArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct RollbackArgs {
+    pub release: String,
+    /// The revision to go back to [default: the one before the newest]
+    pub revision: Option<u32>,
+    #[command(flatten)]
+    pub common: HistoryArgs,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct UninstallArgs {
+    #[arg(required = true, value_name = "RELEASE")]
+    pub releases: Vec<String>,
+    /// A release that does not exist is no error
+    #[arg(long)]
+    pub ignore_not_found: bool,
+    #[arg(long, hide = true)]
+    pub keep_history: bool,
+    #[arg(long, hide = true)]
+    cascade: Option<String>,
+    #[command(flatten)]
+    pub common: HistoryArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct RevisionArgs {
+    pub release: String,
+    pub revision: u32,
+    /// The revision to compare it with [default: the newest]
+    pub other: Option<u32>,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct ReleaseArgs {
+    #[arg(value_name = "[NAMESPACE/]RELEASE")]
+    pub first: String,
+    #[arg(value_name = "[NAMESPACE/]OTHER")]
+    pub second: String,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct LocalArgs {
+    pub chart: String,
+    pub other_chart: String,
+    /// The release name to render with
+    #[arg(long, default_value = "release", value_name = "NAME")]
+    pub release: String,
+    #[command(flatten)]
+    pub values: ValuesArgs,
+    #[command(flatten)]
+    pub render: RenderArgs,
+    #[command(flatten)]
+    pub reporting: ReportingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct SetupArgs {
+    pub entry: Entry,
+    /// Take the entry away again
+    #[arg(long)]
+    pub remove: bool,
+    /// Add the post-renderer although a Helm 3 is on PATH, because that one has a plugins folder of its own
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Entry {
+    /// The name `diff`, which helmfile calls
+    Diff,
+    /// The post-renderer plugin `rdiff-post-render`, for Helm 4
+    PostRenderer,
+}
+
+/// The command line of a Helm that runs us as its post-renderer.
+#[derive(Clone, Debug, clap::Parser)]
+#[command(disable_help_flag = true)]
+pub struct HelmCommandLine {
+    /// `upgrade`, `install` or `template`, then that command's own arguments.
+    pub words: Vec<String>,
+    #[arg(long)]
+    pub no_hooks: bool,
+    #[arg(short, long)]
+    pub generate_name: bool,
+    #[arg(long, short, aliases = ["name-template", "labels", "output-dir", "show-only", "color"], short_aliases = ['l', 's'])]
+    output: Vec<String>,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    dry_run: Option<String>,
+    #[arg(short, long, aliases = ["replace", "skip-crds", "validate", "is-upgrade", "skip-tests", "release-name"])]
+    install: bool,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub connection: super::ConnectionArgs,
+    #[command(flatten)]
+    values: ValuesArgs,
+    #[command(flatten)]
+    source: ChartSourceArgs,
+    #[command(flatten)]
+    render: RenderArgs,
+    #[command(flatten)]
+    inert: InertArgs,
+}

@@ -1,0 +1,63 @@
+//! The flags that every command with a report shares.
+
+use super::{Environment, OutputArgs, VerdictArgs};
+use crate::compare::{Options, Secrets};
+use crate::ignore::Rule;
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Args)]
+pub struct ReportingArgs {
+    #[command(flatten)]
+    pub compare: CompareArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "What is compared")]
+pub struct CompareArgs {
+    /// Leave out what matches: a path, or kind=K,namespace=NS,name=N,path=P,manager=M; may be repeated
+    #[arg(long, value_name = "RULE")]
+    pub ignore: Vec<Rule>,
+    /// File of ignore rules [default: .rdiff.yaml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Print secrets
+    #[arg(long)]
+    pub show_secrets: bool,
+    /// Print secrets, with a Secret's data as plain text
+    #[arg(long)]
+    pub show_secrets_decoded: bool,
+    /// Hooks do not run, and are not compared
+    #[arg(long)]
+    pub no_hooks: bool,
+    /// Compare test hooks too
+    #[arg(long)]
+    pub include_tests: bool,
+    /// A manifest that differs only in comments or layout is unchanged
+    #[arg(long, hide_short_help = true)]
+    pub normalize_manifests: bool,
+    /// Show a deleted and a created object as one if they differ in less than this share of their lines
+    #[arg(short = 'D', long, hide_short_help = true, value_name = "FRACTION", default_value_t = 0.0)]
+    pub find_renames: f32,
+}
+
+impl CompareArgs {
+    pub fn options(&self, env: &Environment, configured: Vec<Rule>) -> Options {
+        Options {
+            secrets: match (self.show_secrets_decoded, self.show_secrets) {
+                (true, _) => Secrets::Decoded,
+                (_, true) => Secrets::Shown,
+                _ => Secrets::Masked,
+            },
+            hooks: !self.no_hooks,
+            test_hooks: self.include_tests,
+            ignore_layout: self.normalize_manifests || env.flag("HELM_DIFF_NORMALIZE_MANIFESTS") == Some(true),
+            rename_threshold: self.find_renames,
+            rules: [configured, self.ignore.clone()].concat(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads a command line by the habits of Go's flags, which Helm's users and wrappers rely on.
+
+use super::{Cli, Environment};
+use clap::builder::BoolishValueParser;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
+
+/// A switch may be `--flag=false`, a value may start with a dash, and the last of a repeated flag counts.
+fn as_in_go(command: Command) -> Command {
+    let loosen = |arg: Arg| match arg.get_action() {
+        ArgAction::SetTrue => {
+            let switch = arg.action(ArgAction::Set).value_parser(BoolishValueParser::new()).required(false);
+            switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true")
+        }
+        ArgAction::Set | ArgAction::Append if !arg.is_positional() && arg.get_num_args().is_none() => {
+            arg.allow_hyphen_values(true)
+        }
+        _ => arg,
+    };
+    command.args_override_self(true).mut_args(loosen).mut_subcommands(as_in_go)
+}
+
+pub fn parse<T: Parser>(words: &[String]) -> Result<T, clap::Error> {
+    match as_in_go(T::command()).try_get_matches_from(words) {
+        Ok(matches) => T::from_arg_matches(&matches),
+        // The help of the plain definition shows switches as switches.
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => Err(T::command()
+            .try_get_matches_from(words)
+            .err()
+            .filter(|plain| plain.kind() == error.kind())
+            .unwrap_or(error)),
+        Err(error) => Err(error),
+    }
+}
+
+impl Cli {
+    /// `implied` is the command to take if the words name none.
+    pub fn from_words(mut words: Vec<String>, env: &Environment, implied: Option<&str>) -> Result<Self, clap::Error> {
+        // Helm 4's own `--color WHEN` reaches a plugin as two words.
+        if let Some(at) = words
+            .windows(2)
+            .position(|pair| pair[0] == "--color" && ["always", "never", "auto"].contains(&pair[1].as_str()))
+        {
+            words[at] = format!("--color={}", words.remove(at + 1));
+        }
+        let names_command = |word: &String| {
+            Self::command().find_subcommand(word).is_some() || ["help", "--help", "-h"].contains(&word.as_str())
+        };
+        if let Some(command) = implied.filter(|_| !words.iter().skip(1).any(names_command)) {
+            words.insert(1.min(words.len()), command.to_owned());
+        }
+        loop {
+            let error = match parse(&words) {
+                Err(error)
+                    if error.kind() == ErrorKind::UnknownArgument
+                        && env.flag("HELM_DIFF_IGNORE_UNKNOWN_FLAGS") == Some(true) =>
+                {
+                    error
+                }
+                parsed => return parsed,
+            };
+            let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).filter(|flag| flag.starts_with('-'));
+            let Some(at) = words.iter().position(|word| word.split('=').next() == flag.as_deref()) else {
+                return Err(error);
+            };
+            // As in Go, the next word goes too if it could be the flag's value.
+            let has_value = !words[at].contains('=') && words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
+            words.drain(at..=at + usize::from(has_value));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::Command::Upgrade;
+
+    #[test]
+    fn go_habits_are_understood() {
+        let line = "helm-rdiff --qps 7 upgrade -i web --wait=false --install=false chart --description --dry-run --color never -nprod --version 1 --version 2";
+        let cli = Cli::from_words(line.split(' ').map(String::from).collect(), &Environment::default(), None).unwrap();
+        let Upgrade(args) = cli.command else { panic!("not an upgrade") };
+        assert_eq!((args.install, args.dry_run, args.chart.as_str()), (false, None, "chart"));
+        assert_eq!(
+            (args.source.chart_version.as_deref(), cli.connection.namespace.as_deref()),
+            (Some("2"), Some("prod"))
+        );
+    }
+}
