@@ -89,7 +89,7 @@ fn the_consequences_of_a_large_upgrade_fit_one_screen() {
         assert_has(&screen, "115 workloads restart");
         assert_has(&screen, "has DataLoss");
     }
-    assert_has(&text, "Deployment prod/workload-114 has Restart");
+    assert_has(&text, "Deployment workload-114 has Restart");
 }
 
 fn definition(versions: &[&str], fields: Value) -> Value {

@@ -9,6 +9,7 @@ mod delivery;
 mod folding;
 mod hostile;
 mod hunks;
+mod live;
 mod markdown;
 mod page;
 mod plans;

@@ -37,7 +37,13 @@ pub fn render(plan: &Plan, options: &Options) -> String {
         let is_short =
             is_single && section.entries.iter().map(|entry| entry.lines.len()).sum::<usize>() <= 2 * EXCERPT_LINES;
         let (shared, own): (Vec<_>, Vec<_>) = section.entries.iter().partition(|entry| entry.is_shared());
-        parts.extend(own.into_iter().chain(shared).map(|entry| versions(entry, is_short)));
+        let mut listed: &[String] = &[];
+        for entry in own.into_iter().chain(shared) {
+            // Labels tend to change together, and one list of their objects is enough.
+            let members = if entry.members == listed { &[] } else { entry.members.as_slice() };
+            parts.push(versions(entry, members, is_short));
+            listed = &entry.members;
+        }
     }
 
     let fitted = budget::fit(&parts, SIZE);
@@ -113,10 +119,10 @@ fn clipped(message: &str) -> String {
 }
 
 /// An entry as a heading alone, with its first lines, and whole.
-fn versions(entry: &Entry, is_open: bool) -> Part {
+fn versions(entry: &Entry, members: &[String], is_open: bool) -> Part {
     let note = if entry.note.is_empty() { String::new() } else { format!(" — {}", html(&entry.note)) };
     let summary = format!("<b>{}</b> {}{note}", entry.sign.word(), html(&entry.title));
-    let members = entry.members.iter().map(|name| Line::new(Mark::Same, name));
+    let members = members.iter().map(|name| Line::new(Mark::Same, name));
     let lines: Vec<Line> = entry.lines.iter().cloned().chain(members).collect();
     let is_open = is_open && !entry.is_shared();
 

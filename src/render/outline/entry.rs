@@ -9,9 +9,10 @@ use crate::render::wording::{self, count, sentence};
 use crate::report::{Action, Effect, HookReport, ObjectReport, Operation, Report};
 use std::collections::{HashMap, HashSet};
 
-/// An object that is created or deleted whole is cut to `.1` lines if it has more than `.0`.
+/// An object that is shown whole is cut to `.1` lines if it has more than `.0`.
 const CREATED_LINES: (usize, usize) = (200, 60);
-const DELETED_LINES: (usize, usize) = (40, 15);
+/// For a deleted object, and a new hook that does not run.
+const OTHER_LINES: (usize, usize) = (40, 15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sign {
@@ -113,11 +114,11 @@ pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
         _ => Rank::Updated,
     };
     let objects = report.objects.iter().filter(|object| !folds.covers(object));
-    let objects = objects.map(|object| Entry { rank: rank(object), ..of_object(report, object, folds, options) });
+    let objects = objects.map(|object| Entry { rank: rank(object), ..of_object(report, object, true, folds, options) });
     objects.chain(report.hooks.iter().map(|hook| of_hook(report, hook, folds, options))).collect()
 }
 
-fn of_object(report: &Report, object: &ObjectReport, folds: &Folds, options: &Options) -> Entry {
+fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &Folds, options: &Options) -> Entry {
     let mut annotations = Annotations { folded: folds.paths_of(object), ..Annotations::default() };
     annotations.keep_base64 = object.object.is_secret();
     for change in &object.changes {
@@ -135,7 +136,7 @@ fn of_object(report: &Report, object: &ObjectReport, folds: &Folds, options: &Op
     let comments: Vec<String> = on_lines.iter().map(|drift| drift::comment(report, drift, options)).collect();
     annotations.comments.extend(on_lines.iter().map(|drift| &drift.path).zip(comments.iter().cloned()));
 
-    let mut lines = if is_suppressed { Vec::new() } else { body(report, object, &annotations, options) };
+    let mut lines = if is_suppressed { Vec::new() } else { body(report, object, is_applied, &annotations, options) };
     // A summary or a suppression may have taken the line that was to carry a comment.
     let written: HashSet<&String> = lines.iter().filter_map(|line| line.comment.as_ref()).collect();
     apart.extend(on_lines.iter().zip(&comments).filter(|(_, text)| !written.contains(text)).map(|(drift, _)| *drift));
@@ -174,8 +175,11 @@ fn of_object(report: &Report, object: &ObjectReport, folds: &Folds, options: &Op
 }
 
 fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options) -> Entry {
-    let entry = of_object(report, &hook.manifest, folds, options);
-    let events = sentence(&hook.events.join(", "));
+    let entry = of_object(report, &hook.manifest, hook.runs, folds, options);
+    let is_due = |event: &&String| !hook.runs || event.ends_with(wording::operation(report.operation));
+    let due: Vec<_> = hook.events.iter().filter(is_due).cloned().collect();
+    let events = sentence(&if due.is_empty() { &hook.events } else { &due }.join(", "));
+
     let when = if hook.runs { format!("runs as a {events} hook") } else { format!("{events} hook, does not run now") };
     let what = match hook.manifest.action {
         Action::Create if report.operation != Operation::Install => "new",
@@ -187,7 +191,13 @@ fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options)
     Entry { sign: Sign::Hook, note, rank: Rank::Hook, ..entry }
 }
 
-fn body(report: &Report, object: &ObjectReport, annotations: &Annotations, options: &Options) -> Vec<Line> {
+fn body(
+    report: &Report,
+    object: &ObjectReport,
+    is_applied: bool,
+    annotations: &Annotations,
+    options: &Options,
+) -> Vec<Line> {
     let is_listed_only = report.operation == Operation::Uninstall && !options.full;
     if matches!(object.action, Action::Keep | Action::None) || is_listed_only {
         return Vec::new();
@@ -199,16 +209,19 @@ fn body(report: &Report, object: &ObjectReport, annotations: &Annotations, optio
         lines.retain(|line| !options.suppresses_line(&line.text));
     }
     let mut rest = hunks::between(before.as_deref(), after.as_deref(), annotations, options);
-    let (most, kept) = match (&before, &after) {
-        (None, _) => CREATED_LINES,
-        (_, None) => DELETED_LINES,
-        _ => (usize::MAX, 0),
-    };
-    if rest.len() > most && options.shortens() {
-        let omitted = count(rest.len() - kept, "more line");
-        rest.truncate(kept);
-        rest.push(Line::new(Mark::Gap, &format!("... {omitted}; --full shows them")));
+    match (&before, &after) {
+        (None, _) if is_applied => cut_short(&mut rest, CREATED_LINES, options),
+        (None, _) | (_, None) => cut_short(&mut rest, OTHER_LINES, options),
+        _ => {}
     }
     lines.append(&mut rest);
     lines
+}
+
+fn cut_short(lines: &mut Vec<Line>, (most, kept): (usize, usize), options: &Options) {
+    if lines.len() > most && options.shortens() {
+        let omitted = count(lines.len() - kept, "more line");
+        lines.truncate(kept);
+        lines.push(Line::new(Mark::Gap, &format!("... {omitted}; --full shows them")));
+    }
 }

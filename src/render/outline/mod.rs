@@ -69,23 +69,23 @@ impl Section {
         let mut entries = entry::all(report, &folds, options);
         entries.extend(folds.entries(options));
         entries.sort_by_key(|entry| entry.rank);
-        Self { values: values::lines(&report.values, options), entries, ..Self::bare(report) }
+        Self { values: values::lines(&report.values, options), entries, ..Self::bare(report, options) }
     }
 
     /// Only what helm-diff's formats have no place for: drift, and whatever is not a consequence of a change.
     pub fn remarks(report: &Report, options: &Options) -> Self {
         let drifted = report.objects.iter().filter(|object| !object.drift.is_empty());
-        let mut section = Self::bare(report);
+        let mut section = Self::bare(report, options);
         section.entries = drifted.map(|object| Entry::of_drift(report, object, options)).collect();
         section.findings.retain(|finding| !finding.is_consequence);
         section
     }
 
-    fn bare(report: &Report) -> Self {
+    fn bare(report: &Report, options: &Options) -> Self {
         let ignored =
             (report.ignored > 0).then(|| format!("Ignore rules took out {}.", count(report.ignored, "difference")));
         let notes = [drift::restore_hint(report), report.unchecked.clone(), ignored];
-        let mut findings = findings::all(report);
+        let mut findings = findings::all(report, options);
         let runs_nothing = !report.worth_running && report.objects.iter().all(|object| object.action == Action::None);
         findings.retain(|finding| !(runs_nothing && finding.is_hook));
         Self {
