@@ -1,7 +1,7 @@
 //! The formats, and the choices that shape them.
 
 use crate::object::{ObjectRef, Step};
-use crate::report::{Action, ObjectReport};
+use crate::report::ObjectReport;
 use jiff::Timestamp;
 use regex::Regex;
 use serde_json::Value;
@@ -131,9 +131,7 @@ impl Options {
 
     /// An object before and after, as it is to be compared.
     pub(super) fn sides<'a>(&self, object: &'a ObjectReport) -> [Option<Cow<'a, Value>>; 2] {
-        let before =
-            object.before.as_ref().filter(|_| object.action != Action::Create || object.renamed_from.is_some());
-        let mut sides = [before, object.after.as_ref()].map(|side| side.map(Cow::Borrowed));
+        let mut sides = [object.before.as_ref(), object.after.as_ref()].map(|side| side.map(Cow::Borrowed));
         if self.strip_trailing_cr {
             sides.iter_mut().flatten().for_each(|side| strip_carriage_returns(side.to_mut()));
         }

@@ -141,7 +141,7 @@ impl Screen {
         self.paragraph();
         let tone = outline.sections.first().map_or(Tone::Fine, Section::tone);
         let scope =
-            if outline.releases() > 1 { format!("All {} releases. ", outline.releases()) } else { String::new() };
+            if outline.releases() > 1 { format!("{} releases in all. ", outline.releases()) } else { String::new() };
         self.closing_line(tone, &(scope + &outline.totals.closing_line()));
     }
 

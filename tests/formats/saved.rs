@@ -57,6 +57,22 @@ fn the_verdict_covers_all_plans_whatever_is_suppressed() {
     assert_eq!(code(&files, "--fail-on data-loss --suppress PersistentVolumeClaim"), 3);
 }
 
+/// Never write version-1.json again: it stands for the plans that users have saved.
+#[test]
+fn a_plan_of_version_1_opens_in_every_format() {
+    let saved = include_str!("version-1.json");
+    assert_eq!(against_schema(&serde_json::from_str(saved).unwrap()), Ok(()));
+    for format in Format::ALL {
+        let output =
+            Home::empty().program(BINARY).line("report - --fail-on none -o").arg(format.name()).stdin(saved).ok();
+        assert_has(&output, "Deployment");
+    }
+    let text = Home::empty().program(BINARY).line("report - --fail-on none").stdin(saved).ok();
+    for wanted in ["shop:1.5.0", "set by kubectl-set", "spec.maxReplicas is 30, the chart says 10", "Rotation"] {
+        assert_has(&text, wanted);
+    }
+}
+
 /// Checks a value against the few keywords that the schema uses, and returns the members that it describes.
 ///
 /// It is stricter than the schema, which admits members that later releases add: here each must be described.

@@ -98,8 +98,8 @@ fn entries<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
         let mut entries = Vec::new();
         for object in report.objects.iter().chain(report.hooks.iter().map(|hook| &hook.manifest)) {
             let change = match object.action {
-                Action::Create if object.renamed_from.is_none() => Some(Change::Add),
-                Action::Create | Action::Update => Some(Change::Modify),
+                Action::Create => Some(Change::Add),
+                Action::Update => Some(Change::Modify),
                 Action::Delete => Some(Change::Remove),
                 Action::Keep | Action::None => None,
             };
