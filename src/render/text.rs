@@ -21,6 +21,8 @@ const DIM: Style = PLAIN.dimmed();
 const NOTE_COLUMN: usize = 48;
 /// Lines are not wrapped to fewer columns than this.
 const NARROWEST: usize = 20;
+/// A longer word is broken where it meets the edge.
+const LONGEST_WORD: usize = 64;
 
 pub fn render(plan: &Plan, options: &Options) -> String {
     let outline = Outline::of(plan, options);
@@ -227,7 +229,7 @@ fn break_point(text: &str, room: usize) -> Option<usize> {
         used > room
     })?;
     let after_space = text[..edge].rfind(' ').map(|at| at + 1);
-    Some(after_space.filter(|at| edge - at < 2 * NARROWEST && !text[..*at].trim().is_empty()).unwrap_or(edge))
+    Some(after_space.filter(|at| edge - at < LONGEST_WORD && !text[..*at].trim().is_empty()).unwrap_or(edge))
 }
 
 fn look_of(tone: Tone) -> (char, Style) {

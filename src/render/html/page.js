@@ -56,9 +56,10 @@ const keys = {
 };
 document.addEventListener("keydown", (event) => {
   if (event.target === one("#search")) {
-    if (event.key === "Enter") step(1);
     if (event.key === "Escape") event.target.blur();
-    if (event.key === "Enter") event.preventDefault();
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    step(1);
   } else if (Object.hasOwn(keys, event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
     keys[event.key]();
