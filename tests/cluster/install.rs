@@ -123,11 +123,14 @@ fn with_rust(run: Run) -> Run {
         .env("RUSTUP_HOME", folder("RUSTUP_HOME", ".rustup"))
         .env("CARGO_TARGET_DIR", format!("{}/install", env!("CARGO_TARGET_TMPDIR")))
         .env("CARGO_NET_OFFLINE", "true")
+        // This is about installing, so the builds need not be optimised.
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+        .env("CARGO_PROFILE_RELEASE_LTO", "off")
         .patience(Duration::from_secs(3600))
 }
 
 #[test]
-#[ignore = "compiles a release build; run scripts/test --long"]
+#[ignore = "compiles the plugin several times; run scripts/test --long"]
 fn every_way_of_building_from_source() {
     for (helm, flags) in [(Helm::V3, ""), (Helm::V4, "--verify=false")] {
         let sandbox = without_plugin();

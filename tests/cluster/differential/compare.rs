@@ -58,15 +58,17 @@ impl<'a> Effect<'a> {
         }
         let was = self.before.map(leaves).unwrap_or_default();
         let wrong_before = || mismatch("before", &leaves(&entry["before"]), &was, |_| false);
-        let said = leaves(&entry["after"]);
+        let (said, now) = (leaves(&entry["after"]), self.after.map(leaves).unwrap_or_default());
         let may_lack_defaults = real == "create" && entry["evidence"] != "server";
         let excused = |path: &str| {
-            let unknowable = is_allocated(path) && !was.contains_key(path);
-            let gained_defaults =
-                || said[path].is_object() && leaves(self.after.unwrap()).keys().any(|p| p.starts_with(path));
+            let is_fresh = |side: &Leaves| {
+                side.get(path).is_some_and(|value| !was.iter().any(|(place, old)| is_allocated(place) && old == value))
+            };
+            let unknowable = is_allocated(path) && is_fresh(&said) && is_fresh(&now);
+            let gained_defaults = || said[path].is_object() && now.keys().any(|p| p.starts_with(path));
             unknowable || may_lack_defaults && (!said.contains_key(path) || gained_defaults())
         };
-        let wrong_after = || mismatch("after", &said, &leaves(self.after?), excused);
+        let wrong_after = || mismatch("after", &said, &now, excused);
         match real {
             "create" => wrong_after(),
             "update" => wrong_before().or_else(wrong_after),

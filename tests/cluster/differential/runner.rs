@@ -204,9 +204,12 @@ impl Stage<'_> {
     }
 
     fn judge_drift_command(&self, outcome: &Outcome) -> Vec<String> {
+        // Some scenes leave a release that cannot be read.
+        if outcome.code == 1 && self.scenario.drift.get(self.mode) == ["any"] {
+            return vec![];
+        }
         let release = match release_in(outcome) {
             Ok(release) => release,
-            Err(_) if self.scenario.drift.get(self.mode) == ["any"] => return vec![],
             Err(fault) => return vec![fault],
         };
         let mut faults = self.drift_faults(&release, &[]);

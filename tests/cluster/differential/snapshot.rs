@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Api, Audit, Target, items, text};
 
@@ -102,6 +103,7 @@ pub type Leaves<'a> = BTreeMap<String, &'a Value>;
 
 /// Each scalar and empty map by its path, less the server's bookkeeping. A null or an empty list counts as absent.
 pub fn leaves(object: &Value) -> Leaves<'_> {
+    static EMPTY: LazyLock<Value> = LazyLock::new(|| json!({}));
     fn walk<'a>(value: &'a Value, path: String, found: &mut Leaves<'a>) {
         match value {
             _ if BOOKKEEPING.contains(&path.as_str()) => {}
@@ -109,9 +111,10 @@ pub fn leaves(object: &Value) -> Leaves<'_> {
             Value::Array(list) => {
                 list.iter().enumerate().for_each(|(i, item)| walk(item, format!("{path}/{i}"), found))
             }
-            Value::Object(map) if !map.is_empty() || path == "/metadata/annotations" => {
+            Value::Object(map) if !map.values().all(Value::is_null) || path == "/metadata/annotations" => {
                 map.iter().for_each(|(key, member)| walk(member, format!("{path}/{key}"), found));
             }
+            Value::Object(_) => drop(found.insert(path, &EMPTY)),
             _ => drop(found.insert(path, value)),
         }
     }
