@@ -5,8 +5,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod consequences;
 mod differential;
+mod drift;
+mod fixtures;
 mod generated;
 mod install;
 mod scenarios;
+mod secrets;
 mod values;

@@ -1,0 +1,78 @@
+//! Small manifests and readers that the hand-written tests share.
+
+use serde_json::Value;
+
+use crate::support::{Helm, Outcome, Sandbox, items, text};
+
+/// A Deployment of two replicas. `container` is added to its one container's members.
+pub fn deployment(name: &str, image: &str, container: &str) -> String {
+    format!(
+        "---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: {name}}}
+spec:
+  replicas: 2
+  selector: {{matchLabels: {{app: {name}}} }}
+  template:
+    metadata: {{labels: {{app: {name}}} }}
+    spec:
+      containers: [{{name: app, image: '{image}', {container}}}]
+"
+    )
+}
+
+/// `rest` is the object's other top-level members, in YAML's flow style.
+pub fn object(kind: &str, name: &str, rest: &str) -> String {
+    let api_version = match kind {
+        "Widget" | "Blob" => "example.test/v1",
+        "Role" | "ClusterRole" => "rbac.authorization.k8s.io/v1",
+        _ => "v1",
+    };
+    format!("---\napiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: '{name}'}}\n{rest}\n")
+}
+
+impl Sandbox {
+    /// Installs a manifest as the release `web`, and returns its chart.
+    pub fn install(&self, helm: Helm, manifest: &str) -> String {
+        let chart = self.chart(manifest);
+        self.helm(helm).args(["install", "web", &chart]).ok();
+        chart
+    }
+
+    /// Previews the upgrade of `web` to a manifest.
+    pub fn preview(&self, helm: Helm, manifest: &str, flags: &str) -> Outcome {
+        self.binary(helm).args(["upgrade", "web", &self.chart(manifest)]).line(flags).run()
+    }
+}
+
+impl Outcome {
+    /// The one release of a plan.
+    #[track_caller]
+    pub fn release(&self) -> Value {
+        self.json()["releases"][0].clone()
+    }
+
+    /// Each drifted field of a plan, as `Kind path`.
+    pub fn drifted(&self) -> Vec<String> {
+        let plan = self.json();
+        let objects = items(&plan["releases"]).iter().flat_map(|release| items(&release["objects"]));
+        objects
+            .flat_map(|object| {
+                items(&object["drift"])
+                    .iter()
+                    .map(|drift| format!("{} {}", text(&object["kind"]), text(&drift["path"])))
+            })
+            .collect()
+    }
+
+    /// The messages of a plan's consequences of one kind.
+    pub fn consequences(&self, kind: &str) -> Vec<String> {
+        let release = self.release();
+        items(&release["consequences"])
+            .iter()
+            .filter(|found| found["kind"] == kind)
+            .map(|found| text(&found["message"]).to_owned())
+            .collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! Properties of the pure core, and the direction of the crate's imports.
+
+mod layers;
+mod merging;
