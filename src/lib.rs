@@ -52,6 +52,8 @@ pub mod diff;
 
 pub mod secret;
 
+pub mod wording;
+
 pub mod yaml;
 
 pub mod object;

@@ -109,14 +109,14 @@ fn open(history: &History, namespace: &str, was_listed: bool) -> Result<Option<R
         return if was_listed { Ok(None) } else { Err(anyhow!("it is uninstalled")) };
     }
     let owner = owner_of(base, namespace);
-    let mut facts = Facts::default();
-    facts.report = Report {
+    let report = Report {
         name: owner.name.clone(),
         namespace: owner.namespace.clone(),
         operation: Operation::Drift,
         from: Some(revision_of(base)),
         ..Report::default()
     };
+    let mut facts = Facts { report, ..Facts::default() };
     if newest.info.status != Status::Deployed {
         facts.report.warnings.push(format!("Revision {} is {}.", newest.revision, newest.info.status));
     }

@@ -17,7 +17,7 @@ mod stored;
 mod target;
 mod upgrade;
 mod values;
-mod values_input;
+pub mod values_input;
 mod verdict;
 
 use crate::cli::{Cli, Command, Environment};

@@ -8,7 +8,6 @@ mod renames;
 pub mod stored;
 pub mod volatile;
 
-pub use consequences::some_of;
 pub use mask::collect_secrets;
 
 use crate::diff;

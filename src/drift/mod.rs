@@ -23,6 +23,8 @@ pub struct Finding {
     pub drift: Drift,
     /// The field, or the list around it that can only be written whole.
     pub unit: FieldPath,
+    /// The chart itself sets the unit, and does not leave it to a default.
+    pub is_written: bool,
 }
 
 /// A field that Helm still owns although it differs from the chart, so admission rewrote it.
@@ -64,7 +66,7 @@ fn by_object(resources: &[Resource]) -> HashMap<&ObjectRef, &Resource> {
 }
 
 fn whole_object(drift: Drift) -> Findings {
-    Findings { drifted: vec![Finding { drift, unit: FieldPath::default() }], ..Findings::default() }
+    Findings { drifted: vec![Finding { drift, unit: FieldPath::default(), is_written: true }], ..Findings::default() }
 }
 
 pub fn detect(deployed: &Deployed<'_>, cluster: &Snapshot) -> BTreeMap<ObjectRef, Findings> {

@@ -1,8 +1,8 @@
 //! The writes that would put the chart's values back. They are printed, and never sent.
 
-use super::{Findings, stored_form};
+use super::{Finding, Findings, stored_form};
 use crate::live::{HELM, Live};
-use crate::object::{FieldPath, Step, items};
+use crate::object::{FieldPath, items};
 use crate::report::Restore;
 use crate::schema::Shape;
 use json_patch::{PatchOperation, TestOperation};
@@ -17,8 +17,8 @@ pub fn restore(chart: Option<Value>, live: Option<&Live>, findings: &Findings, s
     let was_applied = live.managers.iter().any(|manager| manager.is_apply && manager.name == HELM);
     let mut target = Value::clone(&live.body);
     let mut needs_apply = false;
-    for unit in findings.drifted.iter().map(|finding| &finding.unit) {
-        if was_applied && unit.get(&expected).is_some() && is_written(unit, &chart) {
+    for Finding { unit, is_written, .. } in &findings.drifted {
+        if was_applied && *is_written && unit.get(&expected).is_some() {
             needs_apply = true;
         } else {
             put_back(unit, &expected, &mut target);
@@ -30,12 +30,6 @@ pub fn restore(chart: Option<Value>, live: Option<&Live>, findings: &Findings, s
     }
     findings.tolerated.iter().for_each(|path| path.put(&mut chart, None));
     Restore::Reapply { patch, object: chart }
-}
-
-/// Whether the chart itself sets this field, as opposed to leaving it to a default.
-fn is_written(unit: &FieldPath, chart: &Value) -> bool {
-    let through_defaulted_key = unit.0.iter().any(|step| matches!(step, Step::Key(keys) if keys.len() > 1));
-    unit.get(chart).is_some() || through_defaulted_key || unit.is_under(&["data"])
 }
 
 /// A removed list item returns to its place, since the order of variables and containers matters.

@@ -134,7 +134,7 @@ impl Walk<'_> {
                 half_applied,
                 fate: None,
             };
-            self.findings.drifted.push(Finding { drift, unit: path.clone() });
+            self.findings.drifted.push(Finding { drift, unit: path.clone(), is_written: sides.written.is_some() });
         }
     }
 }

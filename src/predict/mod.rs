@@ -10,6 +10,7 @@ mod write;
 pub use hooks::{hook_blockers, hook_events, running_hooks};
 pub use intent::Intent;
 pub use outcome::{Outcome, Write, WriteKind};
+pub use write::FORBIDDEN_NULL;
 
 use crate::live::{Live, Snapshot};
 use crate::manifest::Resource;

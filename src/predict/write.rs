@@ -11,6 +11,8 @@ use crate::server::{Fault, Problem, immutable_changes, normalize, settle};
 use serde_json::Value;
 use std::sync::Arc;
 
+pub const FORBIDDEN_NULL: &str = "is null, which the schema does not allow";
+
 /// What Helm takes for the old side of a client-side patch.
 pub enum Origin {
     Stored(Value),
@@ -182,7 +184,7 @@ impl Step<'_> {
             let problem = match problem {
                 Problem::Invalid(problem) => problem,
                 Problem::Unknown if is_strict => "is not a field of this kind",
-                Problem::Null if self.intent.server_side => "is null, which the schema does not allow",
+                Problem::Null if self.intent.server_side => FORBIDDEN_NULL,
                 Problem::Unknown | Problem::Null => continue,
             };
             outcome.objections.push(self.blocker(Reason::Invalid, path, problem));

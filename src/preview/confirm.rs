@@ -1,15 +1,16 @@
 //! Has the server try each write with `dryRun=All`, which brings in its defaults, validation and admission.
 
-use super::{Baseline, Error, api_of};
+use super::{Baseline, Error, Namespaces, api_of};
 use crate::cluster::{self, ApiResource, Client, DryRun, Response, Verb};
 use crate::live::Live;
 use crate::manifest::Hook;
 use crate::object::ObjectRef;
 use crate::ownership::as_sent;
 use crate::predict::refusal::{Refusal, classify, is_settled_earlier};
-use crate::predict::{Intent, Outcome, Write, WriteKind};
+use crate::predict::{FORBIDDEN_NULL, Intent, Outcome, Write, WriteKind};
 use crate::report::{Blocker, Evidence};
 use crate::server::mark_allocated;
+use crate::wording::count;
 use futures::future::try_join_all;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,17 +61,12 @@ pub struct Confirmer<'a> {
     baseline: &'a Baseline,
     intent: &'a Intent,
     mode: EvidenceMode,
-    absent_namespaces: &'a BTreeSet<String>,
+    namespaces: &'a Namespaces,
 }
 
 impl<'a> Confirmer<'a> {
-    pub fn new(
-        baseline: &'a Baseline,
-        intent: &'a Intent,
-        mode: EvidenceMode,
-        absent_namespaces: &'a BTreeSet<String>,
-    ) -> Self {
-        Self { baseline, intent, mode, absent_namespaces }
+    pub fn new(baseline: &'a Baseline, intent: &'a Intent, mode: EvidenceMode, namespaces: &'a Namespaces) -> Self {
+        Self { baseline, intent, mode, namespaces }
     }
 
     pub async fn run(
@@ -106,7 +102,10 @@ impl<'a> Confirmer<'a> {
                     continue;
                 }
                 Trial::Accepted { after, conflicts } => {
-                    (outcome.after, outcome.objections, outcome.evidence) = (Some(after), Vec::new(), Evidence::Server);
+                    (outcome.after, outcome.evidence) = (Some(after), Evidence::Server);
+                    // A merge patch reads a null as a deletion, so a stand-in cannot test one.
+                    let stands_in = outcome.write.as_ref().is_some_and(|write| write.kind == WriteKind::StandIn);
+                    outcome.objections.retain(|objection| stands_in && objection.message.ends_with(FORBIDDEN_NULL));
                     conflicts
                 }
                 Trial::Refused { blockers, conflicts } => {
@@ -125,10 +124,8 @@ impl<'a> Confirmer<'a> {
                 _ => {}
             }
         }
-        let clauses: Vec<_> = unchecked
-            .iter()
-            .map(|(reason, count)| format!("{count} {} ({reason})", if *count == 1 { "write" } else { "writes" }))
-            .collect();
+        let clauses: Vec<_> =
+            unchecked.iter().map(|(reason, writes)| format!("{} ({reason})", count(*writes, "write"))).collect();
         confirmation.unchecked = (!clauses.is_empty()).then(|| {
             format!(
                 "No dry run confirmed {}: the server's own validation and admission checks were not run for them.",
@@ -163,7 +160,7 @@ impl<'a> Confirmer<'a> {
         match self.mode {
             EvidenceMode::Local => Some(NOT_ASKED),
             _ if self.baseline.may_write == Some(false) => Some(NO_RIGHTS),
-            _ if self.absent_namespaces.contains(&object.namespace) || self.baseline.cluster.kind(object).is_none() => {
+            _ if self.namespaces.is_absent(&object.namespace) || self.baseline.cluster.kind(object).is_none() => {
                 Some(NOT_YET)
             }
             _ => None,

@@ -4,6 +4,7 @@ mod admission;
 mod baseline;
 mod confirm;
 pub mod gather;
+mod namespaces;
 pub mod skipped_crds;
 
 pub use baseline::{Baseline, Stored};
@@ -14,12 +15,11 @@ use crate::compare::Facts;
 use crate::live::Snapshot;
 use crate::manifest::{Manifest, ManifestError, Resource};
 use crate::object::{ObjectRef, items};
-use crate::predict::refusal::missing_namespace;
 use crate::predict::{self, Intent, Outcome, Sides};
-use crate::report::{Action, Blocker, Evidence, Operation, Reason, Report};
-use futures::future::{join_all, try_join_all};
-use serde_json::json;
-use std::collections::{BTreeSet, HashMap};
+use crate::report::{Action, Evidence, Operation, Reason, Report};
+use futures::future::join_all;
+use namespaces::Namespaces;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// How often a prediction is made again because an object changed under it.
@@ -51,17 +51,15 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
     let hooks = if request.runs_hooks { predict::running_hooks(intent.operation, &new.hooks) } else { Vec::new() };
     let lingering = hooks.iter().filter(|hook| !hook.replaces_its_predecessor()).map(|hook| &hook.resource);
     let wanted: Vec<_> = new.resources.iter().chain(&prerequisites).chain(lingering).collect();
-    let namespaces = read_namespaces(baseline.client.clone(), unseen_namespaces(&baseline, &intent, &new.resources));
+    let namespaces = Namespaces::read(baseline.client.clone(), namespaces::unseen(&baseline, &intent, &new.resources));
     let (namespaces, ()) = tokio::try_join!(namespaces, baseline.read_more(&wanted, request.evidence))?;
-
-    let absent: BTreeSet<_> =
-        namespaces.iter().filter(|(_, live)| live.is_none()).map(|(object, _)| object.name.clone()).collect();
-    let home = namespaces.into_iter().find(|(object, _)| object.name == intent.owner.namespace);
-    if let Some((object, live)) = home.filter(|_| request.create_namespace && intent.operation == Operation::Install) {
-        let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": object.name, "labels": {"name": object.name}}});
-        baseline.cluster.objects.extend(live.map(|live| (object.clone(), live)));
-        prerequisites.push(Resource { object, body: Arc::new(body), source: None, text: "".into(), in_list: false });
-        gather::kinds(&baseline.client, &[&prerequisites[prerequisites.len() - 1]], &mut baseline.cluster).await?;
+    if request.create_namespace
+        && intent.operation == Operation::Install
+        && let Some((resource, live)) = namespaces.to_create(&intent.owner.namespace)
+    {
+        baseline.cluster.objects.extend(live.map(|live| (resource.object.clone(), live)));
+        gather::kinds(&baseline.client, &[&resource], &mut baseline.cluster).await?;
+        prerequisites.push(resource);
     }
 
     let old = baseline.old(intent.operation).clone();
@@ -70,8 +68,7 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
     let (mut prediction, confirmation) = loop {
         attempt += 1;
         let mut prediction = predict::predict(&intent, &sides, &baseline.cluster);
-        hold_back_homeless(&mut prediction.outcomes, &absent);
-        let confirmer = confirm::Confirmer::new(&baseline, &intent, request.evidence, &absent);
+        let confirmer = confirm::Confirmer::new(&baseline, &intent, request.evidence, &namespaces);
         let confirmation = confirmer.run(&mut prediction.outcomes, &hooks, &old.hooks).await?;
         match confirmation.changed.first() {
             None => break (prediction, confirmation),
@@ -84,16 +81,9 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
     }
 
     let mut blockers = [prediction.blockers, confirmation.hook_blockers].concat();
-    blockers.extend(predict::hook_blockers(&intent, &hooks, &wanted_by(&sides), &baseline.cluster));
-    if intent.operation == Operation::Install && !request.create_namespace && absent.contains(&intent.owner.namespace) {
-        let message = format!("the namespace {} does not exist; add --create-namespace", intent.owner.namespace);
-        prediction.outcomes.iter_mut().filter(|outcome| outcome.object.namespace == intent.owner.namespace).for_each(
-            |outcome| {
-                outcome.blockers.retain(|blocker| blocker.reason != Reason::MissingNamespace);
-            },
-        );
-        blockers.push(Blocker::of_release(Reason::MissingNamespace, message));
-    }
+    let written: Vec<_> = sides.new.iter().chain(sides.prerequisites).collect();
+    blockers.extend(predict::hook_blockers(&intent, &hooks, &written, &baseline.cluster));
+    blockers.extend(namespaces.blockers(&intent, &prediction.outcomes, &hooks));
     let report = Report {
         name: intent.owner.name.clone(),
         namespace: intent.owner.namespace.clone(),
@@ -115,47 +105,6 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
         new_hooks: new.hooks,
         ..Facts::default()
     })
-}
-
-fn wanted_by<'a>(sides: &Sides<'a>) -> Vec<&'a Resource> {
-    sides.new.iter().chain(sides.prerequisites).collect()
-}
-
-/// The namespaces to be written to that nothing read so far shows to exist.
-fn unseen_namespaces(baseline: &Baseline, intent: &Intent, new: &[Resource]) -> BTreeSet<String> {
-    let mut names: BTreeSet<_> = new.iter().map(|resource| resource.object.namespace.clone()).collect();
-    names.extend((intent.operation == Operation::Install).then(|| intent.owner.namespace.clone()));
-    let seen: BTreeSet<_> = baseline.cluster.objects.keys().map(|object| &object.namespace).collect();
-    names.retain(|name| !name.is_empty() && !seen.contains(name));
-    names
-}
-
-/// A namespace that may not be read is left out, and taken to exist.
-async fn read_namespaces(
-    client: cluster::Client,
-    names: BTreeSet<String>,
-) -> Result<Vec<(ObjectRef, Option<crate::live::Live>)>, Error> {
-    let api = ApiResource { api_version: "v1".into(), plural: "namespaces".into(), namespaced: false };
-    let read = async |name| {
-        let object = ObjectRef { api_version: "v1".into(), kind: "Namespace".into(), namespace: String::new(), name };
-        match client.object(&api, &object).await {
-            Err(cluster::Error::Forbidden { .. }) => Ok(None),
-            live => live.map(|live| Some((object, live))),
-        }
-    };
-    Ok(try_join_all(names.into_iter().map(read)).await?.into_iter().flatten().collect())
-}
-
-/// Blocks the objects whose namespace neither exists nor is created first.
-fn hold_back_homeless(outcomes: &mut [Outcome], absent: &BTreeSet<String>) {
-    let mut absent = absent.clone();
-    for created in outcomes.iter().filter(|outcome| outcome.object.is("", "Namespace") && outcome.after.is_some()) {
-        absent.remove(&created.object.name);
-    }
-    for outcome in outcomes.iter_mut().filter(|outcome| absent.contains(&outcome.object.namespace)) {
-        outcome.blockers.push(missing_namespace(&outcome.object));
-        outcome.write = None;
-    }
 }
 
 /// What admission made of a value last time, it will make of the same value again.

@@ -6,6 +6,7 @@ use crate::object::ObjectRef;
 use crate::report::{Consequence, Effect};
 use crate::schema::Schema;
 use crate::server::normalize;
+use crate::wording::some_of;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -58,10 +59,7 @@ pub fn consequences(skipped: &[&Skipped]) -> Vec<Consequence> {
     ];
     let consequence = |(lag, state): (Lag, &str)| {
         let names: Vec<_> = skipped.iter().filter(|crd| crd.lag == lag).map(|crd| &crd.object.name).collect();
-        let message = format!(
-            "Helm skips crds/ on an upgrade, and these CRDs are {state}: {}",
-            crate::compare::some_of(&names, 2)
-        );
+        let message = format!("Helm skips crds/ on an upgrade, and these CRDs are {state}: {}", some_of(&names, 90));
         (!names.is_empty()).then_some(Consequence { kind: Effect::Undelivered, message, object: None })
     };
     states.into_iter().filter_map(consequence).collect()

@@ -3,37 +3,10 @@
 use super::hunks::visible;
 use crate::report::{Action, KNOWN_LATER, Method, Operation, Report, Revision};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
+pub use crate::wording::{count, some_of, verb};
 use crate::yaml::print;
 use jiff::Timestamp;
 use serde_json::Value;
-
-/// A number with its noun: `1 field`, `1,200 fields`.
-pub fn count(number: usize, noun: &str) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The form of a verb that goes with a number of things.
-pub fn verb(number: usize, one: &'static str, many: &'static str) -> &'static str {
-    if number == 1 { one } else { many }
-}
-
-/// As many of the names as fit in `room` characters, and the number of the others.
-pub fn some_of(names: &[String], room: usize) -> String {
-    let mut used = 0;
-    let fits = |name: &&String| {
-        used += name.len() + 2;
-        used <= room
-    };
-    let shown = names.iter().take_while(fits).count().max(1).min(names.len());
-    match names.len() - shown {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names[..shown].join(", ")),
-    }
-}
 
 /// A value on one line. The marks that stand in for values go without quotes.
 pub fn scalar(value: &Value) -> String {

@@ -129,7 +129,7 @@ impl<'a> Shape<'a> {
     }
 
     /// The parts of a value that is not a leaf, by name.
-    pub fn children<'v>(self, value: &'v Value) -> Vec<(Step, &'v Value)> {
+    pub fn children(self, value: &Value) -> Vec<(Step, &Value)> {
         match value {
             _ if self.is_leaf(value) => Vec::new(),
             Value::Object(map) => map.iter().map(|(name, member)| (Step::field(name), member)).collect(),

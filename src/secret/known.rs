@@ -14,6 +14,7 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remov
 pub struct KnownSecrets {
     values: BTreeSet<Vec<u8>>,
     public: BTreeSet<String>,
+    names_of_secrets: BTreeSet<String>,
 }
 
 impl KnownSecrets {
@@ -32,6 +33,11 @@ impl KnownSecrets {
     /// A Secret that holds an object's name or an image does not make that text secret.
     pub fn add_public(&mut self, name: &str) {
         self.public.insert(name.to_owned());
+    }
+
+    pub fn add_name_of_secret(&mut self, name: &str) {
+        self.add_public(name);
+        self.names_of_secrets.insert(name.to_owned());
     }
 
     pub fn scrubber(&self) -> Scrubber {
@@ -58,7 +64,11 @@ impl KnownSecrets {
             .build(&short)
             .ok()
             .filter(|_| !short.is_empty());
-        Scrubber { one_by_one: if finder.is_some() { long } else { [short, long].concat() }, finder }
+        Scrubber {
+            one_by_one: if finder.is_some() { long } else { [short, long].concat() },
+            finder,
+            names_of_secrets: self.names_of_secrets.clone(),
+        }
     }
 }
 
@@ -89,9 +99,14 @@ fn within_base64(value: &[u8], offset: usize) -> String {
 pub struct Scrubber {
     finder: Option<AhoCorasick>,
     one_by_one: Vec<String>,
+    names_of_secrets: BTreeSet<String>,
 }
 
 impl Scrubber {
+    pub fn is_name_of_secret(&self, text: &str) -> bool {
+        self.names_of_secrets.contains(text)
+    }
+
     pub fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
         let together =
             self.finder.iter().flat_map(|finder| finder.find_overlapping_iter(text)).map(|found| found.range());

@@ -69,6 +69,7 @@ pub fn names_credential(key: &str) -> bool {
     match words.as_slice() {
         [first, ..] if first == "existing" => false,
         [.., before, last] if last == "secret" && NAMING_A_SECRET.contains(&before.as_str()) => false,
+        [first, .., last] if last == "tokens" && ["max", "min", "num", "total"].contains(&first.as_str()) => false,
         [.., before, last] if before == "proxy" && last == "pass" => false,
         [.., last] if LAST_WORDS.contains(&last.as_str()) => true,
         _ => ENDINGS.iter().any(|ending| joined.ends_with(ending)),
@@ -111,6 +112,7 @@ mod tests {
             "secretKeyRef",
             "key",
             "bypass",
+            "maxTokens",
             "tlsSecret",
             "",
         ] {

@@ -8,6 +8,7 @@ mod support;
 mod consequences;
 mod differential;
 mod drift;
+mod duplicates;
 mod fixtures;
 mod generated;
 mod install;

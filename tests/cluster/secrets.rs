@@ -53,7 +53,7 @@ stringData: {own: web-credentials, user: postgres, file: "host: db\npassword: zq
   ini: "[db]\npassword = zq7mark-ini-{{ .Values.n }}\nuser = postgres\n"
   key: "-----BEGIN PRIVATE KEY-----\nzq7mark-pem-{{ .Values.n }}\n-----END PRIVATE KEY-----\n"
   '{{ .Values.db }}': as-a-key"#;
-    let custom = "spec: {auth: {password: 'zq7mark-cr-{{ .Values.n }}'}, note: 'see {{ .Values.db }}', embedded: {kind: Secret, data: {a: '{{ print `zq7mark-embedded` .Values.n | b64enc }}'} } }";
+    let custom = "spec: {auth: {password: 'zq7mark-cr-{{ .Values.n }}'}, basicAuth: {secret: web-credentials}, note: 'see {{ .Values.db }}', embedded: {kind: Secret, data: {a: '{{ print `zq7mark-embedded` .Values.n | b64enc }}'} } }";
     let hook = "---\n{apiVersion: v1, kind: Secret, metadata: {name: hook, annotations: {helm.sh/hook: pre-upgrade} }, stringData: {a: 'zq7mark-hook-{{ .Values.n }}'} }\n";
     let annotated = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: web, annotations: {note: '{{ .Values.db }}'} } }\n";
     let objects = [
@@ -86,16 +86,13 @@ fn no_command_prints_a_planted_secret_in_any_format() {
         let upgrade = run_clean(&sandbox, helm, &format!("upgrade web {chart} {new}"));
         for ordinary in [
             "name: web-credentials",
+            "secret: web-credentials",
             "example.test/postgres:1",
             "user = postgres",
             "only: (hidden: new value)",
             "db.example.test",
         ] {
-            assert!(
-                upgrade.stdout.contains(ordinary.replace("(hidden: new value)", "").trim_end()),
-                "{ordinary} is gone:\n{}",
-                upgrade.stdout
-            );
+            assert!(upgrade.stdout.contains(ordinary), "{ordinary} is gone:\n{}", upgrade.stdout);
         }
         let shown = sandbox.binary(helm).line(&format!("upgrade web {chart} {new} --show-secrets")).run();
         assert!(shown.stdout.contains("zq7mark-new-2"));

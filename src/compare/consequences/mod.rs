@@ -6,6 +6,7 @@ mod workloads;
 use crate::object::{ObjectRef, Step, text_of};
 use crate::predict::Outcome;
 use crate::report::{Action, Consequence, Effect, Fate, HookReport, ObjectReport, Operation};
+use crate::wording::{count, some_of};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 
@@ -22,19 +23,6 @@ pub fn is_bystander(object: &ObjectRef) -> bool {
 
 fn about(kind: Effect, object: &ObjectRef, what: impl std::fmt::Display) -> Consequence {
     Consequence { kind, message: format!("{object} {what}"), object: Some(object.clone()) }
-}
-
-/// `a, b, c and 4 more`.
-pub fn some_of(names: impl IntoIterator<Item = impl ToString>, shown: usize) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
-    match names.len() {
-        count if count > shown + 1 => format!("{} and {} more", names[..shown].join(", "), count - shown),
-        _ => names.join(", "),
-    }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Also puts a note on each workload that restarts.
@@ -55,7 +43,10 @@ pub fn find(objects: &mut [ObjectReport], hooks: &[HookReport], scene: &Scene<'_
 pub fn undelivered(outcomes: &[Outcome]) -> Vec<Consequence> {
     let lost = outcomes.iter().filter(|outcome| !outcome.undelivered.is_empty() && outcome.blockers.is_empty());
     let sentence = |outcome: &Outcome| {
-        format!("will not be as the chart says: Helm's write misses the change to {}", some_of(&outcome.undelivered, 3))
+        format!(
+            "will not be as the chart says: Helm's write misses the change to {}",
+            some_of(&outcome.undelivered, 90)
+        )
     };
     lost.map(|outcome| about(Effect::Undelivered, &outcome.object, sentence(outcome))).collect()
 }
@@ -73,7 +64,8 @@ fn data_loss(entry: &ObjectReport, scene: &Scene<'_>) -> Option<Consequence> {
         ("PersistentVolume", Action::Delete, _) => "is deleted".to_owned(),
         ("Namespace", Action::Delete, _) => "is deleted with everything in it".to_owned(),
         ("CustomResourceDefinition", Action::Delete, _) => match scene.instances.get(object) {
-            Some(count) => format!("is deleted with its {}", counted(*count as u64, "custom resource")),
+            Some(0) => "is deleted; it has no custom resources now".to_owned(),
+            Some(instances) => format!("is deleted with its {}", count(*instances, "custom resource")),
             None => "is deleted with all its custom resources, which could not be counted".to_owned(),
         },
         ("StatefulSet", Action::Delete, _) if deletes_claims(before, "whenDeleted") => {
@@ -101,7 +93,7 @@ fn overwritten_fixes(entry: &ObjectReport) -> Option<Consequence> {
         })
         .collect();
     (!fields.is_empty()).then(|| {
-        about(Effect::FixOverwritten, &entry.object, format!("loses what was changed by hand: {}", some_of(fields, 3)))
+        about(Effect::FixOverwritten, &entry.object, format!("loses what was changed by hand: {}", some_of(fields, 90)))
     })
 }
 
@@ -112,7 +104,7 @@ fn rotation(entry: &ObjectReport) -> Option<Consequence> {
     let (regenerated, edited): (Vec<_>, Vec<_>) = changed.partition(|change| change.regenerated);
     let clause = |changes: Vec<&crate::report::Change>, how: &str| {
         (!changes.is_empty())
-            .then(|| format!("{}{how}", some_of(changes.iter().filter_map(|change| change.path.last_field()), 5)))
+            .then(|| format!("{}{how}", some_of(changes.iter().filter_map(|change| change.path.last_field()), 90)))
     };
     let clauses: Vec<_> =
         [clause(edited, ""), clause(regenerated, " (regenerated on every upgrade)")].into_iter().flatten().collect();
@@ -138,7 +130,7 @@ fn images(objects: &[ObjectReport]) -> Vec<Consequence> {
             .and_then(|name| name.rsplit_once(':'))
             .map(|(repository, _)| format!("{repository}:"));
         let after = repository.and_then(|repository| after.strip_prefix(&repository)).unwrap_or(after);
-        let place = if let [only] = users[..] { only.to_string() } else { counted(users.len() as u64, "object") };
+        let place = if let [only] = users[..] { only.to_string() } else { count(users.len(), "object") };
         Consequence {
             kind: Effect::Image,
             message: format!("{before} → {after} in {place}"),
@@ -159,11 +151,11 @@ fn hook_runs(hooks: &[HookReport], operation: Operation) -> Vec<Consequence> {
             hooks.iter().filter(|hook| hook.runs && hook.events.contains(&event)).map(|hook| &hook.manifest.object);
         let (jobs, others): (Vec<_>, Vec<_>) =
             running.partition(|object| matches!(object.kind.as_str(), "Job" | "Pod"));
-        let message = match (jobs.is_empty(), others.len() as u64) {
+        let message = match (jobs.is_empty(), others.len()) {
             (true, 0) => continue,
-            (true, _) => format!("{event} creates {}", some_of(others, 3)),
-            (false, 0) => format!("{event} runs {}", some_of(jobs, 3)),
-            (false, count) => format!("{event} runs {}, with {}", some_of(jobs, 3), counted(count, "other object")),
+            (true, _) => format!("{event} creates {}", some_of(others, 90)),
+            (false, 0) => format!("{event} runs {}", some_of(jobs, 90)),
+            (false, others) => format!("{event} runs {}, with {}", some_of(jobs, 90), count(others, "other object")),
         };
         found.push(Consequence { kind: Effect::Hook, message, object: None });
     }

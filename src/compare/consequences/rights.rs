@@ -1,8 +1,9 @@
 //! Rights that widen: RBAC, and what a pod may do to its node.
 
-use super::{about, some_of};
+use super::about;
 use crate::object::{items, text_of};
 use crate::report::{Action, Consequence, Effect, ObjectReport, Operation};
+use crate::wording::some_of;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +22,7 @@ pub fn widening(entry: &ObjectReport, operation: Operation) -> Option<Consequenc
         ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => new_subjects(before, after),
         _ => {
             let gained: Vec<_> = host_access(after).difference(&host_access(before)).cloned().collect();
-            (!gained.is_empty()).then(|| format!("gains {}", some_of(gained, 4)))
+            (!gained.is_empty()).then(|| format!("gains {}", some_of(gained, 60)))
         }
     };
     what.filter(is_news).map(|what| about(Effect::RightsWiden, &entry.object, what))
@@ -65,7 +66,7 @@ fn new_rules(before: &Value, after: &Value) -> Option<String> {
     grants.iter_mut().for_each(|(_, targets)| targets.sort_by_key(|target| !is_sweeping(target)));
     grants.sort_by_key(|(verbs, targets)| !verbs.iter().chain(targets).any(is_sweeping));
     let clauses: Vec<_> =
-        grants.into_iter().map(|(verbs, targets)| format!("{} {}", verbs.join("/"), some_of(targets, 3))).collect();
+        grants.into_iter().map(|(verbs, targets)| format!("{} {}", verbs.join("/"), some_of(targets, 60))).collect();
     let more = clauses
         .get(3..)
         .filter(|rest| !rest.is_empty())
@@ -78,7 +79,7 @@ fn new_subjects(before: &Value, after: &Value) -> Option<String> {
     let added = items(&after["subjects"]).iter().filter(|subject| !items(&before["subjects"]).contains(subject));
     let named = |value: &Value| format!("{} {}", text_of(&value["kind"]), text_of(&value["name"]));
     let subjects: Vec<_> = added.map(named).collect();
-    (!subjects.is_empty()).then(|| format!("grants {} to {}", named(&after["roleRef"]), some_of(subjects, 3)))
+    (!subjects.is_empty()).then(|| format!("grants {} to {}", named(&after["roleRef"]), some_of(subjects, 60)))
 }
 
 fn host_access(object: &Value) -> BTreeSet<String> {

@@ -1,8 +1,9 @@
 //! Pods that restart, pods that go, and pods that keep running on old settings.
 
-use super::{Scene, about, counted, some_of};
+use super::{Scene, about};
 use crate::object::{FieldPath, ObjectRef, Step, items, members};
 use crate::report::{Action, Change, Consequence, Effect, ObjectReport};
+use crate::wording::{count, some_of, verb};
 use serde_json::Value;
 
 pub fn is_workload(object: &ObjectRef) -> bool {
@@ -46,13 +47,13 @@ pub fn restart(entry: &mut ObjectReport, scene: &Scene<'_>) -> Option<Consequenc
         .filter(|count| *count > 0);
     let note = match before["spec"]["replicas"].as_u64().min(after["spec"]["replicas"].as_u64()).or(scheduled) {
         Some(0) => return None,
-        Some(count) => format!("restarts {}", counted(count, "pod")),
+        Some(pods) => format!("restarts {}", count(pods as usize, "pod")),
         None => "restarts its pods".to_owned(),
     };
     let consequence = about(
         Effect::Restart,
         &entry.object,
-        format!("{note}: {}", some_of(causes.into_iter().map(|(_, cause)| cause), 4)),
+        format!("{note}: {}", some_of(causes.into_iter().map(|(_, cause)| cause), 90)),
     );
     entry.note = Some(note);
     Some(consequence)
@@ -97,7 +98,11 @@ pub fn scale_down(entry: &ObjectReport, all: &[ObjectReport], scene: &Scene<'_>)
         .iter()
         .find(|other| other.object.namespace == entry.object.namespace && other.after.as_ref().is_some_and(targets_it));
     let until = autoscaler.map(|scaler| format!(", until {} raises them again", scaler.object)).unwrap_or_default();
-    Some(about(Effect::ScaleDown, &entry.object, format!("falls from {old} to {}{until}", counted(new, "replica"))))
+    Some(about(
+        Effect::ScaleDown,
+        &entry.object,
+        format!("falls from {old} to {}{until}", count(new as usize, "replica")),
+    ))
 }
 
 /// A ConfigMap or Secret whose content changes under workloads that do not restart.
@@ -126,9 +131,9 @@ pub fn stale_users(entry: &ObjectReport, all: &[ObjectReport]) -> Option<Consequ
             })
     };
     let users: Vec<_> = all.iter().filter(is_stale).map(|user| &user.object).collect();
-    let verb = if users.len() == 1 { "uses it and does" } else { "use it and do" };
+    let verb = verb(users.len(), "uses it and does", "use it and do");
     (!users.is_empty()).then(|| {
-        about(Effect::Undelivered, &entry.object, format!("changes, but {} {verb} not restart", some_of(&users, 2)))
+        about(Effect::Undelivered, &entry.object, format!("changes, but {} {verb} not restart", some_of(&users, 90)))
     })
 }
 

@@ -4,7 +4,7 @@ use super::{DELETE_FROM_LIST, DIRECTIVE, ELEMENT_ORDER, Error, RETAIN_KEYS, iden
 use crate::object::{Map, text_of};
 use crate::schema::Shape;
 use serde_json::{Value, json};
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -93,15 +93,10 @@ fn scalar_list(from: &[Value], to: &[Value], side: Side) -> ListPatch {
     }
 }
 
-/// Sorted by key. Kubernetes' comparison calls equal keys "less", which reverses them.
 fn sorted<'v>(list: &'v [Value], merge_key: &str) -> impl Iterator<Item = (String, &'v Value)> {
-    let mut keyed: Vec<_> = list
-        .iter()
-        .enumerate()
-        .map(|(at, item)| ((text_of(&item[merge_key]).into_owned(), Reverse(at)), item))
-        .collect();
-    keyed.sort_by(|(left, _), (right, _)| left.cmp(right));
-    keyed.into_iter().map(|((key, _), item)| (key, item))
+    let mut keyed: Vec<_> = list.iter().map(|item| (text_of(&item[merge_key]).into_owned(), item)).collect();
+    super::go_sort::sort(&mut keyed);
+    keyed.into_iter()
 }
 
 fn keyed_list(from: &[Value], to: &[Value], merge_key: &str, shape: Shape<'_>, side: Side) -> Result<ListPatch, Error> {

@@ -3,6 +3,7 @@
 //! The oddities are Kubernetes' own and are kept on purpose: items that share a merge key get mixed up for real.
 
 mod diff;
+mod go_sort;
 mod merge;
 
 use crate::object::{FieldPath, Map, Step};
