@@ -47,7 +47,7 @@ pub fn helmfile(options: &Options) {
     let entry =
         |name| json!({"name": name, "namespace": name, "chart": "./chart/new", "values": ["chart/values.yaml"]});
     let releases: Vec<_> = install(&lab, 20).iter().map(entry).collect();
-    lab.sandbox.write("helmfile.yaml", json!({"releases": releases}).to_string());
+    lab.sandbox.write("helmfile.yaml", format!("releases:\n  {}\n", json!(releases)));
     // Two plugins named `diff` cannot share a folder.
     let ours = Home::new();
     ours.rdiff(lab.helm).line("setup diff").ok();
