@@ -1,9 +1,9 @@
 //! The arguments of each command.
 
 use super::apply::{ApplyArgs, EvidenceArgs, InertArgs, RenderArgs};
-use super::compare::{CompareArgs, ReportingArgs};
+use super::compare::ReportingArgs;
 use super::environment::parse_bool;
-use super::{ChartSourceArgs, Condition, OutputArgs, ValuesArgs};
+use super::{ChartSourceArgs, ValuesArgs};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -94,37 +94,6 @@ pub struct DriftArgs {
     pub selector: Option<String>,
     #[command(flatten)]
     pub reporting: ReportingArgs,
-}
-
-#[derive(Clone, Debug, Args)]
-#[command(after_help = "\
-Examples:
-  helm upgrade web ./chart --post-renderer helm-rdiff --post-renderer-args post-render --post-renderer-args --fail-on=data-loss
-  helm upgrade web ./chart --post-renderer rdiff-post-render --post-renderer-args --confirm    (Helm 4)")]
-pub struct PostRenderArgs {
-    /// The release [default: from Helm's command line, where the system shows it]
-    #[arg(long, value_name = "NAME")]
-    pub release: Option<String>,
-    /// Stop the upgrade if any of these holds, or if there is no telling
-    #[arg(long, value_delimiter = ',', value_name = "CONDITION")]
-    pub fail_on: Vec<Condition>,
-    /// Ask on the terminal before Helm goes on
-    #[arg(long)]
-    pub confirm: bool,
-    /// Your own post-renderer, to run first
-    #[arg(long, value_name = "PROGRAM")]
-    pub renderer: Option<PathBuf>,
-    /// An argument for it; may be repeated
-    #[arg(long, value_name = "ARG", requires = "renderer")]
-    pub renderer_arg: Vec<String>,
-    #[command(flatten)]
-    pub apply: ApplyArgs,
-    #[command(flatten)]
-    pub evidence: EvidenceArgs,
-    #[command(flatten)]
-    pub compare: CompareArgs,
-    #[command(flatten)]
-    pub output: OutputArgs,
 }
 
 /// What `rollback` and `uninstall` share.
@@ -221,34 +190,4 @@ pub enum Entry {
     Diff,
     /// The post-renderer plugin `rdiff-post-render`, for Helm 4
     PostRenderer,
-}
-
-/// The command line of a Helm that runs us as its post-renderer.
-#[derive(Clone, Debug, clap::Parser)]
-#[command(disable_help_flag = true)]
-pub struct HelmCommandLine {
-    /// `upgrade`, `install` or `template`, then that command's own arguments.
-    pub words: Vec<String>,
-    #[arg(long)]
-    pub no_hooks: bool,
-    #[arg(short, long)]
-    pub generate_name: bool,
-    #[arg(long, short, aliases = ["name-template", "labels", "output-dir", "show-only", "color"], short_aliases = ['l', 's'])]
-    output: Vec<String>,
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "")]
-    dry_run: Option<String>,
-    #[arg(short, long, aliases = ["replace", "skip-crds", "validate", "is-upgrade", "skip-tests", "release-name"])]
-    install: bool,
-    #[command(flatten)]
-    pub apply: ApplyArgs,
-    #[command(flatten)]
-    pub connection: super::ConnectionArgs,
-    #[command(flatten)]
-    values: ValuesArgs,
-    #[command(flatten)]
-    source: ChartSourceArgs,
-    #[command(flatten)]
-    render: RenderArgs,
-    #[command(flatten)]
-    inert: InertArgs,
 }

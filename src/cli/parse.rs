@@ -20,7 +20,7 @@ fn as_in_go(command: Command) -> Command {
     command.args_override_self(true).mut_args(loosen).mut_subcommands(as_in_go)
 }
 
-pub fn parse<T: Parser>(words: &[String]) -> Result<T, clap::Error> {
+fn parse<T: Parser>(words: &[String]) -> Result<T, clap::Error> {
     match as_in_go(T::command()).try_get_matches_from(words) {
         Ok(matches) => T::from_arg_matches(&matches),
         // The help of the plain definition shows switches as switches.
@@ -30,6 +30,22 @@ pub fn parse<T: Parser>(words: &[String]) -> Result<T, clap::Error> {
             .filter(|plain| plain.kind() == error.kind())
             .unwrap_or(error)),
         Err(error) => Err(error),
+    }
+}
+
+/// Passes over unknown flags. As in Go, the next word goes too if it could be the flag's value.
+pub(super) fn parse_known<T: Parser>(mut words: Vec<String>) -> Result<T, clap::Error> {
+    loop {
+        let error = match parse(&words) {
+            Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
+            parsed => return parsed,
+        };
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).filter(|flag| flag.starts_with('-'));
+        let Some(at) = words.iter().position(|word| word.split('=').next() == flag.as_deref()) else {
+            return Err(error);
+        };
+        let has_value = !words[at].contains('=') && words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
+        words.drain(at..=at + usize::from(has_value));
     }
 }
 
@@ -43,29 +59,20 @@ impl Cli {
         {
             words[at] = format!("--color={}", words.remove(at + 1));
         }
-        let names_command = |word: &String| {
-            Self::command().find_subcommand(word).is_some() || ["help", "--help", "-h"].contains(&word.as_str())
+        // Only the place of a word tells a command from a release or a flag's value of the same name.
+        let lacks_command = || {
+            let partial = as_in_go(Self::command()).ignore_errors(true).try_get_matches_from(&words);
+            partial.is_ok_and(|matches| matches.subcommand().is_none())
         };
-        if let Some(command) = implied.filter(|_| !words.iter().skip(1).any(names_command)) {
+        if let Some(command) = implied.filter(|_| lacks_command()) {
             words.insert(1.min(words.len()), command.to_owned());
         }
-        loop {
-            let error = match parse(&words) {
-                Err(error)
-                    if error.kind() == ErrorKind::UnknownArgument
-                        && env.flag("HELM_DIFF_IGNORE_UNKNOWN_FLAGS") == Some(true) =>
-                {
-                    error
-                }
-                parsed => return parsed,
-            };
-            let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).filter(|flag| flag.starts_with('-'));
-            let Some(at) = words.iter().position(|word| word.split('=').next() == flag.as_deref()) else {
-                return Err(error);
-            };
-            // As in Go, the next word goes too if it could be the flag's value.
-            let has_value = !words[at].contains('=') && words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
-            words.drain(at..=at + usize::from(has_value));
+        // A misspelt gate must not let an upgrade through.
+        let is_hook = words.iter().any(|word| word == "post-render");
+        if env.flag("HELM_DIFF_IGNORE_UNKNOWN_FLAGS") == Some(true) && !is_hook {
+            parse_known(words)
+        } else {
+            parse(&words)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Exit, say};
 use crate::cli::Cli;
+use crate::render::Format;
 use anyhow::Result;
 use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
@@ -9,7 +10,8 @@ use clap_complete::Shell;
 pub fn script(shell: Shell) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "helm-rdiff", &mut script);
-    say(&String::from_utf8_lossy(&script))
+    // clap_complete spells a dash in the program's name in two ways, and Bash then finds no subcommand's flags.
+    say(&String::from_utf8_lossy(&script).replace("helm__subcmd__rdiff", "helm__rdiff"))
 }
 
 /// The last word is the one being typed. With no candidates, Helm lets the shell offer files.
@@ -23,10 +25,8 @@ pub fn candidates(words: &[String]) -> Result<Exit> {
         word.strip_prefix("--").is_some_and(|long| arg.get_long() == Some(long))
             || arg.get_short().is_some_and(|short| word == format!("-{short}"))
     };
-    let values =
-        |arg: &Arg| arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect::<Vec<_>>();
-    let awaited =
-        earlier.last().and_then(|word| arguments().find(|arg| is_named(arg, word) && arg.get_action().takes_values()));
+    let takes_next_word = |arg: &Arg| arg.get_action().takes_values() && !arg.is_require_equals_set();
+    let awaited = earlier.last().and_then(|word| arguments().find(|arg| is_named(arg, word) && takes_next_word(arg)));
     let mut found: Vec<String> = match (awaited, command) {
         (Some(arg), _) => values(arg),
         _ if partial.starts_with('-') => arguments().filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect(),
@@ -35,8 +35,17 @@ pub fn candidates(words: &[String]) -> Result<Exit> {
             .filter(|command| !command.is_hide_set())
             .map(|command| command.get_name().to_owned())
             .collect(),
-        (_, Some(command)) => command.get_positionals().flat_map(values).collect(),
+        (_, Some(command)) => command.get_positionals().filter(|arg| !arg.is_hide_set()).flat_map(values).collect(),
     };
     found.retain(|candidate| candidate.starts_with(partial));
     say(&found.join("\n"))
+}
+
+fn values(arg: &Arg) -> Vec<String> {
+    let listed: Vec<_> = arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
+    if listed.is_empty() && arg.get_id() == "output" {
+        Format::ALL.map(|format| format.name().into()).into()
+    } else {
+        listed
+    }
 }

@@ -85,7 +85,5 @@ pub async fn predict(session: &Session, asked: &Asked<'_>, mut new: Manifest) ->
 
 /// `helm template --include-crds` prints those files too, though they are no part of the release.
 fn is_in_crds_folder(source: &str) -> bool {
-    let folders: Vec<_> = source.split('/').collect();
-    folders.first() == Some(&"crds")
-        || folders.iter().skip(1).step_by(2).find(|folder| **folder != "charts") == Some(&"crds")
+    source.split('/').skip(1).step_by(2).find(|folder| *folder != "charts") == Some("crds")
 }

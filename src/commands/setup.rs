@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 /// helmfile allows some flags only from a certain version of the plugin `diff` on. A `-suffix` would sort lower.
 pub const HELM_DIFF_VERSION: &str = concat!("3.15.11+rdiff.", env!("CARGO_PKG_VERSION"));
 
+const BINARY_IN_PLUGIN: &str = "bin/helm-rdiff";
+
 const DIFF_MANIFEST: &str = "\
 name: diff
 version: VERSION
@@ -40,9 +42,10 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
         Entry::Diff => ("diff", "rdiff-as-diff"),
         Entry::PostRenderer => ("rdiff-post-render", "rdiff-post-render"),
     };
-    let home = env.get("HELM_PLUGIN_DIR").map(Path::new);
+    let installed = plugins.iter().flat_map(|folder| plugins_named(folder, "rdiff")).next();
     // Beside our own plugin, so that its delete hook finds the entry.
-    let folder = home
+    let folder = installed
+        .as_deref()
         .and_then(Path::parent)
         .or(plugins.first().map(PathBuf::as_path))
         .context("Helm has no plugins folder")?
@@ -65,17 +68,20 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
             other.display()
         );
     }
+    let binary = installed.as_ref().map_or_else(std::env::current_exe, |plugin| Ok(plugin.join(BINARY_IN_PLUGIN)))?;
     let manifest = match args.entry {
         Entry::Diff => DIFF_MANIFEST.replace("VERSION", HELM_DIFF_VERSION),
         Entry::PostRenderer => {
-            check_for_helm_3(&args, env).await?;
+            check_for_helm_3(&args, env, &binary).await?;
             POST_RENDERER_MANIFEST.replace("VERSION", env!("CARGO_PKG_VERSION"))
         }
     };
-    // A link to the path in our plugin, which an update keeps, and not to wherever that path leads today.
-    let installed = home.map(|home| home.join("bin/helm-rdiff")).filter(|path| path.exists());
-    let binary = std::path::absolute(installed.map_or_else(std::env::current_exe, Ok)?)?;
-    write_entry(&folder, &manifest, &binary).with_context(|| format!("cannot write {}", folder.display()))?;
+    // Relative, so that the link outlasts an update of our plugin and a move of the whole folder.
+    let target = match installed.as_deref().and_then(Path::file_name) {
+        Some(plugin) => Path::new("..").join(plugin).join(BINARY_IN_PLUGIN),
+        None => binary,
+    };
+    write_entry(&folder, &manifest, &target).with_context(|| format!("cannot write {}", folder.display()))?;
     say(&format!("Added the plugin {name} in {}. Add --remove to this command to take it away.", folder.display()))
 }
 
@@ -88,10 +94,11 @@ fn plugins_named(folder: &Path, name: &str) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(has_name).collect()
 }
 
-async fn check_for_helm_3(args: &SetupArgs, env: &Environment) -> Result<()> {
+async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path) -> Result<()> {
     ensure!(
         env.helm().version().await?.major > 3,
-        "Helm 3 needs no such plugin, and it would disable all of its others. Give it the binary: --post-renderer \"$(helm env HELM_PLUGINS)\"/*/bin/helm-rdiff"
+        "Helm 3 needs no such plugin, and it would disable all of its others. Give it the binary: --post-renderer {}",
+        our_binary.display()
     );
     let folders = std::env::split_paths(env.get("PATH").unwrap_or_default()).filter(|_| !args.force);
     for binary in folders

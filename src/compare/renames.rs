@@ -2,7 +2,7 @@
 
 use crate::report::{Action, ObjectReport};
 use crate::{diff, yaml};
-use similar::TextDiff;
+use similar::{ChangeTag, TextDiff};
 
 pub fn pair(objects: &mut Vec<ObjectReport>, threshold: f32) {
     if threshold <= 0.0 {
@@ -15,7 +15,7 @@ pub fn pair(objects: &mut Vec<ObjectReport>, threshold: f32) {
         let candidates = objects
             .iter_mut()
             .filter(|new| new.action == Action::Create && new.object.is(old.object.group(), &old.object.kind));
-        let distances = candidates.map(|new| (1.0 - TextDiff::from_lines(&old_text, &text(&new.after)).ratio(), new));
+        let distances = candidates.map(|new| (changed_share(&old_text, &text(&new.after)), new));
         match distances
             .filter(|(distance, _)| *distance < threshold)
             .min_by(|(left, _), (right, _)| left.total_cmp(right))
@@ -34,4 +34,10 @@ pub fn pair(objects: &mut Vec<ObjectReport>, threshold: f32) {
         }
     }
     objects.sort_by_cached_key(|entry| entry.object.id());
+}
+
+/// The share of a whole diff's lines that are removed or added, which is what helm-diff's threshold means.
+fn changed_share(old: &str, new: &str) -> f32 {
+    let tags: Vec<_> = TextDiff::from_lines(old, new).iter_all_changes().map(|line| line.tag()).collect();
+    tags.iter().filter(|tag| **tag != ChangeTag::Equal).count() as f32 / tags.len() as f32
 }

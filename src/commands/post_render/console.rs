@@ -1,6 +1,6 @@
 //! Reaches the person or log behind Helm, which drops a post-renderer's own standard error.
 
-use super::Caller;
+use super::caller::{Caller, shows_processes};
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 
@@ -10,7 +10,7 @@ pub struct Console(Option<File>);
 impl Console {
     pub fn open(caller: Option<&Caller>) -> Self {
         // With no Helm in sight our own standard error is read, unless this system hides other processes.
-        let may_be_under_helm = caller.is_some() || !std::path::Path::new("/proc/self/cmdline").exists();
+        let may_be_under_helm = caller.is_some() || !shows_processes();
         let terminal = || terminal().ok().filter(|_| may_be_under_helm && !io::stderr().is_terminal());
         Self(caller.and_then(|caller| stderr_of(caller.pid)).or_else(terminal))
     }

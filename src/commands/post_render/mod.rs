@@ -3,6 +3,7 @@
 //! Helm 3 takes an empty output with exit code 0 for a release with no objects, and deletes them all. So the one
 //! way to succeed is the write at the end of `run`.
 
+mod call;
 mod caller;
 mod console;
 
@@ -15,7 +16,8 @@ use crate::cli::{Condition, Environment, PostRenderArgs, VerdictArgs};
 use crate::compare;
 use crate::report::{Plan, Report};
 use anyhow::{Context, Result, anyhow, ensure};
-use caller::{Call, Caller};
+use call::Call;
+use caller::{Caller, is_typed_by_hand};
 use clap::ValueEnum;
 use console::Console;
 use futures::FutureExt;
@@ -30,8 +32,8 @@ pub fn is_invoked_as_hook(words: &[String], env: &Environment) -> bool {
     let names_the_hook = words.iter().any(|word| word == "post-render");
     let is_fed = || std::fs::metadata("/dev/stdin").is_ok_and(|input| input.file_type().is_fifo() || input.is_file());
     match Caller::find() {
-        Some(caller) => caller.is_parent || names_the_hook,
-        None => names_the_hook && is_fed() && !matches!(env.get("HELM_PLUGIN_NAME"), Some("rdiff" | "diff")),
+        Some(caller) => caller.takes_our_output || names_the_hook,
+        None => names_the_hook && is_fed() && !is_typed_by_hand(env),
     }
 }
 

@@ -1,0 +1,81 @@
+//! The arguments of `post-render`, and those of the Helm that runs it.
+
+use super::apply::{ApplyArgs, EvidenceArgs, InertArgs, RenderArgs};
+use super::compare::CompareArgs;
+use super::parse::parse_known;
+use super::{ChartSourceArgs, Condition, ConnectionArgs, OutputArgs, ValuesArgs};
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Args)]
+#[command(after_help = "\
+Examples:
+  helm upgrade web ./chart --post-renderer helm-rdiff --post-renderer-args post-render --post-renderer-args --fail-on=data-loss
+  helm upgrade web ./chart --post-renderer rdiff-post-render --post-renderer-args --confirm    (Helm 4)")]
+pub struct PostRenderArgs {
+    /// Helm 4's plugin entry names the command already, and arguments written for Helm 3 name it again.
+    #[arg(hide = true, value_parser = ["post-render"], value_name = "ARG")]
+    repeated_command: Option<String>,
+    /// The release [default: from Helm's command line, where the system shows it]
+    #[arg(long, value_name = "NAME")]
+    pub release: Option<String>,
+    /// Stop the upgrade if any of these holds, or if there is no telling
+    #[arg(long, value_delimiter = ',', value_name = "CONDITION")]
+    pub fail_on: Vec<Condition>,
+    /// Ask on the terminal before Helm goes on
+    #[arg(long)]
+    pub confirm: bool,
+    /// Your own post-renderer, to run first
+    #[arg(long, value_name = "PROGRAM")]
+    pub renderer: Option<PathBuf>,
+    /// An argument for it; may be repeated
+    #[arg(long, value_name = "ARG", requires = "renderer")]
+    pub renderer_arg: Vec<String>,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub evidence: EvidenceArgs,
+    #[command(flatten)]
+    pub compare: CompareArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// The command line of a Helm that runs us as its post-renderer.
+#[derive(Clone, Debug, clap::Parser)]
+#[command(disable_help_flag = true)]
+pub struct HelmCommandLine {
+    /// `upgrade`, `install` or `template`, then that command's own arguments.
+    pub words: Vec<String>,
+    #[arg(long)]
+    pub no_hooks: bool,
+    #[arg(short, long)]
+    pub generate_name: bool,
+    #[arg(long, short, aliases = ["name-template", "labels", "output-dir", "show-only", "color"], short_aliases = ['l', 's'])]
+    output: Vec<String>,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    dry_run: Option<String>,
+    #[arg(short, long, aliases = ["replace", "skip-crds", "validate", "is-upgrade", "skip-tests", "release-name"])]
+    install: bool,
+    #[command(flatten)]
+    pub apply: ApplyArgs,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
+    #[command(flatten)]
+    values: ValuesArgs,
+    #[command(flatten)]
+    source: ChartSourceArgs,
+    #[command(flatten)]
+    render: RenderArgs,
+    #[command(flatten)]
+    inert: InertArgs,
+}
+
+impl HelmCommandLine {
+    /// Flags that we do not know are passed over, as a newer Helm may have them.
+    pub fn read(words: Vec<String>) -> Option<Self> {
+        // `--server-side` takes a value for `upgrade`, but is a switch for `install`.
+        let as_switch = |word: &String| if word == "--server-side" { format!("{word}=true") } else { word.clone() };
+        parse_known(words.clone()).or_else(|_| parse_known(words.iter().map(as_switch).collect())).ok()
+    }
+}

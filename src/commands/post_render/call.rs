@@ -1,0 +1,99 @@
+//! Settles which release is being upgraded, and where. Nothing is guessed: a diff of another cluster is a wrong result.
+
+use super::caller::{Caller, is_helm_command, is_typed_by_hand};
+use crate::cli::{ApplyArgs, Environment, HelmCommandLine, PostRenderArgs};
+use crate::cluster::Target;
+use anyhow::{Context, Result, bail, ensure};
+use kube::config::Kubeconfig;
+use std::path::PathBuf;
+
+/// The variables that say where a release is.
+const WHEREABOUTS: [&str; 6] =
+    ["HELM_NAMESPACE", "HELM_KUBECONTEXT", "HELM_KUBEAPISERVER", "KUBECONFIG", "HOME", "HELM_DRIVER"];
+const UNSEEN: &str = "Helm's command line cannot be seen";
+
+pub struct Call {
+    pub release: String,
+    pub env: Environment,
+    pub apply: ApplyArgs,
+    pub no_hooks: bool,
+}
+
+impl Call {
+    pub fn settle(args: &PostRenderArgs, env: &Environment, caller: Option<&Caller>) -> Result<Self> {
+        let program = caller.and_then(Caller::program).map(|path| ("HELM_BIN", path));
+        let env = env.clone().overridden(program.into_iter().collect());
+        match caller.and_then(|caller| caller.line.as_ref().map(|line| (caller, line))) {
+            Some((caller, line)) => Self::of_helm(args, &env, caller, line),
+            None => Self::of_own_flags(args, env, caller.is_some()),
+        }
+    }
+
+    /// Helm decides. Our own flags are only checked against it.
+    fn of_helm(args: &PostRenderArgs, ours: &Environment, caller: &Caller, line: &HelmCommandLine) -> Result<Self> {
+        let started_with = caller.variables(&WHEREABOUTS).context("Helm's environment cannot be seen")?;
+        let helms = ours.clone().overridden(started_with).overridden(line.connection.variables());
+        let kubeconfigs: Vec<_> =
+            helms.cluster_settings().kubeconfigs.iter().map(|file| caller.folder().join(file)).collect();
+        let list = std::env::join_paths(&kubeconfigs)?.to_string_lossy().into_owned();
+        let helms = helms.overridden(vec![("KUBECONFIG", list)]);
+
+        let agree = |variable, flag, theirs: Option<&str>| match given(ours, variable) {
+            Some(own) if Some(own) != theirs => {
+                bail!("the post-renderer was given {flag} {own}, but Helm uses {}", theirs.unwrap_or("none"))
+            }
+            _ => Ok(()),
+        };
+        let current = current_context(&kubeconfigs);
+        agree("HELM_KUBECONTEXT", "--kube-context", helms.get("HELM_KUBECONTEXT").or(current.as_deref()))?;
+        agree("HELM_KUBEAPISERVER", "--kube-apiserver", helms.get("HELM_KUBEAPISERVER"))?;
+        if real_paths(&ours.cluster_settings().kubeconfigs) != real_paths(&kubeconfigs) {
+            agree("KUBECONFIG", "--kubeconfig", helms.get("KUBECONFIG"))?;
+        }
+        agree("HELM_NAMESPACE", "--namespace", Some(Target::resolve(&helms.cluster_settings())?.namespace()))?;
+
+        let named = match line.words.as_slice() {
+            [_, name, _] if !line.generate_name => Some(name),
+            _ => None,
+        };
+        if let Some((own, theirs)) = args.release.as_ref().zip(named) {
+            ensure!(own == theirs, "the post-renderer was given --release {own}, but Helm is upgrading {theirs}");
+        }
+        let release = named.or(args.release.as_ref());
+        let release = release.context("Helm's command line names no release, so name it with --release")?.clone();
+        Ok(Self { release, env: helms, apply: line.apply.clone(), no_hooks: line.no_hooks })
+    }
+
+    fn of_own_flags(args: &PostRenderArgs, env: Environment, is_under_helm: bool) -> Result<Self> {
+        let release = args.release.clone().with_context(|| format!("{UNSEEN}, so name the release with --release"))?;
+        if is_under_helm || !is_typed_by_hand(&env) {
+            // A variable is no proof, as a flag that we cannot see overrules it.
+            let advice = if is_helm_command(&env) { ", and run the binary itself, not `helm rdiff`" } else { "" };
+            ensure!(
+                given(&env, "HELM_NAMESPACE").is_some(),
+                "{UNSEEN}, so name the namespace with --namespace{advice}"
+            );
+            let names_cluster = given(&env, "HELM_KUBECONTEXT").or(given(&env, "HELM_KUBEAPISERVER")).is_some();
+            ensure!(
+                names_cluster || Target::resolve(&env.cluster_settings())?.contexts < 2,
+                "{UNSEEN}, and the kubeconfig has several contexts; name one with --kube-context"
+            );
+        }
+        Ok(Self { release, env, apply: args.apply.clone(), no_hooks: false })
+    }
+}
+
+/// The value of the flag of ours that stands for this variable.
+fn given<'a>(env: &'a Environment, variable: &str) -> Option<&'a str> {
+    env.overrides().iter().find(|(name, _)| *name == variable).map(|(_, value)| value.as_str())
+}
+
+fn current_context(kubeconfigs: &[PathBuf]) -> Option<String> {
+    kubeconfigs
+        .iter()
+        .find_map(|file| Kubeconfig::read_from(file).ok()?.current_context.filter(|name| !name.is_empty()))
+}
+
+fn real_paths(files: &[PathBuf]) -> Vec<PathBuf> {
+    files.iter().filter_map(|file| file.canonicalize().ok()).collect()
+}
