@@ -307,6 +307,27 @@ fn hooks_and_helm_4s_annotation_are_no_changes() {
 }
 
 #[test]
+fn a_first_install_is_reported_with_helms_own_flags() {
+    on_both_helms(|stage| {
+        let install = |flags: &str, arguments: &str| {
+            let run = stage.sandbox.helm(stage.helm).args(["install", &stage.chart, "--set=color=blue"]);
+            run.line(flags).line(&stage.hook(arguments))
+        };
+        stage.assert_stopped(install("--generate-name", "--fail-on=blocker"), "--release");
+        stage.assert_stopped(
+            install("--name-template api", "--fail-on=blocker,change --release=api -o json"),
+            "--take-ownership",
+        );
+        let fresh = format!("-n {}-new --create-namespace", stage.sandbox.namespace);
+        stage.assert_passed(
+            stage.helm("upgrade -i --set=color=blue").line(&fresh).line(&stage.hook("--fail-on=blocker")),
+            "color: blue",
+            "red",
+        );
+    });
+}
+
+#[test]
 fn a_chart_named_crds_is_compared_like_any_other() {
     on_both_helms(|stage| {
         fs::write(format!("{}/Chart.yaml", stage.chart), "{apiVersion: v2, name: crds, version: 1.0.0}").unwrap();
