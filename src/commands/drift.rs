@@ -2,11 +2,11 @@
 
 use super::reporting::Reporting;
 use super::session::{Session, absent};
-use super::target::{owner_of, revision_of};
+use super::target::{learn_from, owner_of, revision_of};
 use super::{Exit, progress};
 use crate::cli::{Condition, DriftArgs, Environment};
 use crate::cluster::{self, Client, Revisions};
-use crate::compare::{self, Facts, Options, collect_secrets};
+use crate::compare::{self, Facts, Options};
 use crate::drift::Findings;
 use crate::live::Snapshot;
 use crate::ownership::Owner;
@@ -120,7 +120,7 @@ fn open(history: &History, namespace: &str, was_listed: bool) -> Result<Option<R
     if newest.info.status != Status::Deployed {
         facts.report.warnings.push(format!("Revision {} is {}.", newest.revision, newest.info.status));
     }
-    collect_secrets(&base.config, &mut facts.secrets);
+    learn_from(base, &mut facts);
     Ok(Some(Release { owner, stored: Stored::parse(history)?, facts }))
 }
 

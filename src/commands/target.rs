@@ -9,7 +9,7 @@ use crate::ownership::Owner;
 use crate::predict::Intent;
 use crate::preview::{self, Baseline, EvidenceMode, Request};
 use crate::release::{History, Record, Status};
-use crate::report::{Blocker, Operation, Reason, Report, Revision};
+use crate::report::{Blocker, Method, Operation, Reason, Report, Revision};
 use anyhow::Result;
 use semver::Version;
 use tokio::task::JoinHandle;
@@ -41,6 +41,12 @@ pub fn owner_of(record: &Record, otherwise: &str) -> Owner {
         name: record.name.clone(),
         namespace: if record.namespace.is_empty() { otherwise } else { &record.namespace }.to_owned(),
     }
+}
+
+/// Takes from the deployed record what its manifest does not tell.
+pub fn learn_from(deployed: &Record, facts: &mut Facts) {
+    facts.deployed_by = Some(if deployed.is_server_side() { Method::ServerSide } else { Method::ClientSide });
+    collect_secrets(&deployed.config, &mut facts.secrets);
 }
 
 impl Target {
@@ -144,7 +150,7 @@ impl Target {
             };
             warnings.push(format!("Revision {} failed, and {start}.", newest.revision));
         }
-        collect_secrets(&base.config, &mut facts.secrets);
+        learn_from(base, facts);
     }
 
     pub fn absence(&self) -> String {

@@ -18,7 +18,7 @@ use crate::manifest::{Hook, Resource};
 use crate::object::{FieldPath, ObjectRef, ResourceId};
 use crate::ownership::Owner;
 use crate::predict::Outcome;
-use crate::report::{Action, Blocker, Drift, Fate, ObjectReport, Operation, Reason, Report};
+use crate::report::{Action, Blocker, Drift, Fate, Method, ObjectReport, Operation, Reason, Report};
 use crate::secret::KnownSecrets;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
@@ -53,6 +53,8 @@ pub struct Facts {
     pub outcomes: Vec<Outcome>,
     pub findings: BTreeMap<ObjectRef, Findings>,
     pub cluster: Snapshot,
+    /// How the deployed revision was written.
+    pub deployed_by: Option<Method>,
     pub old: Vec<Resource>,
     pub new: Vec<Resource>,
     pub old_hooks: Vec<Hook>,
@@ -143,6 +145,7 @@ fn drift_reports(facts: &Facts, report: &Report) -> HashMap<ResourceId, ObjectRe
                 facts.cluster.objects.get(object),
                 findings,
                 facts.cluster.shape(object),
+                facts.deployed_by,
             )
         };
         let fate = (report.operation != Operation::Drift).then_some(Fate::Kept);

@@ -1,20 +1,32 @@
 //! The writes that would put the chart's values back. They are printed, and never sent.
 
 use super::{Finding, Findings, stored_form};
-use crate::live::{HELM, Live};
+use crate::live::Live;
 use crate::object::{FieldPath, items};
-use crate::report::Restore;
+use crate::report::{Method, Restore};
 use crate::schema::Shape;
 use json_patch::{PatchOperation, TestOperation};
 use serde_json::Value;
 
-/// `chart` is the deployed object as Helm sent it, if the deployed revision has it.
-pub fn restore(chart: Option<Value>, live: Option<&Live>, findings: &Findings, shape: Shape<'_>) -> Restore {
+/// `chart` is the deployed object as Helm sent it, if the deployed revision has it, and `method` is how it was sent.
+pub fn restore(
+    chart: Option<Value>,
+    live: Option<&Live>,
+    findings: &Findings,
+    shape: Shape<'_>,
+    method: Option<Method>,
+) -> Restore {
     let Some(mut chart) = chart else { return Restore::Delete };
-    let Some(live) = live else { return Restore::Create(chart) };
+    // Any other write would leave Helm's next server-side apply in conflict with the manager of that write.
+    let was_applied = method == Some(Method::ServerSide);
+    let Some(live) = live else {
+        return if was_applied {
+            Restore::Reapply { patch: Value::Array(Vec::new()), object: chart }
+        } else {
+            Restore::Create(chart)
+        };
+    };
     let expected = stored_form(chart.clone(), shape);
-    // A patch would leave Helm's next server-side apply in conflict with the patch's own manager.
-    let was_applied = live.managers.iter().any(|manager| manager.is_apply && manager.name == HELM);
     let mut target = Value::clone(&live.body);
     let mut needs_apply = false;
     for Finding { unit, is_written, .. } in &findings.drifted {
