@@ -1,0 +1,19 @@
+//! A field path reads back from its text form, and any ignore rule can be tried on it.
+
+#![no_main]
+
+use helm_rdiff_fuzz::ignore::Rule;
+use helm_rdiff_fuzz::object::{FieldPath, ObjectRef, PathPattern};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let (rule, path) = text.split_once('\n').unwrap_or((text, text));
+    let path: FieldPath = path.parse().unwrap_or_default();
+    assert_eq!(path.to_string().parse().as_ref(), Ok(&path));
+    path.put(&mut serde_json::json!({"a": [{"b": 1}, 2]}), Some(true.into()));
+    if let Ok(pattern) = rule.parse::<PathPattern>() {
+        assert_eq!(pattern.to_string().parse().as_ref(), Ok(&pattern));
+    }
+    if let Ok(rule) = rule.parse::<Rule>() {
+        rule.matches(&ObjectRef { name: text.into(), ..ObjectRef::default() }, &path, Some(text));
+    }
+});
