@@ -17,6 +17,8 @@ pub mod cluster;
 
 pub mod chart;
 
+pub mod process;
+
 // The pure core.
 pub mod render;
 

@@ -11,6 +11,7 @@ use tokio::signal::unix::{SignalKind, signal};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const INTERRUPTED: u8 = 130;
+const TERMINATED: u8 = 143;
 const COULD_NOT_TELL: u8 = Exit::CouldNotTell as u8;
 
 fn main() -> ExitCode {
@@ -58,8 +59,9 @@ fn run(env: Environment, cli: Cli) -> u8 {
             let interruption = interruption()?;
             // Dropping the command ends its child processes and deletes its temporary files.
             tokio::select! {
+                biased;
+                code = interruption => Ok(code.unwrap_or(INTERRUPTED)),
                 exit = commands::run(cli, &env) => exit.map(|exit| exit as u8),
-                _ = interruption => Ok(INTERRUPTED),
             }
         });
         runtime.shutdown_timeout(Duration::from_millis(100));
@@ -72,15 +74,15 @@ fn run(env: Environment, cli: Cli) -> u8 {
     })
 }
 
-/// Resolves on a signal to stop. A command that is blocked and does not notice is ended a second later.
-fn interruption() -> std::io::Result<tokio::sync::oneshot::Receiver<()>> {
+/// Gives the exit code on a signal to stop. A command that is blocked and does not notice is ended a second later.
+fn interruption() -> std::io::Result<tokio::sync::oneshot::Receiver<u8>> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let (sender, receiver) = tokio::sync::oneshot::channel();
     tokio::spawn(async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-        let _ = sender.send(());
+        let code = tokio::select! { _ = interrupt.recv() => INTERRUPTED, _ = terminate.recv() => TERMINATED };
+        let _ = sender.send(code);
         tokio::time::sleep(Duration::from_secs(1)).await;
-        std::process::exit(INTERRUPTED.into());
+        std::process::exit(code.into());
     });
     Ok(receiver)
 }

@@ -4,11 +4,13 @@ use crate::object::{ObjectRef, annotation, map_at};
 use crate::release::Record;
 use crate::yaml;
 use rayon::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{collections::HashMap, sync::Arc};
 
 /// Helm 4 puts this on each object that it hands to a post-renderer, and takes it off afterwards.
 const FILENAME_ANNOTATION: &str = "postrenderer.helm.sh/postrender-filename";
+const MAX_DOCUMENTS: usize = 100_000;
 const HOOK_EVENTS: [&str; 9] = [
     "pre-install",
     "pre-upgrade",
@@ -123,10 +125,13 @@ struct Document<'a> {
 /// Cuts at each line that starts with `---`, whatever follows on it.
 fn split(text: &str) -> Vec<Document<'_>> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if let Some(documents) = split_json(text) {
+        return documents;
+    }
     let mut line = 1;
     let mut documents = Vec::new();
     let mut rest = Some(text);
-    while let Some(remaining) = rest {
+    while let Some(remaining) = rest.filter(|_| documents.len() <= MAX_DOCUMENTS + 1) {
         let cut = if documents.is_empty() && remaining.starts_with("---") {
             Some(0)
         } else {
@@ -147,14 +152,38 @@ fn split(text: &str) -> Vec<Document<'_>> {
     documents
 }
 
+/// Kubernetes also takes JSON objects one after another, as `jq` prints them.
+fn split_json(text: &str) -> Option<Vec<Document<'_>>> {
+    let mut objects = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let (mut documents, mut line, mut counted) = (Vec::new(), 1, 0);
+    while let Some(object) = objects.next().filter(|_| documents.len() <= MAX_DOCUMENTS) {
+        let object = object.ok()?.get();
+        let start = objects.byte_offset() - object.len();
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        documents.push(Document { text: object, line, source: None });
+    }
+    Some(documents)
+}
+
 fn parse_documents(documents: Vec<Document<'_>>, earlier: &[Resource]) -> Result<Vec<Resource>, ManifestError> {
+    if let Some(document) = documents.get(MAX_DOCUMENTS) {
+        return Err(document.fault(1, "there are more than 100,000 documents"));
+    }
+    let budget = yaml::Budget::default();
     let known: HashMap<&str, &Resource> =
         earlier.iter().filter(|resource| !resource.in_list).map(|resource| (&*resource.text, resource)).collect();
     let parse = |document: &Document| {
-        known.get(document.text).map_or_else(|| document.parse(), |&resource| Ok(vec![resource.clone()]))
+        known.get(document.text).map_or_else(|| document.parse(&budget), |&resource| Ok(vec![resource.clone()]))
     };
-    let parsed: Vec<_> = documents.par_iter().with_max_len(1).map(parse).collect();
-    parsed.into_iter().try_fold(Vec::new(), |mut all, resources| {
+    // The first fault is the one to tell, so documents after a faulty one need not be read.
+    let first_fault = AtomicUsize::new(usize::MAX);
+    let parse_unless_late = |(at, document)| {
+        let is_needed = at < first_fault.load(Ordering::Relaxed);
+        is_needed.then(|| parse(document).inspect_err(|_| _ = first_fault.fetch_min(at, Ordering::Relaxed)))
+    };
+    let parsed: Vec<_> = documents.par_iter().enumerate().with_max_len(1).map(parse_unless_late).collect();
+    parsed.into_iter().flatten().try_fold(Vec::new(), |mut all, resources| {
         all.extend(resources?);
         Ok(all)
     })
@@ -167,8 +196,9 @@ impl Document<'_> {
         ManifestError { place, problem: problem.to_owned() }
     }
 
-    fn parse(&self) -> Result<Vec<Resource>, ManifestError> {
-        let value = yaml::load_first(self.text).map_err(|error| self.fault(error.line, &error.problem))?;
+    fn parse(&self, budget: &yaml::Budget) -> Result<Vec<Resource>, ManifestError> {
+        let value =
+            yaml::load_first_within(self.text, budget).map_err(|error| self.fault(error.line, &error.problem))?;
         let mut resources = Vec::new();
         self.flatten(value, &Arc::from(self.text), false, &mut resources)?;
         Ok(resources)

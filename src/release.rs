@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{fmt, io::Read, sync::Arc};
 
-const MAX_UNPACKED: u64 = 256 << 20;
+const MAX_UNPACKED: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Record {
@@ -21,7 +21,7 @@ pub struct Record {
     #[serde(default)]
     pub hooks: Vec<StoredHook>,
     /// The user's values.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "bounded")]
     pub config: Value,
     #[serde(default)]
     pub chart: StoredChart,
@@ -73,14 +73,20 @@ pub struct StoredHook {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct StoredChart {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "bounded")]
     pub metadata: Value,
     /// The defaults, with those of declared subcharts folded in.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "bounded")]
     pub values: Value,
     /// Tells whether the top chart's `crds/` files differ between two records.
     #[serde(default, rename = "files", deserialize_with = "fingerprint_of_crds")]
     pub crds_fingerprint: u64,
+}
+
+/// Dense JSON takes a hundred times its size in memory.
+fn bounded<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+    let json = Some(<&RawValue>::deserialize(deserializer)?.get()).filter(|json| crate::yaml::json_fits(json));
+    json.and_then(|json| serde_json::from_str(json).ok()).ok_or_else(|| serde::de::Error::custom("too large or deep"))
 }
 
 fn fingerprint_of_crds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
@@ -106,16 +112,18 @@ pub enum RecordError {
     Base64,
     #[error("its gzip data is damaged")]
     Gzip,
-    #[error("it unpacks to more than 256 MiB")]
+    #[error("it unpacks to more than 64 MiB")]
     TooLarge,
-    #[error("it is not the JSON of a Helm release (line {0}, column {1})")]
+    #[error("it is not the JSON of a Helm release, or its values are past the limits (line {0}, column {1})")]
     Json(usize, usize),
 }
 
 impl Record {
     /// Reads the form in which Helm stores a record: JSON, usually gzipped, in base64.
     pub fn decode(stored: &[u8]) -> Result<Self, RecordError> {
-        let packed = BASE64_STANDARD.decode(stored).map_err(|_| RecordError::Base64)?;
+        // Go passes over line breaks, which a record has once someone mended it with `base64`.
+        let lines: Vec<_> = stored.split(|byte| matches!(byte, b'\n' | b'\r')).collect();
+        let packed = BASE64_STANDARD.decode(lines.concat()).map_err(|_| RecordError::Base64)?;
         if !packed.starts_with(&[0x1f, 0x8b]) {
             return Self::from_json(&packed);
         }

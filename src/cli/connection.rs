@@ -1,9 +1,11 @@
 //! Helm's global flags. As a plugin we get most of them as variables instead.
 
 use super::Environment;
+use crate::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
 use crate::{cluster, helm::Helm};
 use clap::Args;
 use std::path::{Path, PathBuf};
+use std::{num::NonZeroU32, time::Duration};
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Connection (as in Helm)")]
@@ -94,7 +96,16 @@ impl ConnectionArgs {
 /// Once the flags are laid over it, the environment alone says how to connect.
 impl Environment {
     pub fn helm(&self) -> Helm {
-        Helm { binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(), environment: self.overrides().to_vec() }
+        Helm {
+            binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),
+            environment: self.overrides().to_vec(),
+            patience: self.patience(),
+        }
+    }
+
+    fn patience(&self) -> Duration {
+        let seconds = self.get(PATIENCE_VARIABLE).and_then(|text| text.parse::<NonZeroU32>().ok());
+        seconds.map_or(DEFAULT_PATIENCE, |seconds| Duration::from_secs(seconds.get().into()))
     }
 
     pub fn cluster_settings(&self) -> cluster::Settings {
@@ -125,6 +136,7 @@ impl Environment {
                 .and_then(|text| text.parse().ok())
                 .filter(|limit| *limit > 0)
                 .unwrap_or(100),
+            patience: self.patience(),
             https_proxy: proxy("HTTPS_PROXY"),
             http_proxy: proxy("HTTP_PROXY"),
             no_proxy: proxy("NO_PROXY"),

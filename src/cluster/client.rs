@@ -4,6 +4,7 @@ use super::discovery::Knowledge;
 use super::throttle::Throttle;
 use super::transport::{self, Transport};
 use super::{Error, Settings, Target};
+use crate::process::PATIENCE_VARIABLE;
 use http::{Method, Request, header};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Bytes;
@@ -11,19 +12,24 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::io::Read;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
-use tokio::time::timeout;
+use tokio::sync::SetOnce;
+use tokio::time::{Instant, timeout_at};
 use tower::{BoxError, ServiceExt};
 
 pub const JSON: &str = "application/json";
 pub const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
-/// Longer than the 30 s that an admission webhook may take.
-const SILENCE_LIMIT: Duration = Duration::from_secs(40);
-const ATTEMPTS: u32 = 5;
+const ATTEMPTS: u32 = 8;
+/// A server that cannot be reached at all is seldom back in a moment, and a person is waiting to hear of it.
+const ATTEMPTS_TO_CONNECT: u32 = 4;
+/// No retry starts later than this, so that even one that stalls is reported within a minute.
+const RETRY_WINDOW: Duration = Duration::from_secs(12);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const MAX_BODY: usize = 512 << 20;
+/// Each byte of an answer earns it this much more time: a link of 20 kB/s is slow, and anything less has stalled.
+const TIME_PER_BYTE: Duration = Duration::from_micros(50);
+const MAX_BODY: usize = 128 << 20;
 
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
@@ -33,8 +39,9 @@ struct Shared {
     server: String,
     compression: bool,
     throttle: Throttle,
-    /// Once the server is lost, queued requests fail at once instead of each waiting in turn.
-    lost: OnceLock<Error>,
+    patience: Duration,
+    /// Once the server is lost, all other requests fail at once instead of each waiting in turn.
+    lost: SetOnce<Error>,
     knowledge: Knowledge,
 }
 
@@ -77,7 +84,8 @@ impl Client {
             server: format!("{}://{host}", address.scheme_str().unwrap_or("https")),
             compression: !target.config.disable_compression,
             throttle: Throttle::new(settings.qps, settings.burst),
-            lost: OnceLock::new(),
+            patience: settings.patience,
+            lost: SetOnce::new(),
             knowledge: Knowledge::default(),
         })))
     }
@@ -96,8 +104,10 @@ impl Client {
         let request = Request::get(path).header(header::ACCEPT, accept);
         let response = self.send(request, Vec::new()).await?;
         match response.status {
+            200 if response.body.len() >= MAX_BODY => Err(Error::TooLarge { what: what.to_owned() }),
             200 => response.json(what).map(Some),
-            404 => Ok(None),
+            // A gateway that has lost the server says 404 too, and the object would pass for absent.
+            404 if is_about_an_api(path) || response.refusal()["kind"] == "Status" => Ok(None),
             403 => Err(Error::Forbidden { what: what.to_owned(), message: response.message() }),
             status => Err(Error::Failed { what: what.to_owned(), status, message: response.message() }),
         }
@@ -132,46 +142,69 @@ impl Client {
             .header(header::USER_AGENT, concat!("helm-rdiff/", env!("CARGO_PKG_VERSION")))
             .body(Full::from(body));
         let request = request.map_err(|error| self.unreachable(error.to_string()))?;
-        let mut attempt = 0;
+        tokio::select! {
+            biased;
+            error = self.0.lost.wait() => Err(error.clone()),
+            response = self.persist(request) => response,
+        }
+    }
+
+    /// Tries a request until it is answered for good. Waiting for a turn does not count as time spent.
+    async fn persist(&self, request: Request<Full<Bytes>>) -> Result<Response, Error> {
+        let (mut attempt, mut spent) = (0, Duration::ZERO);
         loop {
             attempt += 1;
             let turn = self.0.throttle.turn().await;
-            if let Some(error) = self.0.lost.get() {
-                return Err(error.clone());
-            }
-            let backoff = Duration::from_millis(50 << attempt);
-            let pause = match self.exchange(request.clone()).await {
+            let start = Instant::now();
+            let outcome = self.exchange(request.clone()).await;
+            drop(turn);
+            let asked_pause = outcome.as_ref().ok().and_then(|response| response.retry_after);
+            let pause = asked_pause.unwrap_or(Duration::from_millis(25 << attempt)).min(LONGEST_PAUSE);
+            spent += start.elapsed() + pause;
+            let is_last = attempt == ATTEMPTS || spent > RETRY_WINDOW;
+            match outcome {
                 Ok(response) if response.status == 401 => {
                     return Err(Error::Unauthorized { server: self.0.server.clone() });
                 }
-                Ok(response) if attempt < ATTEMPTS && response.is_transient(request.method()) => {
-                    response.retry_after.unwrap_or(backoff)
-                }
-                Ok(response) => return Ok(response),
-                Err(error) if error.is::<tokio::time::error::Elapsed>() => {
-                    return Err(self.lose("it sent nothing for 40 s".into()));
-                }
-                Err(error) => match describe(&*error) {
-                    problem if problem.contains("certificate") => {
-                        return Err(self.lose(format!("{problem}. Check the kubeconfig's certificate authority")));
+                Ok(response) if is_last || !response.is_transient(request.method()) => return Ok(response),
+                Ok(_) => {}
+                Err(error) => {
+                    if let Some(problem) = self.final_problem(&error, attempt, is_last) {
+                        // Another request may have been the first to notice.
+                        let _ = self.0.lost.set(self.unreachable(problem));
+                        return Err(self.0.lost.wait().await.clone());
                     }
-                    problem if attempt == ATTEMPTS => return Err(self.lose(problem)),
-                    _ => backoff,
-                },
-            };
-            drop(turn);
-            tokio::time::sleep(pause.min(LONGEST_PAUSE)).await;
+                }
+            }
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// What to tell the user, unless another attempt is worth making.
+    fn final_problem(&self, error: &BoxError, attempt: u32, is_last: bool) -> Option<String> {
+        let problem = describe(&**error);
+        if error.is::<tokio::time::error::Elapsed>() {
+            let seconds = self.0.patience.as_secs();
+            Some(format!("a request stalled for {seconds} s. If the server is only slow, raise {PATIENCE_VARIABLE}"))
+        } else if problem.contains("certificate") {
+            Some(format!("{problem}. Check the kubeconfig's certificate authority and server name"))
+        } else {
+            let never_connected = error.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect);
+            (is_last || (never_connected && attempt >= ATTEMPTS_TO_CONNECT))
+                .then(|| format!("{problem}. Check the context, the network and any proxy"))
         }
     }
 
     async fn exchange(&self, request: Request<Full<Bytes>>) -> Result<Response, BoxError> {
-        let (head, mut incoming) =
-            timeout(SILENCE_LIMIT, self.0.transport.clone().oneshot(request)).await??.into_parts();
+        let mut deadline = Instant::now() + self.0.patience;
+        let (head, mut incoming) = timeout_at(deadline, self.0.transport.clone().oneshot(request)).await??.into_parts();
         let mut body = Vec::new();
-        while let Some(frame) = timeout(SILENCE_LIMIT, incoming.frame()).await? {
-            body.extend_from_slice(frame?.data_ref().map_or(&[], |data| data));
-            if body.len() > MAX_BODY {
-                break;
+        while let Some(frame) = timeout_at(deadline, incoming.frame()).await? {
+            let data = frame?.into_data().unwrap_or_default();
+            deadline = (deadline + TIME_PER_BYTE * u32::try_from(data.len())?).min(Instant::now() + self.0.patience);
+            body.extend_from_slice(&data);
+            if body.len() >= MAX_BODY {
+                return Ok(Response { status: head.status.as_u16(), body, retry_after: None });
             }
         }
         if head.headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip") {
@@ -189,10 +222,11 @@ impl Client {
     fn unreachable(&self, problem: String) -> Error {
         Error::Unreachable { server: self.0.server.clone(), problem }
     }
+}
 
-    fn lose(&self, problem: String) -> Error {
-        self.0.lost.get_or_init(|| self.unreachable(problem)).clone()
-    }
+/// The server itself answers for an API that it does not serve in plain text.
+fn is_about_an_api(path: &str) -> bool {
+    path.starts_with("/openapi/") || path.matches('/').count() <= 3
 }
 
 /// The innermost cause says the most.

@@ -2,6 +2,7 @@
 
 use super::kubeconfig::certificate_authority;
 use super::{Error, Target};
+use crate::process::{PATIENCE_VARIABLE, Process};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use kube::config::{ExecConfig, ExecInteractiveMode};
 use serde_json::{Value, json};
@@ -9,19 +10,16 @@ use std::io::IsTerminal;
 use std::process::Stdio;
 use std::time::Duration;
 
-/// Without a terminal nobody is logging in, so a plugin that takes this long is stuck.
-const UNATTENDED_LIMIT: Duration = Duration::from_secs(50);
-
 impl Target {
     /// Replaces the plugin by what it returns, and gives its token so that Helm need not run it again.
-    pub async fn run_credential_plugin(&mut self) -> Result<Option<String>, Error> {
+    pub async fn run_credential_plugin(&mut self, patience: Duration) -> Result<Option<String>, Error> {
         let user = &mut self.config.auth_info;
         let has_credentials = user.token.is_some()
-            || user.token_file.is_some()
+            || user.username.is_some()
             || user.client_key.is_some()
             || user.client_key_data.is_some();
         let Some(plugin) = user.exec.take().filter(|_| !has_credentials) else { return Ok(None) };
-        let status = self.ask(&plugin).await?;
+        let status = self.ask(&plugin, patience).await?;
         let member = |name: &str| status[name].as_str().filter(|text| !text.is_empty());
         let user = &mut self.config.auth_info;
         user.token = member("token").map(Into::into);
@@ -30,7 +28,7 @@ impl Target {
         Ok(member("token").filter(|_| user.client_key_data.is_none()).map(str::to_owned))
     }
 
-    async fn ask(&self, plugin: &ExecConfig) -> Result<Value, Error> {
+    async fn ask(&self, plugin: &ExecConfig, patience: Duration) -> Result<Value, Error> {
         let program = plugin.command.clone().unwrap_or_default();
         let fault = |problem: String| Error::CredentialPlugin { command: program.clone(), problem };
         let interactive = std::io::stdin().is_terminal() && plugin.interactive_mode != Some(ExecInteractiveMode::Never);
@@ -52,27 +50,30 @@ impl Target {
                 "config": extension.map(|entry| &entry.extension),
             });
         }
-        let child = tokio::process::Command::new(&program)
+        let mut command = tokio::process::Command::new(&program);
+        command
             .args(plugin.args.iter().flatten())
             .envs(plugin.env.iter().flatten().filter_map(|entry| Some((entry.get("name")?, entry.get("value")?))))
             .env("KUBERNETES_EXEC_INFO", request.to_string())
             .stdin(if interactive { Stdio::inherit() } else { Stdio::null() })
-            .stdout(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()
-            .map_err(|error| {
-                fault(format!("{error}. {}", plugin.install_hint.as_deref().unwrap_or("Is it installed?")))
-            })?;
-        let limit = if std::io::stderr().is_terminal() { Duration::MAX } else { UNATTENDED_LIMIT };
-        let output = tokio::time::timeout(limit, child.wait_with_output())
+            .stdout(Stdio::piped());
+        let child = Process::start(&mut command).map_err(|error| {
+            fault(format!("{error}. {}", plugin.install_hint.as_deref().unwrap_or("Is it installed?")))
+        })?;
+        // At a terminal, someone may be logging in.
+        let limit = if std::io::stderr().is_terminal() { Duration::MAX } else { patience };
+        let output = tokio::time::timeout(limit, child.output(&[]))
             .await
-            .map_err(|_| fault("no answer in 50 s".into()))?;
+            .map_err(|_| fault(format!("no answer in {} s; {PATIENCE_VARIABLE} sets that limit", limit.as_secs())))?;
         let output = output.map_err(|error| fault(error.to_string()))?;
         if !output.status.success() {
             return Err(fault(output.status.to_string()));
         }
         let status =
             serde_json::from_slice::<Value>(&output.stdout).ok().and_then(|answer| answer.get("status").cloned());
-        status.ok_or_else(|| fault("it printed no ExecCredential".into()))
+        let has = |status: &Value, name: &str| status[name].as_str().is_some_and(|text| !text.is_empty());
+        status
+            .filter(|status| has(status, "token") || has(status, "clientKeyData"))
+            .ok_or_else(|| fault("it printed no ExecCredential with a token or a key".into()))
     }
 }

@@ -16,6 +16,8 @@ const WORTH_LISTING: usize = 6;
 
 #[derive(Deserialize)]
 struct Page<T> {
+    /// It may be null, but an answer without it is no list.
+    #[serde(deserialize_with = "Option::deserialize", bound = "T: Deserialize<'de>")]
     items: Option<Vec<T>>,
     #[serde(default)]
     metadata: PageMetadata,

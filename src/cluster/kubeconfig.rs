@@ -1,12 +1,12 @@
 //! Works out which cluster to talk to, and as whom, by the rules that Helm follows.
 
-use super::Error;
+use super::{Error, kubeconfig_file};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::Uri;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use kube::config::{AuthInfo, Cluster, Config, Kubeconfig};
 use rustls_pki_types::{CertificateDer, pem::PemObject};
-use std::{net::IpAddr, path::PathBuf};
+use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 /// What the flags and the environment say about the connection.
 #[derive(Clone, Default)]
@@ -24,6 +24,7 @@ pub struct Settings {
     /// Requests a second, if limited.
     pub qps: Option<f64>,
     pub burst: usize,
+    pub patience: Duration,
     pub https_proxy: String,
     pub http_proxy: String,
     pub no_proxy: String,
@@ -44,10 +45,10 @@ fn fault(message: impl Into<String>) -> Error {
 
 impl Target {
     pub fn resolve(settings: &Settings) -> Result<Self, Error> {
-        let file = read_files(&settings.kubeconfigs)?;
+        let file = kubeconfig_file::read_all(&settings.kubeconfigs)?;
         let contexts = file.contexts.len();
         let (mut cluster, user, namespace) = select(file, settings.context.as_deref())?;
-        cluster.server = settings.api_server.clone().or(cluster.server).filter(|server| !server.is_empty());
+        cluster.server = settings.api_server.clone().or(cluster.server);
         let mut config = match &cluster.server {
             Some(server) => direct_config(server, &cluster, user)?,
             None => Config::incluster().map_err(|_| fault(no_cluster(&settings.kubeconfigs)))?,
@@ -56,6 +57,7 @@ impl Target {
             config.default_namespace = namespace;
         }
         override_with(settings, &mut config)?;
+        read_token_file(&mut config.auth_info)?;
         let proxy = choose_proxy(settings, &cluster, &config.cluster_url)?;
         Ok(Self { config, cluster, proxy, contexts })
     }
@@ -73,18 +75,6 @@ fn no_cluster(files: &[PathBuf]) -> String {
     )
 }
 
-/// The first file to set something wins. As in client-go, a missing file and an empty context are passed over.
-fn read_files(files: &[PathBuf]) -> Result<Kubeconfig, Error> {
-    files.iter().filter(|file| file.exists()).try_fold(Kubeconfig::default(), |merged, file| {
-        // The parser's own message quotes the file, tokens included.
-        let unreadable =
-            || fault(format!("cannot read the kubeconfig {}; `kubectl config view` will say why", file.display()));
-        let mut next = Kubeconfig::read_from(file).map_err(|_| unreadable())?;
-        next.current_context.take_if(|name| name.is_empty());
-        merged.merge(next).map_err(|_| unreadable())
-    })
-}
-
 fn select(file: Kubeconfig, context: Option<&str>) -> Result<(Cluster, AuthInfo, Option<String>), Error> {
     let Some(name) = context.or(file.current_context.as_deref()) else { return Ok(Default::default()) };
     let context = file.contexts.iter().find(|entry| entry.name == name).and_then(|entry| entry.context.clone());
@@ -99,7 +89,7 @@ fn select(file: Kubeconfig, context: Option<&str>) -> Result<(Cluster, AuthInfo,
         .into_iter()
         .find(|entry| Some(&entry.name) == context.user.as_ref())
         .and_then(|entry| entry.auth_info);
-    Ok((cluster, user.unwrap_or_default(), context.namespace.filter(|name| !name.is_empty())))
+    Ok((cluster, user.unwrap_or_default(), context.namespace))
 }
 
 fn direct_config(server: &str, cluster: &Cluster, user: AuthInfo) -> Result<Config, Error> {
@@ -114,10 +104,7 @@ fn direct_config(server: &str, cluster: &Cluster, user: AuthInfo) -> Result<Conf
 }
 
 pub(super) fn certificate_authority(cluster: &Cluster) -> Result<Option<Vec<u8>>, Error> {
-    match (
-        cluster.certificate_authority_data.as_deref().filter(|data| !data.is_empty()),
-        &cluster.certificate_authority,
-    ) {
+    match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
         (Some(data), _) => {
             let data: String = data.split_whitespace().collect();
             BASE64_STANDARD.decode(data).map(Some).map_err(|_| fault("certificate-authority-data is not base64"))
@@ -155,10 +142,21 @@ fn override_with(settings: &Settings, config: &mut Config) -> Result<(), Error> 
     Ok(())
 }
 
+/// As in client-go, the file outranks a token beside it, and the space around its text is dropped.
+fn read_token_file(user: &mut AuthInfo) -> Result<(), Error> {
+    let Some(file) = user.token_file.take() else { return Ok(()) };
+    match std::fs::read_to_string(&file) {
+        Ok(token) => user.token = Some(token.trim().into()),
+        Err(error) if user.token.is_none() => return Err(fault(format!("cannot read the token file {file}: {error}"))),
+        Err(_) => {}
+    }
+    Ok(())
+}
+
 /// The kubeconfig's proxy always applies. The environment's does not apply to loopback, as in Go.
 fn choose_proxy(settings: &Settings, cluster: &Cluster, server: &Uri) -> Result<Option<Intercept>, Error> {
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
-    let matcher = match cluster.proxy_url.as_deref().filter(|url| !url.is_empty()) {
+    let matcher = match cluster.proxy_url.as_deref() {
         Some(url) => Matcher::builder().all(url),
         None if host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()) => return Ok(None),
         None => Matcher::builder().https(&settings.https_proxy).http(&settings.http_proxy).no(&settings.no_proxy),

@@ -5,6 +5,7 @@ mod credentials;
 mod discovery;
 mod fetch;
 mod kubeconfig;
+mod kubeconfig_file;
 mod memo;
 mod storage;
 mod throttle;
@@ -35,6 +36,8 @@ pub enum Error {
         "the server's answer for {what} is not the JSON that was asked for; check the server address and any proxy"
     )]
     Malformed { what: String },
+    #[error("the server's answer for {what} is larger than 128 MiB")]
+    TooLarge { what: String },
     #[error("cannot read the release record {name}: {cause}")]
     Record { name: String, cause: RecordError },
     #[error("{0} changed while it was being read; run the command again")]

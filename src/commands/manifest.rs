@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use std::io::Read;
 
 /// Far above the 1 MiB into which Helm must compress a release.
-const MAX_INPUT: u64 = 128 << 20;
+const MAX_INPUT: u64 = 64 << 20;
 
 pub async fn run(args: ManifestArgs, env: &Environment) -> Result<Exit> {
     let mut reporting = Reporting::new(&args.reporting, env)?;
@@ -41,14 +41,12 @@ pub async fn run(args: ManifestArgs, env: &Environment) -> Result<Exit> {
 
 fn read_limited(source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    ensure!((source.take(MAX_INPUT).read_to_end(&mut bytes)? as u64) < MAX_INPUT, "it is larger than 128 MiB");
+    ensure!((source.take(MAX_INPUT).read_to_end(&mut bytes)? as u64) < MAX_INPUT, "it is larger than 64 MiB");
     Ok(bytes)
 }
 
 pub fn parse(input: &[u8]) -> Result<Manifest> {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(input);
-    ensure!(!is_damaged, "it is not UTF-8 text");
-    Ok(Manifest::of_text(&text, &Manifest::default())?)
+    Ok(Manifest::of_text(&crate::yaml::decode(input)?, &Manifest::default())?)
 }
 
 pub struct Asked<'a> {

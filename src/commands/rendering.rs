@@ -54,9 +54,8 @@ impl<'a> Renderer<'a> {
         render: &RenderArgs,
     ) -> Result<Self> {
         let runs_plugins = render.post_renderer().is_some() || values.uses_getter();
-        let mut helm = quiet_hook(session.helm.clone());
-        helm.environment
-            .extend(session.plugin_token.clone().filter(|_| !runs_plugins).map(|token| ("HELM_KUBETOKEN", token)));
+        // Those would inherit the token.
+        let helm = quiet_hook(if runs_plugins { session.helm.clone() } else { session.logged_in_helm() });
         let needs_real_storage = runs_plugins || session.storage.is_none();
         let started = (!needs_real_storage).then(|| helm.start_rendering(request)).transpose()?;
         // Read through Helm, a record lacks the old chart's defaults.
@@ -86,6 +85,7 @@ impl<'a> Renderer<'a> {
             Ok(record) if history.is_none_or(|history| record.revision == history.newest.revision + 1) => Ok(record),
             Ok(_) if self.can_repeat => in_memory().await,
             Ok(_) => Err(helm::Error::Unexpected("upgrade")),
+            Err(error @ helm::Error::Stalled { .. }) => Err(error),
             // A plain dry run stops at the first blocker, and the report is to show them all.
             Err(error) if self.can_repeat => in_memory().await.map_err(|_| error),
             Err(error) => Err(error),

@@ -5,8 +5,11 @@ use crate::cluster::{Client, Driver, Storage, Target};
 use crate::config::Config;
 use crate::helm::Helm;
 use crate::release::{History, Record};
+use crate::yaml;
 use anyhow::{Context, Result, ensure};
-use std::{path::Path, sync::Arc};
+use std::{fs::File, io::Read, path::Path, sync::Arc};
+
+const MAX_CONFIG: u64 = 1 << 20;
 
 pub struct Session {
     pub client: Client,
@@ -16,7 +19,7 @@ pub struct Session {
     /// `None` for a driver that only Helm can read.
     pub storage: Option<Storage>,
     /// What the kubeconfig's credential plugin returned.
-    pub plugin_token: Option<String>,
+    plugin_token: Option<String>,
 }
 
 impl Session {
@@ -24,7 +27,7 @@ impl Session {
     pub async fn open(env: &Environment) -> Result<Self> {
         let settings = env.cluster_settings();
         let mut target = Target::resolve(&settings)?;
-        let plugin_token = target.run_credential_plugin().await?;
+        let plugin_token = target.run_credential_plugin(settings.patience).await?;
         let client = Client::new(&target, &settings)?;
         let driver = match env.get("HELM_DRIVER") {
             None | Some("secret" | "secrets") => Some(Driver::Secret),
@@ -42,6 +45,13 @@ impl Session {
         })
     }
 
+    /// A Helm that need not run the credential plugin again.
+    pub fn logged_in_helm(&self) -> Helm {
+        let mut helm = self.helm.clone();
+        helm.environment.extend(self.plugin_token.clone().map(|token| ("HELM_KUBETOKEN", token)));
+        helm
+    }
+
     /// `None` if there is no such release.
     pub async fn history(&self, name: &str) -> Result<Option<History>> {
         self.history_in(&self.storage_namespace, name).await
@@ -51,7 +61,7 @@ impl Session {
         check_name(name)?;
         Ok(match &self.storage {
             Some(storage) => storage.history(namespace, name).await?,
-            None => self.helm.history(namespace, name).await?,
+            None => self.logged_in_helm().history(namespace, name).await?,
         })
     }
 
@@ -63,7 +73,7 @@ impl Session {
         check_name(name)?;
         let record = match &self.storage {
             Some(storage) => storage.record(&self.storage_namespace, name, revision).await?,
-            None => self.helm.record(&self.storage_namespace, name, revision).await?,
+            None => self.logged_in_helm().record(&self.storage_namespace, name, revision).await?,
         };
         record.with_context(|| {
             format!(
@@ -91,6 +101,9 @@ pub fn load_config(named: Option<&Path>) -> Result<Config> {
     let Some(path) = named.or(Some(Path::new(".rdiff.yaml")).filter(|path| path.exists())) else {
         return Ok(Config::default());
     };
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Config::parse(&text).with_context(|| path.display().to_string())
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_CONFIG).read_to_end(&mut bytes));
+    let size = read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!((size as u64) < MAX_CONFIG, "{} is larger than 1 MiB", path.display());
+    yaml::decode(&bytes).and_then(|text| Config::parse(&text)).with_context(|| path.display().to_string())
 }

@@ -105,7 +105,7 @@ async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path
         .flat_map(|folder| ["helm", "helm3", "helm-3"].map(|name| folder.join(name)))
         .filter(|path| path.is_file())
     {
-        let helm = Helm { binary: binary.display().to_string(), environment: Vec::new() };
+        let helm = Helm::new(binary.display().to_string());
         if matches!(helm.version().await.map(|version| version.major), Ok(3) | Err(crate::helm::Error::TooOld(_))) {
             bail!(
                 "{} is Helm 3, and this entry would disable every plugin of a Helm 3 that shares the plugins folder. \

@@ -7,12 +7,13 @@ mod render;
 
 pub use render::{RenderRequest, Rendering};
 
+use crate::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE, Process};
 use semver::Version;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 use tempfile::TempDir;
-use tokio::io::AsyncWriteExt;
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
 const OLDEST_SUPPORTED: Version = Version::new(3, 14, 0);
 
@@ -25,6 +26,11 @@ pub enum Error {
     /// Helm's own words, which may quote secrets.
     #[error("helm {command} failed: {stderr}")]
     Failed { command: &'static str, stderr: String },
+    #[error(
+        "helm {command} did not finish in {seconds} s; a server that it asks may have stalled. \
+         If it is only slow, raise {PATIENCE_VARIABLE}"
+    )]
+    Stalled { command: &'static str, seconds: u64 },
     #[error("cannot understand what `helm {0}` printed")]
     Unexpected(&'static str),
     #[error("cannot talk to Helm: {0}")]
@@ -36,6 +42,8 @@ pub struct Helm {
     pub binary: String,
     /// The connection settings, as the variables that Helm reads.
     pub environment: Vec<(&'static str, String)>,
+    /// Helm sets no limit of its own on most requests.
+    pub patience: Duration,
 }
 
 /// A chart on this machine. A pulled one is deleted with this value.
@@ -45,21 +53,40 @@ pub struct LocalChart {
 }
 
 impl Helm {
+    pub fn new(binary: impl Into<String>) -> Self {
+        Self { binary: binary.into(), environment: Vec::new(), patience: DEFAULT_PATIENCE }
+    }
+
     fn command(&self, subcommand: &str) -> Command {
         let mut command = Command::new(&self.binary);
         command.arg(subcommand).envs(self.environment.iter().cloned());
         // In debug mode Helm prints manifests and values, secrets included.
         command.env("HELM_DEBUG", "false");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
-    fn start(&self, command: &mut Command) -> Result<Child, Error> {
-        command.spawn().map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
+    fn start(&self, command: &mut Command) -> Result<Process, Error> {
+        Process::start(command).map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
     }
 
     async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
-        finish(self.start(self.command(subcommand).args(arguments))?, subcommand, &[]).await
+        self.finish(self.start(self.command(subcommand).args(arguments))?, subcommand, &[]).await
+    }
+
+    async fn finish(&self, process: Process, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
+        // These ask no cluster, but may download a chart over a slow link.
+        let limit = self.patience * if matches!(command, "pull" | "template") { 10 } else { 1 };
+        let output = tokio::time::timeout(limit, process.output(input))
+            .await
+            .map_err(|_| Error::Stalled { command, seconds: limit.as_secs() })??;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let stderr = stderr.replace("Use --debug flag to render out invalid YAML", "");
+        let stderr = stderr.trim().trim_start_matches("Error: ").to_owned();
+        Err(Error::Failed { command, stderr: if stderr.is_empty() { output.status.to_string() } else { stderr } })
     }
 
     pub async fn version(&self) -> Result<Version, Error> {
@@ -88,28 +115,6 @@ impl Helm {
             .ok_or(Error::Unexpected("pull"))?;
         Ok(LocalChart { path, _download: Some(folder) })
     }
-}
-
-/// Feeds a child its standard input, and collects what it prints.
-async fn finish(mut child: Child, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
-    let stdin = child.stdin.take();
-    let feed = async {
-        if let Some(mut stdin) = stdin {
-            // A Helm that stops reading has failed, and says why itself.
-            let _ = stdin.write_all(input).await;
-        }
-    };
-    let output = tokio::join!(feed, child.wait_with_output()).1?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    let stderr = stderr
-        .replace("Use --debug flag to render out invalid YAML", "")
-        .trim()
-        .trim_start_matches("Error: ")
-        .to_owned();
-    Err(Error::Failed { command, stderr: if stderr.is_empty() { output.status.to_string() } else { stderr } })
 }
 
 /// Vendors' builds print forms such as `v3.14+gabc` and `v3.15.0-rc.1`.

@@ -1,13 +1,14 @@
 //! Has Helm render a chart. Every command line is built here, and none can be a real upgrade.
 
-use super::{Error, Helm, finish, memory};
+use super::{Error, Helm, memory};
+use crate::process::Process;
 use crate::release::{History, Record};
 use rustix::io::{FdFlags, fcntl_setfd};
 use std::io::{PipeWriter, Write};
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::Stdio;
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
 #[derive(Clone)]
 pub struct RenderRequest {
@@ -22,7 +23,8 @@ pub struct RenderRequest {
 /// A Helm that has started, and waits for the release's history.
 pub struct Rendering<'a> {
     request: &'a RenderRequest,
-    child: Child,
+    helm: Helm,
+    child: Process,
     history_pipe: PipeWriter,
 }
 
@@ -54,28 +56,28 @@ impl Helm {
         fcntl_setfd(&reader, FdFlags::empty()).map_err(std::io::Error::from)?;
         let mut command = self.dry_run_command(request);
         command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", format!("/dev/fd/{}", reader.as_raw_fd()));
-        Ok(Rendering { request, child: self.start(&mut command)?, history_pipe })
+        Ok(Rendering { request, helm: self.clone(), child: self.start(&mut command)?, history_pipe })
     }
 
     /// Renders on the release's own storage, for when a post-renderer or getter must not see the memory driver.
     pub async fn render_plainly(&self, request: &RenderRequest) -> Result<Record, Error> {
-        release_in(&finish(self.start(&mut self.dry_run_command(request))?, "upgrade", &request.stdin).await?)
+        release_in(&self.finish(self.start(&mut self.dry_run_command(request))?, "upgrade", &request.stdin).await?)
     }
 
     /// Renders with no cluster.
     pub async fn template(&self, request: &RenderRequest) -> Result<String, Error> {
         let child = self.start(&mut self.render_command("template", request, &[]))?;
-        Ok(String::from_utf8_lossy(&finish(child, "template", &request.stdin).await?).into_owned())
+        Ok(String::from_utf8_lossy(&self.finish(child, "template", &request.stdin).await?).into_owned())
     }
 }
 
 impl Rendering<'_> {
     pub async fn finish(self, history: Option<&History>) -> Result<Record, Error> {
-        let Self { request, child, mut history_pipe } = self;
+        let Self { request, helm, child, mut history_pipe } = self;
         let text = memory::history_text(history);
         // If Helm has gone, its own error says why.
         std::thread::spawn(move || history_pipe.write_all(text.as_bytes()));
-        let record = release_in(&finish(child, "upgrade", &request.stdin).await?)?;
+        let record = release_in(&helm.finish(child, "upgrade", &request.stdin).await?)?;
         // A history that Helm did not take up would pass for a first install.
         if record.revision == history.map_or(0, |history| history.newest.revision) + 1 {
             Ok(record)

@@ -52,7 +52,7 @@ impl Chart {
     pub fn describe(&mut self, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
         let file = yaml::print::string(&format!("{}{file_name}", self.folder));
         let fault = |line, problem: &str| Error::File { file: file.clone(), line, problem: problem.to_owned() };
-        let (metadata, lines) = (file::decode(bytes).and_then(|text| file::load_map(&text)))
+        let (metadata, lines) = (crate::yaml::decode(bytes).and_then(|text| file::load_map(&text)))
             .map_err(|error| fault(error.line, &error.problem))?;
         for (key, slot) in [("name", &mut self.name), ("version", &mut self.version)] {
             if slot.is_empty() {

@@ -3,19 +3,9 @@
 use super::{Error, origin::Source, rules::Rules, tree::Table};
 use crate::yaml::{self, Lines};
 use serde_json::Value;
-use std::borrow::Cow;
 
 /// The size of the buffer through which Helm 4 reads lines.
 const LINE_BUFFER: usize = 4096;
-
-/// UTF-8, or UTF-16 if a byte order mark says so.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, yaml::Error> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => Err(fault(text[..at].matches('\n').count() + 1, "the text is not UTF-8; save the file as UTF-8")),
-        None => Ok(text),
-    }
-}
 
 pub fn read(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, Error> {
     let file = source.to_string();
@@ -30,7 +20,7 @@ fn parse(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, yaml::Err
     if rules.merges_documents && bytes.starts_with(b"\xff\xfe") {
         return Err(fault(1, "Helm 4 cannot read UTF-16; save the file as UTF-8"));
     }
-    let text = decode(bytes)?;
+    let text = yaml::decode(bytes)?;
     let (origin, merged) = (source.into(), Table::default());
     let parts = if rules.merges_documents { cut(&text, rules)? } else { vec![(0, text.into_owned())] };
     for (lines_above, part) in parts {

@@ -1,5 +1,6 @@
 //! Builds values from events: anchors, merge keys, and limits on what a small text may expand to.
 
+use super::budget::{Budget, MAP_WEIGHT, VALUE_WEIGHT};
 use super::events::{Event, Events};
 use super::{Error, resolve};
 use crate::object::Map;
@@ -8,8 +9,8 @@ use std::collections::{BTreeMap, HashMap};
 
 /// With a plan's own levels on top, this stays within what the JSON reader accepts.
 const MAX_DEPTH: usize = 120;
-/// Roughly the bytes of memory that anchors and aliases may copy in one document.
-const MAX_COPIED: usize = 64 << 20;
+/// Threads share a budget, so they draw on it in steps of this size.
+const INSTALMENT: usize = 64 << 10;
 
 /// The line of a value, and of what it holds. A list item's name is its index.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,17 +22,23 @@ pub struct Lines {
 
 /// Every document of a text; an empty one is null.
 pub fn load_all(text: &str) -> Result<Vec<Value>, Error> {
-    let mut loader = Loader::new(text);
+    let budget = Budget::default();
+    let mut loader = Loader::new(Events::new(text), &budget);
     std::iter::from_fn(|| loader.document().transpose()).map(|node| Ok(node?.value)).collect()
 }
 
 /// The first document, or null. What follows it is not read.
 pub fn load_first(text: &str) -> Result<Value, Error> {
-    Ok(Loader::new(text).document()?.unwrap_or_default().value)
+    load_first_within(text, &Budget::default())
+}
+
+/// The same for one of many texts that must fit in memory together.
+pub fn load_first_within(text: &str, budget: &Budget) -> Result<Value, Error> {
+    Ok(Loader::new(Events::new(text), budget).document()?.unwrap_or_default().value)
 }
 
 pub fn load_first_with_lines(text: &str) -> Result<(Value, Lines), Error> {
-    let node = Loader { records_lines: true, events: Events::of_file(text), ..Loader::new("") }
+    let node = Loader { records_lines: true, ..Loader::new(Events::of_file(text), &Budget::default()) }
         .document()?
         .unwrap_or_default();
     Ok((node.value, node.lines))
@@ -48,13 +55,15 @@ struct Node {
 struct Loader<'a> {
     events: Events<'a>,
     anchors: HashMap<String, Node>,
-    copied: usize,
+    budget: &'a Budget,
+    /// The weight built since the budget was last drawn on.
+    owed: usize,
     records_lines: bool,
 }
 
 impl<'a> Loader<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { events: Events::new(text), anchors: HashMap::new(), copied: 0, records_lines: false }
+    fn new(events: Events<'a>, budget: &'a Budget) -> Self {
+        Self { events, anchors: HashMap::new(), budget, owed: 0, records_lines: false }
     }
 
     fn fault(&self, problem: &str) -> Error {
@@ -66,14 +75,17 @@ impl<'a> Loader<'a> {
             return Ok(None);
         }
         self.anchors.clear();
-        self.copied = 0;
         let event = self.events.next()?;
-        self.node(event, 0).map(Some)
+        let node = self.node(event, 0)?;
+        self.pay().map(|()| Some(node))
     }
 
-    fn charge(&mut self, weight: usize) -> Result<(), Error> {
-        self.copied += weight;
-        if self.copied > MAX_COPIED { Err(self.fault("aliases expand to more than 64 MiB")) } else { Ok(()) }
+    fn pay(&mut self) -> Result<(), Error> {
+        self.budget.build(std::mem::take(&mut self.owed)).map_err(|problem| self.fault(problem))
+    }
+
+    fn copy(&self, node: &Node) -> Result<Node, Error> {
+        self.budget.copy(node.weight).map(|()| node.clone()).map_err(|problem| self.fault(problem))
     }
 
     fn check_depth(&self, depth: usize) -> Result<(), Error> {
@@ -82,11 +94,20 @@ impl<'a> Loader<'a> {
 
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
         self.check_depth(depth)?;
-        let mut node =
-            Node { lines: Lines { line: self.events.line, ..Lines::default() }, weight: 64, ..Node::default() };
+        let weight = match &event {
+            Event::Scalar { text, .. } => VALUE_WEIGHT + text.len(),
+            Event::Map { .. } => VALUE_WEIGHT + MAP_WEIGHT,
+            _ => VALUE_WEIGHT,
+        };
+        // The lines are a second tree of the same shape.
+        let weight = if self.records_lines { 2 * weight } else { weight };
+        self.owed += weight;
+        if self.owed > INSTALMENT {
+            self.pay()?;
+        }
+        let mut node = Node { lines: Lines { line: self.events.line, ..Lines::default() }, weight, ..Node::default() };
         let anchor = match event {
             Event::Scalar { text, plain, tag, anchor } => {
-                node.weight += text.len();
                 node.value = resolve::scalar(text, plain, tag.as_deref()).map_err(|problem| self.fault(problem))?;
                 anchor
             }
@@ -95,15 +116,13 @@ impl<'a> Loader<'a> {
             Event::Alias(name) => {
                 let known = self.anchors.get(&name).ok_or_else(|| self.fault("an alias names no earlier anchor"))?;
                 self.check_depth(depth + known.height)?;
-                node = known.clone();
-                self.charge(node.weight)?;
+                node = self.copy(known)?;
                 None
             }
             Event::Close | Event::Document | Event::StreamEnd => return Err(self.fault("a value is missing")),
         };
         if let Some(name) = anchor {
-            self.charge(node.weight)?;
-            self.anchors.insert(name, node.clone());
+            self.anchors.insert(name, self.copy(&node)?);
         }
         Ok(node)
     }
@@ -133,7 +152,6 @@ impl<'a> Loader<'a> {
 
     fn map(&mut self, node: &mut Node, depth: usize) -> Result<(), Error> {
         let mut map = Map::new();
-        node.weight += 600;
         loop {
             let event = match self.events.next()? {
                 Event::Close => break,

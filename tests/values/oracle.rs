@@ -18,7 +18,7 @@ pub static HELMS: LazyLock<Vec<Binary>> = LazyLock::new(|| {
     let paths =
         Helm::BOTH.map(Helm::path).into_iter().chain(more.split(':').filter(|path| !path.is_empty()).map(String::from));
     let binary = |path: String| {
-        let helm = helm_rdiff::helm::Helm { binary: path.clone(), environment: vec![] };
+        let helm = helm_rdiff::helm::Helm::new(path.clone());
         Binary { version: tokio::runtime::Runtime::new().unwrap().block_on(helm.version()).unwrap(), path }
     };
     paths.map(binary).collect()

@@ -1,0 +1,40 @@
+//! Limits on the memory that a text may take once it is read, shared by all of its documents.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Roughly the bytes that any value takes, and what a map takes on top.
+pub const VALUE_WEIGHT: usize = 64;
+pub const MAP_WEIGHT: usize = 600;
+/// The manifest of the largest public charts comes to about a tenth of this.
+const MAX_WEIGHT: usize = 256 << 20;
+const MAX_COPIED: usize = 64 << 20;
+
+#[derive(Default)]
+pub struct Budget {
+    built: AtomicUsize,
+    copied: AtomicUsize,
+}
+
+impl Budget {
+    pub(super) fn build(&self, weight: usize) -> Result<(), &'static str> {
+        spend(&self.built, weight, MAX_WEIGHT).ok_or("the text holds too many values: over 256 MiB once read")
+    }
+
+    pub(super) fn copy(&self, weight: usize) -> Result<(), &'static str> {
+        spend(&self.copied, weight, MAX_COPIED).ok_or("aliases expand to more than 64 MiB")
+    }
+}
+
+fn spend(account: &AtomicUsize, weight: usize, limit: usize) -> Option<()> {
+    (account.fetch_add(weight, Ordering::Relaxed) + weight <= limit).then_some(())
+}
+
+/// Whether a JSON text would stay within the same limit. Marks inside its strings count too, which errs on the safe side.
+pub fn json_fits(json: &str) -> bool {
+    let weight = |byte| match byte {
+        b'{' => MAP_WEIGHT,
+        b',' | b':' | b'[' => VALUE_WEIGHT,
+        _ => 1,
+    };
+    json.bytes().map(weight).sum::<usize>() <= MAX_WEIGHT
+}
