@@ -226,7 +226,7 @@ impl Client {
 
 /// The server itself answers for an API that it does not serve in plain text.
 fn is_about_an_api(path: &str) -> bool {
-    path.starts_with("/openapi/") || path.matches('/').count() <= 3
+    path == "/version" || path.starts_with("/openapi/") || (path != "/api/v1" && path.matches('/').count() <= 3)
 }
 
 /// The innermost cause says the most.

@@ -5,15 +5,19 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod connection;
 mod consequences;
 mod differential;
 mod drift;
 mod duplicates;
+mod faults;
 mod fixtures;
 mod generated;
 mod helm_diff;
 mod helm_flags;
+mod helm_process;
 mod helmfile;
+mod input;
 mod install;
 mod post_render;
 mod scenarios;

@@ -30,13 +30,15 @@ impl Api {
     pub fn send(&self, method: &str, path: &str, media: &str, body: &Value) -> (u16, Value) {
         let (header, body) =
             if method == "GET" { ("accept", vec![]) } else { ("content-type", body.to_string().into()) };
-        let request =
-            http::Request::builder().method(method).uri(path).header(header, media).body(body.into()).unwrap();
+        let (head, body) =
+            self.relay(http::Request::builder().method(method).uri(path).header(header, media).body(body).unwrap());
+        (head.status.as_u16(), serde_json::from_slice(&body).unwrap_or_default())
+    }
+
+    pub fn relay(&self, request: http::Request<Vec<u8>>) -> (http::response::Parts, Vec<u8>) {
         RUNTIME.block_on(async {
-            let response = self.0.send(request).await.unwrap();
-            let status = response.status().as_u16();
-            let body = response.into_body().collect_bytes().await.unwrap();
-            (status, serde_json::from_slice(&body).unwrap_or_default())
+            let (head, body) = self.0.send(request.map(Into::into)).await.unwrap().into_parts();
+            (head, body.collect_bytes().await.unwrap().into())
         })
     }
 

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, LazyLock};
 
+use rustls::ServerConfig;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use serde_json::json;
 
 use super::home::require;
@@ -49,6 +51,15 @@ impl Cluster {
     /// Starts reading the requests of the users whose names end in `user_suffix`.
     pub fn audit(&self, user_suffix: &str) -> Audit {
         Audit::from_now(&self.folder.join("audit.log"), user_suffix)
+    }
+
+    /// Serves with the API server's own certificate, which is good for any port of 127.0.0.1.
+    #[allow(deprecated, reason = "the product builds rustls with ring, whose use is deprecated")]
+    pub fn tls(&self) -> Arc<ServerConfig> {
+        let chain = CertificateDer::pem_file_iter(self.folder.join("pki/apiserver.crt")).unwrap();
+        let key = PrivateKeyDer::from_pem_file(self.folder.join("pki/apiserver.key")).unwrap();
+        let builder = ServerConfig::builder().with_no_client_auth();
+        Arc::new(builder.with_single_cert(chain.map(Result::unwrap).collect(), key).unwrap())
     }
 
     pub fn create_namespace(&self, name: &str) {

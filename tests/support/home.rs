@@ -78,6 +78,15 @@ impl Home {
         path.display().to_string()
     }
 
+    /// Writes a shell script that may be run, and returns its path.
+    pub fn script(&self, relative: &str, body: &str) -> String {
+        let path = self.path(relative).display().to_string();
+        // Another process writes it: while we held it open, a child of any thread could make it busy.
+        let writer = self.program("sh").args(["-c", r#"cat >"$0" && chmod +x "$0""#, &path]);
+        writer.stdin(format!("#!/bin/sh\n{body}\n")).ok();
+        path
+    }
+
     /// Writes a chart of one template, and returns its path.
     pub fn chart(&self, template: &str) -> String {
         self.chart_of(&[("templates/all.yaml", template)])

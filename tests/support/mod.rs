@@ -15,19 +15,23 @@
 mod api;
 mod audit;
 mod cluster;
+mod faulty;
 mod home;
 mod records;
 mod run;
 mod sandbox;
+mod settings;
 mod webhook;
 
 pub use api::Api;
 pub use audit::{Audit, Request, Target};
 pub use cluster::Cluster;
+pub use faulty::{Asked, Fault, Faulty, is_from_helm};
 pub use home::{Helm, Home};
 pub use records::Record;
 pub use run::{Outcome, Run};
 pub use sandbox::{Sandbox, User};
+pub use settings::Settings;
 pub use webhook::mirror_and_inject;
 
 use std::sync::Mutex;

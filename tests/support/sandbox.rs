@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Api, Audit, Cluster, Home, text};
 
@@ -40,6 +40,18 @@ impl Sandbox {
     /// A third user, who has no rights until the test binds some to the ServiceAccount `default/NAMESPACE`.
     pub fn stranger(&self) -> User {
         User::create(&self.cluster, "default", &self.namespace, self.path("kubeconfig-stranger"))
+    }
+
+    /// The admin's kubeconfig.
+    pub fn kubeconfig(&self) -> Value {
+        helm_rdiff::yaml::load_first(&fs::read_to_string(&self.admin.kubeconfig).unwrap()).unwrap()
+    }
+
+    /// A user whose kubeconfig is an edited copy of the admin's.
+    pub fn edited_user(&self, edit: impl FnOnce(&mut Value)) -> User {
+        let mut config = self.kubeconfig();
+        edit(&mut config);
+        User { kubeconfig: self.write(&format!("kubeconfig-{:x}", fastrand::u64(..)), config.to_string()).into() }
     }
 
     pub fn api(&self) -> &Api {

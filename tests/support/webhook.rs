@@ -6,9 +6,7 @@ use std::sync::Arc;
 use std::thread;
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::{ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 use super::{Sandbox, items, wait_until};
@@ -16,12 +14,8 @@ use super::{Sandbox, items, wait_until};
 impl Sandbox {
     /// From now until the process ends, `mutate` edits each Deployment that is written to the namespace.
     pub fn mutate_deployments(&self, mutate: fn(&mut Value)) {
-        // The API server's own certificate is good for any port of 127.0.0.1.
         let certificate = std::fs::read(self.cluster.folder.join("pki/apiserver.crt")).unwrap();
-        let chain = CertificateDer::pem_slice_iter(&certificate).map(Result::unwrap).collect();
-        let key = PrivateKeyDer::from_pem_file(self.cluster.folder.join("pki/apiserver.key")).unwrap();
-        #[allow(deprecated, reason = "the product builds rustls with ring, whose use is deprecated")]
-        let tls = Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+        let tls = self.cluster.tls();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let webhook = json!({
             "name": "mutate.example.test",
