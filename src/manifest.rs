@@ -83,6 +83,14 @@ impl Manifest {
 
     /// Text in which hooks stand among the resources, as `helm template` prints it.
     pub fn of_text(text: &str, earlier: &Self) -> Result<Self, ManifestError> {
+        // Helm does not cut there, so the documents that follow would pass for deleted.
+        if let Some(at) = text.find("\r---") {
+            let place = format!("line {}", text[..at].matches('\n').count() + 1);
+            return Err(ManifestError {
+                place,
+                problem: "a line ends in a lone CR; save the file with LF or CRLF".into(),
+            });
+        }
         let is_hook = |resource: &Resource| !resource.in_list && annotation(&resource.body, "helm.sh/hook").is_some();
         let (hooks, resources): (Vec<_>, _) =
             parse_documents(split(text), &earlier.resources)?.into_iter().partition(is_hook);

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Roughly the bytes that any value takes, and what a map takes on top.
-pub const VALUE_WEIGHT: usize = 64;
+pub const VALUE_WEIGHT: usize = 128;
 pub const MAP_WEIGHT: usize = 600;
-/// The manifest of the largest public charts comes to about a tenth of this.
+/// About two million values, far more than fit in a release record.
 const MAX_WEIGHT: usize = 256 << 20;
 const MAX_COPIED: usize = 64 << 20;
 

@@ -55,6 +55,12 @@ impl<'a> Events<'a> {
                 .map_err(|_| Error::at(self.line, "malformed YAML"))?
                 .map_err(|error| {
                     let line = error.problem_mark().map_or(self.line, |mark| mark.line as usize + 1);
+                    if error.problem().contains("cannot start any token") {
+                        return Error::at(
+                            line,
+                            "a tab is used to indent, or a value that starts with @, ` or % needs quotes",
+                        );
+                    }
                     Error::at(line, [error.problem(), error.context().unwrap_or_default()].join(" ").trim_end())
                 })?;
             self.line = event.start_mark.line as usize + 1;

@@ -50,9 +50,10 @@ fn a_fault_names_its_file_and_line() {
         ("in.yaml", &b"a: 1\nb: gr\xf6\xdfe\n"[..], &["in.yaml: line 2", "UTF-8"][..]),
         ("in.yaml", b"\r\n---\r\n# Source: c/templates/a.yaml\r\na: b: c\r\n", &["line 4, from c/templates/a.yaml:"]),
         ("in.yaml", b"---\n---\nkind: A\n", &["line 3", "apiVersion"]),
+        ("in.yaml", b"kind: A\r---\rkind: B\r", &["lone CR"]),
         ("in.yaml", b"# nothing\n", &["holds no manifests"]),
         (".rdiff.yaml", b"ignore:\n- name: gr\xf6\xdfe\n", &[".rdiff.yaml: line 2", "UTF-8"]),
-        (".rdiff.yaml", b"ignore:\n\t- kind: A\n", &[".rdiff.yaml: line 2"]),
+        (".rdiff.yaml", b"ignore:\n\t- kind: A\n", &[".rdiff.yaml: line 2", "a tab"]),
     ] {
         home.write(file, content);
         home.binary(Helm::V3).line("manifest web in.yaml").run().fails_with(words);
