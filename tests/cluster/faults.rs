@@ -72,7 +72,8 @@ fn a_passing_fault_is_ridden_out() {
 #[test]
 fn a_lasting_fault_is_an_error_after_a_few_attempts() {
     let web = Settings::installed();
-    let cases: [(fn(&Asked) -> bool, _, &[&str]); _] = [
+    type Pick = fn(&Asked) -> bool;
+    let cases: [(Pick, _, &[&str]); _] = [
         (reads_settings, Fault::Status(429), &["429", "ConfigMap", "/settings"]),
         (reads_settings, Fault::Status(500), &["500", "/settings"]),
         (reads_settings, Fault::Status(503), &["503", "/settings"]),
