@@ -1,6 +1,7 @@
 //! The one place that sends requests. It can GET, and it can write with `dryRun=All`; it can do nothing else.
 
 use super::discovery::Knowledge;
+use super::memo::Memo;
 use super::throttle::Throttle;
 use super::transport::{self, Transport};
 use super::{Error, Settings, Target};
@@ -43,11 +44,13 @@ struct Shared {
     /// Once the server is lost, all other requests fail at once instead of each waiting in turn.
     lost: SetOnce<Error>,
     knowledge: Knowledge,
+    answers: Memo<Result<Arc<Response>, Error>>,
 }
 
 pub struct Response {
     pub status: u16,
     pub body: Vec<u8>,
+    pub content_type: String,
     retry_after: Option<Duration>,
 }
 
@@ -87,6 +90,7 @@ impl Client {
             patience: settings.patience,
             lost: SetOnce::new(),
             knowledge: Knowledge::default(),
+            answers: Memo::default(),
         })))
     }
 
@@ -101,16 +105,14 @@ impl Client {
         accept: &str,
         what: &str,
     ) -> Result<Option<T>, Error> {
-        let request = Request::get(path).header(header::ACCEPT, accept);
-        let response = self.send(request, Vec::new()).await?;
-        match response.status {
-            200 if response.body.len() >= MAX_BODY => Err(Error::TooLarge { what: what.to_owned() }),
-            200 => response.json(what).map(Some),
-            // A gateway that has lost the server says 404 too, and the object would pass for absent.
-            404 if is_about_an_api(path) || response.refusal()["kind"] == "Status" => Ok(None),
-            403 => Err(Error::Forbidden { what: what.to_owned(), message: response.message() }),
-            status => Err(Error::Failed { what: what.to_owned(), status, message: response.message() }),
-        }
+        self.send(Request::get(path).header(header::ACCEPT, accept), Vec::new()).await?.found(path, what)
+    }
+
+    /// For what does not change within a run, and what several parts of it ask for.
+    pub(super) async fn read_once(&self, path: &str, accept: &str) -> Result<Arc<Response>, Error> {
+        let read =
+            async { self.send(Request::get(path).header(header::ACCEPT, accept), Vec::new()).await.map(Arc::new) };
+        self.0.answers.get(&format!("{path} {accept}"), read).await
     }
 
     pub async fn dry_run(&self, write: DryRun) -> Result<Response, Error> {
@@ -198,13 +200,15 @@ impl Client {
     async fn exchange(&self, request: Request<Full<Bytes>>) -> Result<Response, BoxError> {
         let mut deadline = Instant::now() + self.0.patience;
         let (head, mut incoming) = timeout_at(deadline, self.0.transport.clone().oneshot(request)).await??.into_parts();
+        let content_type =
+            head.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or(JSON).to_owned();
         let mut body = Vec::new();
         while let Some(frame) = timeout_at(deadline, incoming.frame()).await? {
             let data = frame?.into_data().unwrap_or_default();
             deadline = (deadline + TIME_PER_BYTE * u32::try_from(data.len())?).min(Instant::now() + self.0.patience);
             body.extend_from_slice(&data);
             if body.len() >= MAX_BODY {
-                return Ok(Response { status: head.status.as_u16(), body, retry_after: None });
+                return Ok(Response { status: head.status.as_u16(), body, content_type, retry_after: None });
             }
         }
         if head.headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip") {
@@ -216,7 +220,7 @@ impl Client {
             .get(header::RETRY_AFTER)
             .and_then(|value| value.to_str().ok()?.parse().ok())
             .map(Duration::from_secs);
-        Ok(Response { status: head.status.as_u16(), body, retry_after })
+        Ok(Response { status: head.status.as_u16(), body, content_type, retry_after })
     }
 
     fn unreachable(&self, problem: String) -> Error {
@@ -235,6 +239,17 @@ fn describe(error: &(dyn std::error::Error + 'static)) -> String {
 }
 
 impl Response {
+    pub(super) fn found<T: DeserializeOwned>(&self, path: &str, what: &str) -> Result<Option<T>, Error> {
+        match self.status {
+            200 if self.body.len() >= MAX_BODY => Err(Error::TooLarge { what: what.to_owned() }),
+            200 => self.json(what).map(Some),
+            // A gateway that has lost the server says 404 too, and the object would pass for absent.
+            404 if is_about_an_api(path) || self.refusal()["kind"] == "Status" => Ok(None),
+            403 => Err(Error::Forbidden { what: what.to_owned(), message: self.message() }),
+            status => Err(Error::Failed { what: what.to_owned(), status, message: self.message() }),
+        }
+    }
+
     pub fn json<T: DeserializeOwned>(&self, what: &str) -> Result<T, Error> {
         serde_json::from_slice(&self.body).map_err(|_| Error::Malformed { what: what.to_owned() })
     }

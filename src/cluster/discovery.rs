@@ -1,17 +1,22 @@
-//! What the cluster serves. Only the API groups in use are asked about, so a broken one elsewhere does not matter.
+//! What the cluster serves. Only the API groups in use need answer, so a broken one elsewhere does not matter.
 
 use super::client::{JSON, escape};
 use super::memo::Memo;
-use super::{Client, Error};
-use crate::object::ObjectRef;
+use super::{Client, Error, Response};
+use crate::object::{ObjectRef, items};
 use crate::schema::Schema;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
 use serde_json::Value;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
+
+/// The media type of the index of all groups, versions and resources.
+pub const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
+type Served = HashMap<(String, String), ApiResource>;
 
 #[derive(Default)]
 pub struct Knowledge {
-    minor_version: tokio::sync::OnceCell<Result<Option<u32>, Error>>,
+    indexes: Memo<Arc<Served>>,
     resources: Memo<Result<Arc<APIResourceList>, Error>>,
     schemas: Memo<Result<Option<Arc<Schema>>, Error>>,
 }
@@ -43,7 +48,54 @@ fn group_path(api_version: &str) -> String {
     }
 }
 
+/// The kinds that an index shows to be served now, by `apiVersion` and `kind`.
+fn served_in(index: &Value) -> Served {
+    let mut served = Served::new();
+    for group in items(&index["items"]) {
+        let prefix = group["metadata"]["name"]
+            .as_str()
+            .filter(|name| !name.is_empty())
+            .map(|name| format!("{name}/"))
+            .unwrap_or_default();
+        for version in items(&group["versions"]).iter().filter(|version| version["freshness"] == "Current") {
+            let api_version = format!("{prefix}{}", version["version"].as_str().unwrap_or_default());
+            for resource in items(&version["resources"]) {
+                if let (Some(kind), Some(plural)) =
+                    (resource["responseKind"]["kind"].as_str(), resource["resource"].as_str())
+                {
+                    let api = ApiResource {
+                        api_version: api_version.clone(),
+                        plural: plural.to_owned(),
+                        namespaced: resource["scope"] == "Namespaced",
+                    };
+                    served.entry((api_version.clone(), kind.to_owned())).or_insert(api);
+                }
+            }
+        }
+    }
+    served
+}
+
 impl Client {
+    /// Asks in the background for what every look at live objects begins with.
+    pub fn start_discovery(&self) {
+        let client = self.clone();
+        tokio::spawn(async move { tokio::join!(client.minor_version(), client.index("/api"), client.index("/apis")) });
+    }
+
+    pub(super) async fn group_index(&self, root: &str) -> Result<Arc<Response>, Error> {
+        self.read_once(root, &format!("{AGGREGATED},{JSON}")).await
+    }
+
+    /// Only a short cut: an old server has no index, and whatever it lacks is asked of the group itself.
+    async fn index(&self, root: &str) -> Arc<Served> {
+        let ask = async {
+            let index = self.group_index(root).await.ok().and_then(|response| response.json(root).ok());
+            Arc::new(served_in(&index.unwrap_or_default()))
+        };
+        self.knowledge().indexes.get(root, ask).await
+    }
+
     async fn resources(&self, api_version: &str) -> Result<Arc<APIResourceList>, Error> {
         let ask = async {
             let list = self.get(&group_path(api_version), JSON, &format!("the API {api_version}")).await?;
@@ -54,6 +106,10 @@ impl Client {
 
     /// `None` if the cluster does not serve this object's kind in its version.
     pub async fn resource(&self, object: &ObjectRef) -> Result<Option<ApiResource>, Error> {
+        let index = self.index(if object.group().is_empty() { "/api" } else { "/apis" }).await;
+        if let Some(api) = index.get(&(object.api_version.clone(), object.kind.clone())) {
+            return Ok(Some(api.clone()));
+        }
         let list = self.resources(&object.api_version).await?;
         let found = list.resources.iter().find(|resource| resource.kind == object.kind && !resource.name.contains('/'));
         Ok(found.map(|found| ApiResource {
@@ -82,15 +138,10 @@ impl Client {
 
     /// The minor version of Kubernetes, if the server tells.
     pub async fn minor_version(&self) -> Result<Option<u32>, Error> {
-        let ask = async {
-            match self.get::<Value>("/version", JSON, "the server's version").await {
-                Err(Error::Forbidden { .. }) => Ok(None),
-                version => {
-                    Ok(version?.and_then(|version| version["minor"].as_str()?.trim_end_matches('+').parse().ok()))
-                }
-            }
-        };
-        self.knowledge().minor_version.get_or_init(|| ask).await.clone()
+        match self.read_once("/version", JSON).await?.found::<Value>("/version", "the server's version") {
+            Err(Error::Forbidden { .. }) => Ok(None),
+            version => Ok(version?.and_then(|version| version["minor"].as_str()?.trim_end_matches('+').parse().ok())),
+        }
     }
 
     /// The schema of a kind that is not built in: from its CRD, or else from the published OpenAPI, which anyone may read.

@@ -7,6 +7,7 @@ mod fetch;
 mod kubeconfig;
 mod kubeconfig_file;
 mod memo;
+mod relay;
 mod storage;
 mod throttle;
 mod transport;
@@ -14,6 +15,7 @@ mod transport;
 pub use client::{Client, DryRun, Response, Verb};
 pub use discovery::ApiResource;
 pub use kubeconfig::{Settings, Target};
+pub use relay::Relay;
 pub use storage::{Driver, Revisions, Storage};
 
 use crate::release::RecordError;

@@ -43,7 +43,8 @@ pub async fn run(args: DriftArgs, env: &Environment) -> Result<Exit> {
     let reporting = Reporting::new(&args.reporting, env)?.failing_on(Condition::Drift);
     let session = Session::open(env).await?;
     progress::stage("finding the releases");
-    let (wanted, _) = tokio::try_join!(select(&session, &args), async { Ok(session.client.minor_version().await?) })?;
+    session.client.start_discovery();
+    let wanted = select(&session, &args).await?;
 
     let mut reports = Vec::new();
     let mut batch = Vec::new();

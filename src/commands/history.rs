@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub async fn rollback(args: RollbackArgs, env: &Environment) -> Result<Exit> {
     let reporting = Reporting::new(&args.common.reporting, env)?;
     let session = Session::open(env).await?;
+    session.client.start_discovery();
     let read = async {
         let named = async {
             match args.revision.filter(|revision| *revision > 0) {
@@ -37,6 +38,7 @@ pub async fn rollback(args: RollbackArgs, env: &Environment) -> Result<Exit> {
 pub async fn uninstall(args: UninstallArgs, env: &Environment) -> Result<Exit> {
     let reporting = Reporting::new(&args.common.reporting, env)?;
     let session = Session::open(env).await?;
+    session.client.start_discovery();
     let mut reports = Vec::new();
     for name in &args.releases {
         let Some(history) = session.history(name).await? else {

@@ -59,6 +59,7 @@ pub struct Asked<'a> {
 
 pub async fn predict(session: &Session, asked: &Asked<'_>, mut new: Manifest) -> Result<Facts> {
     progress::stage("reading the release");
+    session.client.start_discovery();
     let read = async {
         let target = Target::of_upgrade(session, asked.release).await?;
         let baseline = target.read_baseline(session, asked.evidence).await??;

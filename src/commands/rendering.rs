@@ -4,12 +4,15 @@ use super::session::Session;
 use super::target::Target;
 use super::values_input;
 use crate::cli::{RenderArgs, ValuesArgs};
+use crate::cluster::Relay;
 use crate::compare::{Options, Secrets, collect_secrets};
 use crate::helm::{self, Helm, RenderRequest, Rendering};
 use crate::manifest::Manifest;
+use crate::object::items;
 use crate::release::{History, Record};
 use crate::secret::KnownSecrets;
 use anyhow::{Context, Result, anyhow};
+use serde_json::json;
 use std::io::Read;
 use std::path::Path;
 
@@ -35,39 +38,65 @@ pub fn quiet_hook(mut helm: Helm) -> Helm {
 }
 
 /// Renders as the real upgrade will.
-pub struct Renderer<'a> {
+pub struct Renderer {
     helm: Helm,
-    request: &'a RenderRequest,
+    request: RenderRequest,
+    relay: Option<Relay>,
     /// A post-renderer or getter is in play, which must see the release's real storage; or only Helm can read that.
     needs_real_storage: bool,
     can_repeat: bool,
-    started: Option<Rendering<'a>>,
+    started: Option<Rendering>,
     namespace: String,
 }
 
-impl<'a> Renderer<'a> {
+impl Renderer {
     /// Starts Helm at once where it can, before the release's history is known.
-    pub fn start(
+    pub async fn start(
         session: &Session,
-        request: &'a RenderRequest,
+        request: RenderRequest,
         values: &ValuesArgs,
         render: &RenderArgs,
     ) -> Result<Self> {
         let runs_plugins = render.post_renderer().is_some() || values.uses_getter();
-        // Those would inherit the token.
-        let helm = quiet_hook(if runs_plugins { session.helm.clone() } else { session.logged_in_helm() });
         let needs_real_storage = runs_plugins || session.storage.is_none();
-        let started = (!needs_real_storage).then(|| helm.start_rendering(request)).transpose()?;
+        // Where nothing may listen, Helm connects by itself.
+        let relay = if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };
+        let helm = quiet_hook(match &relay {
+            Some(relay) => session.helm.clone().through(&relay.address, &session.namespace),
+            // Those would inherit the token.
+            None if runs_plugins => session.helm.clone(),
+            None => session.logged_in_helm(),
+        });
+        let started = (!needs_real_storage).then(|| helm.start_rendering(&request)).transpose()?;
         // Read through Helm, a record lacks the old chart's defaults.
         let can_repeat = values.can_be_read_again() && !(session.storage.is_none() && values.reuse_values);
-        Ok(Self { helm, request, needs_real_storage, can_repeat, started, namespace: session.namespace.clone() })
+        Ok(Self { helm, request, relay, needs_real_storage, can_repeat, started, namespace: session.namespace.clone() })
     }
 
     pub fn can_repeat(&self) -> bool {
         self.can_repeat
     }
 
-    pub async fn render(&mut self, target: &Target) -> Result<Record, helm::Error> {
+    /// Adds the values of the Secrets that templates have read with `lookup`.
+    pub fn add_looked_up(&self, known: &mut KnownSecrets) {
+        for answer in self.relay.iter().flat_map(Relay::secrets) {
+            let secrets =
+                items(&answer["items"]).iter().chain([&answer]).filter(|secret| secret["type"] != "helm.sh/release.v1");
+            secrets.for_each(|secret| collect_secrets(&json!({"kind": "Secret", "data": secret["data"]}), known));
+        }
+    }
+
+    pub async fn render(&mut self, target: &Target) -> Result<Record> {
+        let rendered = self.run_helm(target).await;
+        // Helm passes over some failed reads, and would render for a cluster that lacks those APIs.
+        match (self.relay.as_ref(), rendered) {
+            (Some(relay), _) if let Some(failure) = relay.failure() => Err(failure.into()),
+            (Some(relay), Err(error)) => Err(anyhow!(error.to_string().replace(&relay.address, ""))),
+            (_, rendered) => Ok(rendered?),
+        }
+    }
+
+    async fn run_helm(&mut self, target: &Target) -> Result<Record, helm::Error> {
         let history = target.history.as_ref();
         if target.owner.namespace != self.namespace {
             self.namespace.clone_from(&target.owner.namespace);
@@ -77,11 +106,11 @@ impl<'a> Renderer<'a> {
         if let Some(rendering) = self.started.take() {
             return rendering.finish(history).await;
         }
-        let in_memory = async || self.helm.start_rendering(self.request)?.finish(history).await;
+        let in_memory = async || self.helm.start_rendering(&self.request)?.finish(history).await;
         if !self.needs_real_storage {
             return in_memory().await;
         }
-        match self.helm.render_plainly(self.request).await {
+        match self.helm.render_plainly(&self.request).await {
             Ok(record) if history.is_none_or(|history| record.revision == history.newest.revision + 1) => Ok(record),
             Ok(_) if self.can_repeat => in_memory().await,
             Ok(_) => Err(helm::Error::Unexpected("upgrade")),

@@ -19,23 +19,27 @@ use std::collections::HashMap;
 
 pub async fn run(args: UpgradeArgs, env: &Environment) -> Result<Exit> {
     let reporting = Reporting::new(&args.reporting, env)?;
-    let mut history = None;
+    let mut seen = Seen::default();
     let facts = match args.dry_run {
         Some(true) => stored::offline_upgrade(&args, env).await,
-        _ => connected(&args, env, &mut history).await,
+        _ => connected(&args, env, &mut seen).await,
     };
-    let given_secrets = || {
+    reporting.conclude(facts.map_err(|error| {
         let mut known = rendering::given_secrets(&args.values);
         args.source.password.iter().for_each(|password| known.add(password.as_bytes()));
-        known
-    };
-    reporting.conclude(
-        facts.map_err(|error| rendering::masked(error, &reporting.options, given_secrets(), history.as_ref()))?,
-    )
+        seen.renderer.iter().for_each(|renderer| renderer.add_looked_up(&mut known));
+        rendering::masked(error, &reporting.options, known, seen.history.as_ref())
+    })?)
 }
 
-/// `seen` gets the release's history as soon as it is read, so that an error can be masked with it.
-async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Option<History>) -> Result<Facts> {
+/// What a run has met so far that holds secrets, so that its error can be masked.
+#[derive(Default)]
+struct Seen {
+    history: Option<History>,
+    renderer: Option<Renderer>,
+}
+
+async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Seen) -> Result<Facts> {
     let mut request = render_request(args)?;
     let session = Session::open(env).await?;
     progress::stage("rendering the chart");
@@ -43,15 +47,19 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Option<Hist
         let helm = session.helm.clone();
         async move { helm.version().await }
     });
-    let chart = session.helm.locate(&args.chart, &args.source.flags()).await?;
-    // A pulled chart has been verified already.
-    if chart.path == request.chart {
-        request.flags.extend(args.source.flags());
-    }
-    request.chart.clone_from(&chart.path);
-    let mut renderer = Renderer::start(&session, &request, &args.values, &args.render)?;
-    let target = Target::of_upgrade(&session, &args.release).await?;
-    seen.clone_from(&target.history);
+    session.client.start_discovery();
+    let start_helm = async {
+        let chart = session.helm.locate(&args.chart, &args.source.flags()).await?;
+        // A pulled chart has been verified already.
+        if chart.path == request.chart {
+            request.flags.extend(args.source.flags());
+        }
+        request.chart.clone_from(&chart.path);
+        anyhow::Ok((chart, Renderer::start(&session, request, &args.values, &args.render).await?))
+    };
+    let (target, (chart, renderer)) = tokio::try_join!(Target::of_upgrade(&session, &args.release), start_helm)?;
+    seen.history.clone_from(&target.history);
+    let renderer = seen.renderer.insert(renderer);
     progress::stage("read the release; waiting for Helm");
     if target.history.is_none() && !args.install && env.is_helm_diff() {
         bail!(target.absence());
@@ -82,7 +90,7 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Option<Hist
             baseline.resolve(&mut new, &mut crds).await?;
             let suspected =
                 renderer.can_repeat() && volatile::is_suspected(&baseline.stored.deployed.resources, &new.resources);
-            let second = volatile_fields(&mut renderer, &target, suspected.then(|| new.clone()));
+            let second = volatile_fields(renderer, &target, suspected.then(|| new.clone()));
             let manner = Manner {
                 apply: &args.apply,
                 helm: &version,
@@ -98,6 +106,7 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Option<Hist
     target.describe_upgrade(&mut facts, args.install, rendered.chart_label());
     review.finish(&version, &rendered, &mut facts).await;
     collect_secrets(&rendered.config, &mut facts.secrets);
+    renderer.add_looked_up(&mut facts.secrets);
     facts.report.warnings.extend(overruled_flags(&args.render, &session.client).await?);
     if args.disable_validation {
         excuse_unserved_kinds(&mut facts);
@@ -120,7 +129,7 @@ fn render_request(args: &UpgradeArgs) -> Result<RenderRequest> {
 
 /// The fields that differ when Helm renders again. They only get a label, so a failure here is no error.
 async fn volatile_fields(
-    renderer: &mut Renderer<'_>,
+    renderer: &mut Renderer,
     target: &Target,
     first: Option<Manifest>,
 ) -> HashMap<ResourceId, Vec<FieldPath>> {

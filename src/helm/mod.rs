@@ -57,6 +57,32 @@ impl Helm {
         Self { binary: binary.into(), environment: Vec::new(), patience: DEFAULT_PATIENCE }
     }
 
+    /// A Helm that takes the relay at this address for its cluster, and knows nothing of the real one.
+    pub fn through(mut self, address: &str, namespace: &str) -> Self {
+        let unset = [
+            "HELM_KUBECONTEXT",
+            "HELM_KUBETOKEN",
+            "HELM_KUBECAFILE",
+            "HELM_KUBEASUSER",
+            "HELM_KUBEASGROUPS",
+            "HELM_KUBETLS_SERVER_NAME",
+            "HELM_KUBEINSECURE_SKIP_TLS_VERIFY",
+            "KUBERNETES_SERVICE_HOST",
+        ];
+        self.environment.extend(unset.map(|name| (name, String::new())));
+        // The cache has a folder for each address, so it would grow with every run. The relay does the throttling.
+        let set = [
+            ("HELM_KUBEAPISERVER", address),
+            ("HELM_NAMESPACE", namespace),
+            ("KUBECONFIG", "/nonexistent"),
+            ("KUBECACHEDIR", "/dev/null"),
+            ("HELM_QPS", "1000"),
+            ("HELM_BURST_LIMIT", "1000"),
+        ];
+        self.environment.extend(set.map(|(name, value)| (name, value.to_owned())));
+        self
+    }
+
     fn command(&self, subcommand: &str) -> Command {
         let mut command = Command::new(&self.binary);
         command.arg(subcommand).envs(self.environment.iter().cloned());

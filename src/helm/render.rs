@@ -21,8 +21,8 @@ pub struct RenderRequest {
 }
 
 /// A Helm that has started, and waits for the release's history.
-pub struct Rendering<'a> {
-    request: &'a RenderRequest,
+pub struct Rendering {
+    stdin: Vec<u8>,
     helm: Helm,
     child: Process,
     history_pipe: PipeWriter,
@@ -50,13 +50,18 @@ impl Helm {
     }
 
     /// Starts a render on the memory driver: exact, and free of Helm's slow checks of each object.
-    pub fn start_rendering<'a>(&self, request: &'a RenderRequest) -> Result<Rendering<'a>, Error> {
+    pub fn start_rendering(&self, request: &RenderRequest) -> Result<Rendering, Error> {
         // A pipe keeps the stored values off the disk, and lets Helm start up before they have arrived.
         let (reader, history_pipe) = std::io::pipe()?;
         fcntl_setfd(&reader, FdFlags::empty()).map_err(std::io::Error::from)?;
         let mut command = self.dry_run_command(request);
         command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", format!("/dev/fd/{}", reader.as_raw_fd()));
-        Ok(Rendering { request, helm: self.clone(), child: self.start(&mut command)?, history_pipe })
+        Ok(Rendering {
+            stdin: request.stdin.clone(),
+            helm: self.clone(),
+            child: self.start(&mut command)?,
+            history_pipe,
+        })
     }
 
     /// Renders on the release's own storage, for when a post-renderer or getter must not see the memory driver.
@@ -71,13 +76,13 @@ impl Helm {
     }
 }
 
-impl Rendering<'_> {
+impl Rendering {
     pub async fn finish(self, history: Option<&History>) -> Result<Record, Error> {
-        let Self { request, helm, child, mut history_pipe } = self;
+        let Self { stdin, helm, child, mut history_pipe } = self;
         let text = memory::history_text(history);
         // If Helm has gone, its own error says why.
         std::thread::spawn(move || history_pipe.write_all(text.as_bytes()));
-        let record = release_in(&helm.finish(child, "upgrade", &request.stdin).await?)?;
+        let record = release_in(&helm.finish(child, "upgrade", &stdin).await?)?;
         // A history that Helm did not take up would pass for a first install.
         if record.revision == history.map_or(0, |history| history.newest.revision) + 1 {
             Ok(record)

@@ -67,13 +67,14 @@ pub struct Baseline {
     asked: HashSet<ObjectRef>,
     /// Where the records are and which was the newest, to notice another Helm at work.
     watch: Option<(Storage, String, u32)>,
+    looks: tokio::task::JoinSet<Result<(), cluster::Error>>,
 }
 
 impl Baseline {
     /// That of a release that does not exist.
     pub fn empty(client: Client, owner: Owner) -> Self {
-        let (stored, cluster, findings, admission, asked) = Default::default();
-        Self { client, owner, stored, cluster, findings, admission, may_write: None, asked, watch: None }
+        let (stored, cluster, findings, admission, asked, looks) = Default::default();
+        Self { client, owner, stored, cluster, findings, admission, may_write: None, asked, watch: None, looks }
     }
 
     pub async fn read(
@@ -91,11 +92,11 @@ impl Baseline {
             tokio::try_join!(gather::kinds(&client, &all, &mut self.cluster), client.minor_version())?;
             self.stored.resolve_namespaces(&owner.namespace, &self.cluster);
             let resources: Vec<Resource> = self.stored.resources().into_iter().cloned().collect();
-            self.read_more(&resources.iter().collect::<Vec<_>>(), evidence).await?;
-            self.check_no_other_helm().await
+            self.read_more(&resources.iter().collect::<Vec<_>>(), evidence).await
         };
         let (read, admission) = tokio::join!(objects, admission::survey(&client, &owner, history.base()));
         read?;
+        self.start_watching();
         self.admission = admission;
         self.findings = self.stored.drift(&owner, &self.cluster);
         Ok(self)
@@ -152,14 +153,23 @@ impl Baseline {
             };
         }
         self.findings = self.stored.drift(&self.owner, &self.cluster);
-        self.check_no_other_helm().await
+        self.start_watching();
+        Ok(())
     }
 
-    async fn check_no_other_helm(&self) -> Result<(), Error> {
-        let Some((storage, namespace, newest)) = &self.watch else { return Ok(()) };
-        match storage.revisions(namespace, &self.owner.name).await? {
-            Some(now) if now.newest == *newest => Ok(()),
-            _ => Err(cluster::Error::Changed(format!("the release {}", self.owner.name)).into()),
-        }
+    /// Helm stores its record before it writes, so a look after our reads shows whether one was at work during them.
+    fn start_watching(&mut self) {
+        let Some((storage, namespace, newest)) = self.watch.clone() else { return };
+        let name = self.owner.name.clone();
+        self.looks.spawn(async move {
+            match storage.revisions(&namespace, &name).await? {
+                Some(now) if now.newest == newest => Ok(()),
+                _ => Err(cluster::Error::Changed(format!("the release {name}"))),
+            }
+        });
+    }
+
+    pub(super) async fn check_no_other_helm(&mut self) -> Result<(), Error> {
+        Ok(std::mem::take(&mut self.looks).join_all().await.into_iter().collect::<Result<(), _>>()?)
     }
 }

@@ -76,6 +76,7 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
             Some(_) => baseline.read_again(&confirmation.changed).await?,
         }
     };
+    baseline.check_no_other_helm().await?;
     if baseline.admission.may_mutate {
         prediction.outcomes.iter_mut().for_each(|outcome| keep_rewrites(outcome, &baseline));
     }
