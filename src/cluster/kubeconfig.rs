@@ -35,6 +35,7 @@ pub struct Target {
     pub(super) config: Config,
     pub(super) cluster: Cluster,
     pub(super) proxy: Option<Intercept>,
+    pub context: Option<String>,
     /// How many contexts there were to choose from.
     pub contexts: usize,
 }
@@ -47,7 +48,8 @@ impl Target {
     pub fn resolve(settings: &Settings) -> Result<Self, Error> {
         let file = kubeconfig_file::read_all(&settings.kubeconfigs)?;
         let contexts = file.contexts.len();
-        let (mut cluster, user, namespace) = select(file, settings.context.as_deref())?;
+        let context = settings.context.clone().or(file.current_context.clone());
+        let (mut cluster, user, namespace) = select(file, context.as_deref())?;
         cluster.server = settings.api_server.clone().or(cluster.server);
         let mut config = match &cluster.server {
             Some(server) => direct_config(server, &cluster, user)?,
@@ -59,7 +61,7 @@ impl Target {
         override_with(settings, &mut config)?;
         read_token_file(&mut config.auth_info)?;
         let proxy = choose_proxy(settings, &cluster, &config.cluster_url)?;
-        Ok(Self { config, cluster, proxy, contexts })
+        Ok(Self { config, cluster, proxy, context, contexts })
     }
 
     pub fn namespace(&self) -> &str {
@@ -76,7 +78,7 @@ fn no_cluster(files: &[PathBuf]) -> String {
 }
 
 fn select(file: Kubeconfig, context: Option<&str>) -> Result<(Cluster, AuthInfo, Option<String>), Error> {
-    let Some(name) = context.or(file.current_context.as_deref()) else { return Ok(Default::default()) };
+    let Some(name) = context else { return Ok(Default::default()) };
     let context = file.contexts.iter().find(|entry| entry.name == name).and_then(|entry| entry.context.clone());
     let context = context
         .ok_or_else(|| fault(format!("the kubeconfig has no context {name:?}; see `kubectl config get-contexts`")))?;

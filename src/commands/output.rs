@@ -50,7 +50,7 @@ impl Output {
     pub fn print(&self, plan: &Plan) -> Result<()> {
         print_bytes(&self.render(plan, io::stdout().is_terminal())?)?;
         let mut stderr = io::stderr().lock();
-        let remarks = render::remarks(plan, self.format, &self.options_for(stderr.is_terminal()));
+        let remarks = self.remarks(plan, stderr.is_terminal());
         // There is nowhere left to report that standard error is gone.
         let _ = stderr.write_all(remarks.as_bytes());
         self.write_files(plan)
@@ -58,6 +58,11 @@ impl Output {
 
     pub fn render(&self, plan: &Plan, is_terminal: bool) -> Result<Vec<u8>> {
         Ok(render::render(plan, self.format, &self.options_for(is_terminal))?.into_bytes())
+    }
+
+    /// What a person must be told although the format has no place for it.
+    pub fn remarks(&self, plan: &Plan, is_terminal: bool) -> String {
+        render::remarks(plan, self.format, &self.options_for(is_terminal))
     }
 
     pub fn write_files(&self, plan: &Plan) -> Result<()> {

@@ -202,12 +202,12 @@ fn fate(drift: &Drift, outcome: &Outcome) -> Fate {
 
 /// Decides whether the operation is worth running, and says why if no live object shows it.
 fn judge(report: &mut Report, stored_changes: Vec<ObjectRef>) {
-    let shows = report.objects.iter().any(|entry| entry.action != Action::None)
+    let shows = report.objects.iter().any(|entry| !matches!(entry.action, Action::None | Action::Keep))
         || report.hooks.iter().any(|hook| hook.manifest.action != Action::None);
     if let (false, [first, rest @ ..]) = (shows, stored_changes.as_slice()) {
         let others = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         report.warnings.push(match report.operation {
-            Operation::Compare => format!("The manifests differ only in comments or layout: {first}{others}."),
+            Operation::Compare => format!("No object changes, but the text of the manifest does: {first}{others}."),
             _ => format!("No live object changes, but the stored manifest does: {first}{others}."),
         });
     }

@@ -122,6 +122,24 @@ fn no_command_prints_a_planted_secret_in_any_format() {
 }
 
 #[test]
+fn a_secret_that_a_template_looks_up_is_followed_too() {
+    for helm in Helm::BOTH {
+        let sandbox = Sandbox::new();
+        sandbox.create(&object("Secret", "outside", "stringData: {word: zq7mark-outside}"));
+        let word = "(lookup `v1` `Secret` .Release.Namespace `outside`).data.word | b64dec";
+        let upgrade = |template: String| {
+            run_clean(&sandbox, helm, &format!("upgrade --install web {}", sandbox.chart(&template)))
+        };
+        assert!(
+            upgrade(object("ConfigMap", "a", &format!("data: {{note: 'is {{{{ {word} }}}}'}}")))
+                .stdout
+                .contains("is (hidden)")
+        );
+        assert_eq!(upgrade(format!("{{{{ fail ({word}) }}}}")).code, 1);
+    }
+}
+
+#[test]
 fn masking_keeps_each_change_and_gives_no_length() {
     let sandbox = Sandbox::new();
     sandbox.install(Helm::V3, &object("Secret", "web", "stringData: {a: one, b: two, c: same, d: x}"));

@@ -24,11 +24,12 @@ fn imports_run_one_way_and_the_core_is_pure() {
     let core = matches(r"mod (\w+);", lib.split_once("// The pure core.").unwrap().1);
     assert!(core.len() > 10 && modules.len() > core.len());
 
+    let inner_paths = Regex::new(r"::(\{[^}]*\}|\w+)").unwrap();
     for (rank, module) in modules.iter().enumerate() {
         for file in sources(&root.join(module)) {
             let code = fs::read_to_string(&file).unwrap();
             let grouped = matches(r"use crate::\{([^;]*)\};", &code).join(",");
-            let grouped = Regex::new(r"::(\{[^}]*\}|\w+)").unwrap().replace_all(&grouped, "").into_owned();
+            let grouped = inner_paths.replace_all(&grouped, "").into_owned();
             for used in [matches(r"crate::(\w+)", &code), matches(r"(\w+)", &grouped)].concat() {
                 assert!(modules[rank..].contains(&used), "{} imports {used}, which is above it", file.display());
             }

@@ -4,7 +4,6 @@ use super::caller::{Caller, is_helm_command, is_typed_by_hand};
 use crate::cli::{ApplyArgs, Environment, HelmCommandLine, PostRenderArgs};
 use crate::cluster::Target;
 use anyhow::{Context, Result, bail, ensure};
-use kube::config::Kubeconfig;
 use std::path::PathBuf;
 
 /// The variables that say where a release is.
@@ -44,13 +43,13 @@ impl Call {
             }
             _ => Ok(()),
         };
-        let current = current_context(&kubeconfigs);
-        agree("HELM_KUBECONTEXT", "--kube-context", helms.get("HELM_KUBECONTEXT").or(current.as_deref()))?;
+        let target = Target::resolve(&helms.cluster_settings())?;
+        agree("HELM_KUBECONTEXT", "--kube-context", target.context.as_deref())?;
         agree("HELM_KUBEAPISERVER", "--kube-apiserver", helms.get("HELM_KUBEAPISERVER"))?;
         if real_paths(&ours.cluster_settings().kubeconfigs) != real_paths(&kubeconfigs) {
             agree("KUBECONFIG", "--kubeconfig", helms.get("KUBECONFIG"))?;
         }
-        agree("HELM_NAMESPACE", "--namespace", Some(Target::resolve(&helms.cluster_settings())?.namespace()))?;
+        agree("HELM_NAMESPACE", "--namespace", Some(target.namespace()))?;
 
         let named = match line.words.as_slice() {
             [_, name, _] if !line.generate_name => Some(name),
@@ -86,12 +85,6 @@ impl Call {
 /// The value of the flag of ours that stands for this variable.
 fn given<'a>(env: &'a Environment, variable: &str) -> Option<&'a str> {
     env.overrides().iter().find(|(name, _)| *name == variable).map(|(_, value)| value.as_str())
-}
-
-fn current_context(kubeconfigs: &[PathBuf]) -> Option<String> {
-    kubeconfigs
-        .iter()
-        .find_map(|file| Kubeconfig::read_from(file).ok()?.current_context.filter(|name| !name.is_empty()))
 }
 
 fn real_paths(files: &[PathBuf]) -> Vec<PathBuf> {

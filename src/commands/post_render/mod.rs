@@ -13,8 +13,8 @@ use super::rendering::RENDERING_FOR_US;
 use super::session::{Session, load_config};
 use super::{Exit, printable, verdict};
 use crate::cli::{Condition, Environment, PostRenderArgs, VerdictArgs};
+use crate::compare;
 use crate::report::{Plan, Report};
-use crate::{compare, render};
 use anyhow::{Context, Result, anyhow, ensure};
 use call::Call;
 use caller::{Caller, is_typed_by_hand};
@@ -129,8 +129,7 @@ async fn review(
     };
     let plan = Plan::of(vec![report]);
     console.say(&String::from_utf8_lossy(&output.render(&plan, console.is_terminal())?));
-    let plain = render::Options { now: jiff::Timestamp::now(), ..render::Options::default() };
-    console.say(&render::remarks(&plan, args.output.format(env)?, &plain));
+    console.say(&output.remarks(&plan, console.is_terminal()));
     output.write_files(&plan)?;
     let verdict = VerdictArgs { fail_on: args.fail_on.clone(), detailed_exitcode: false };
     if let Some(condition) =
