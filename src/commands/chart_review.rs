@@ -9,7 +9,7 @@ use crate::manifest::{Manifest, Resource};
 use crate::preview::skipped_crds::{self, Skipped};
 use crate::release::Record;
 use crate::report::Operation;
-use crate::values::{Engine, Recorded};
+use crate::values::{Engine, Recorded, Review};
 use anyhow::{Context, Result, anyhow};
 use semver::Version;
 use serde_json::Value;
@@ -23,11 +23,12 @@ pub struct ChartReview<'a> {
     path: &'a Path,
     client: &'a Client,
     deployed: Option<Arc<Record>>,
-    chart: Option<Result<Chart, String>>,
+    chart: Option<Result<Arc<Chart>, String>>,
     /// The files of `crds/` that are being held against the cluster, and what comes of that.
     examined: Vec<String>,
     examinations: Vec<JoinHandle<Vec<Skipped>>>,
     enabled: Vec<String>,
+    values: Option<JoinHandle<Review>>,
 }
 
 fn recorded(record: &Record) -> Recorded<'_> {
@@ -45,15 +46,16 @@ impl<'a> ChartReview<'a> {
             examined: Vec::new(),
             examinations: Vec::new(),
             enabled: Vec::new(),
+            values: None,
         }
     }
 
-    async fn load(&mut self) -> Result<&Chart> {
+    async fn load(&mut self) -> Result<&Arc<Chart>> {
         if self.chart.is_none() {
             let path = self.path.to_owned();
             self.chart = Some(
                 tokio::task::spawn_blocking(move || {
-                    chart::load(&path).map_err(|error| format!("{:#}", anyhow!(error)))
+                    chart::load(&path).map(Arc::new).map_err(|error| format!("{:#}", anyhow!(error)))
                 })
                 .await?,
             );
@@ -120,24 +122,31 @@ impl<'a> ChartReview<'a> {
         Ok(Vec::new())
     }
 
-    pub async fn finish(mut self, helm: &Version, rendered: &Record, facts: &mut Facts) {
-        let (args, deployed) = (self.args, self.deployed.clone());
+    /// Starts on the values, beside the dry runs.
+    pub async fn trace_values(&mut self, helm: &Version, rendered: &Arc<Record>) {
         // A record read through Helm lacks the old defaults, so every value would look new.
-        if deployed.as_ref().is_none_or(|deployed| !deployed.chart.metadata.is_null()) {
-            match self.load().await {
-                Ok(chart) => {
-                    let review = values_input::review(
-                        chart,
-                        &args.values,
-                        helm,
-                        deployed.as_deref().map(recorded),
-                        recorded(rendered),
-                    );
-                    facts.report.values = review.changes;
-                    facts.report.warnings.extend(review.warnings);
-                }
-                Err(error) => facts.report.warnings.push(format!("The values and crds/ were not reviewed: {error}.")),
+        if self.deployed.as_ref().is_some_and(|deployed| deployed.chart.metadata.is_null()) {
+            return;
+        }
+        let (args, helm, deployed, rendered) =
+            (self.args.values.clone(), helm.clone(), self.deployed.clone(), rendered.clone());
+        let chart = self.load().await.cloned();
+        self.values = Some(tokio::task::spawn_blocking(move || match chart {
+            Ok(chart) => {
+                values_input::review(&chart, &args, &helm, deployed.as_deref().map(recorded), recorded(&rendered))
             }
+            Err(error) => Review {
+                warnings: vec![format!("The values and crds/ were not reviewed: {error}.")],
+                ..Review::default()
+            },
+        }));
+    }
+
+    pub async fn finish(self, facts: &mut Facts) -> Result<()> {
+        if let Some(values) = self.values {
+            let review = values.await?;
+            facts.report.values = review.changes;
+            facts.report.warnings.extend(review.warnings);
         }
         let skipped: Vec<_> =
             futures::future::join_all(self.examinations).await.into_iter().flatten().flatten().collect();
@@ -145,6 +154,7 @@ impl<'a> ChartReview<'a> {
         if facts.report.operation == Operation::Upgrade {
             facts.report.consequences.extend(skipped_crds::consequences(&skipped));
         }
+        Ok(())
     }
 }
 

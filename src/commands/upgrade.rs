@@ -15,7 +15,7 @@ use crate::object::{FieldPath, ResourceId};
 use crate::release::History;
 use crate::report::{Operation, Reason};
 use anyhow::{Context, Result, bail};
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 pub async fn run(args: UpgradeArgs, env: &Environment) -> Result<Exit> {
     let reporting = Reporting::new(&args.reporting, env)?;
@@ -77,7 +77,8 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Seen) -> Re
     };
     // An old or missing Helm fails to render too, and the version says why.
     let (rendered, version) = tokio::join!(renderer.render(&target), prepare);
-    let (version, rendered) = (version?, rendered?);
+    let (version, rendered) = (version?, Arc::new(rendered?));
+    review.trace_values(&version, &rendered).await;
     progress::stage("rendered; comparing");
 
     let crds = review.crds_to_install(&version, &rendered, reads_live).await?;
@@ -104,7 +105,7 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Seen) -> Re
     };
     progress::stage("writing the report");
     target.describe_upgrade(&mut facts, args.install, rendered.chart_label());
-    review.finish(&version, &rendered, &mut facts).await;
+    review.finish(&mut facts).await?;
     collect_secrets(&rendered.config, &mut facts.secrets);
     renderer.add_looked_up(&mut facts.secrets);
     facts.report.warnings.extend(overruled_flags(&args.render, &session.client).await?);

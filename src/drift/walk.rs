@@ -6,6 +6,7 @@ use crate::diff::{self, Change};
 use crate::live::{Live, Manager};
 use crate::merge::apply::FieldSet;
 use crate::object::{FieldPath, Step, is_empty, is_zero};
+use crate::ownership::Owner;
 use crate::report::Drift;
 use crate::schema::Shape;
 use serde_json::Value;
@@ -38,6 +39,11 @@ struct Walk<'a> {
 }
 
 pub fn findings(sides: Sides<'_>, live: &Live, shape: Shape<'_>) -> Findings {
+    // Every release writes as the same manager, so once another has taken the object, that manager is a stranger.
+    let is_taken = Owner::of(&live.body).is_some_and(|owner| Some(owner) != sides.written.and_then(Owner::of));
+    let role = |manager, live| {
+        Some(role(manager, live)).filter(|role| !is_taken || *role != Role::Helm).unwrap_or(Role::Controller)
+    };
     let claims: Vec<_> = live
         .managers
         .iter()

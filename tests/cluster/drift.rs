@@ -147,6 +147,15 @@ fn releases_of_flux_and_terraform_show_only_real_drift() {
 }
 
 #[test]
+fn what_another_release_overwrote_is_drift() {
+    let sandbox = Sandbox::new();
+    sandbox.install(Helm::V3, &object("ConfigMap", "shared", "data: {a: ours}"));
+    let theirs = sandbox.chart(&object("ConfigMap", "shared", "data: {a: theirs}"));
+    sandbox.helm(Helm::V3).args(["install", "other", &theirs, "--take-ownership"]).ok();
+    assert_eq!(drift(&sandbox, "web -o plan").drifted(), ["ConfigMap data.a"]);
+}
+
+#[test]
 fn the_documented_role_is_enough_and_costs_one_refused_request() {
     let page = fs::read_to_string(format!("{ROOT}/docs/ci.md")).unwrap();
     let role = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
