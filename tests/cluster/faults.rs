@@ -44,11 +44,23 @@ fn one_stalled_read_ends_the_run() {
 #[test]
 fn a_stall_of_helms_own_requests_is_reported() {
     let web = Settings::installed();
-    in_parallel(2, &Helm::BOTH, |helm| {
-        let proxy = web.sandbox.faulty(|request| is_from_helm(request).then_some(Fault::Stall));
-        let run = web.upgrade_with(web.sandbox.binary(*helm)).user(&proxy.user).env(TIMEOUT, "10");
-        run.run().fails_with(&["helm upgrade did not finish in 10 s"]);
-    });
+    let proxy = web.sandbox.faulty(|request| is_from_helm(request).then_some(Fault::Stall));
+    // Helm connects by itself only with a post-renderer or a getter.
+    web.upgrade().user(&proxy.user).run().changes_mode_from("old");
+    let run = web.upgrade().line("--post-renderer cat").user(&proxy.user).env(TIMEOUT, "10");
+    run.run().fails_with(&["helm upgrade did not finish in 10 s"]);
+}
+
+#[test]
+fn a_failed_discovery_is_no_missing_api() {
+    let web = Settings::installed();
+    for (fault, code) in [(Fault::Status(503), "503"), (Fault::Answer(404, "gone".into()), "404")] {
+        let proxy = web
+            .sandbox
+            .faulty(move |request| ["/api", "/api/v1"].contains(&request.uri().path()).then(|| fault.clone()));
+        web.drift().user(&proxy.user).run().fails_with(&[code, "the API v1"]);
+        web.upgrade().user(&proxy.user).run().fails_with(&[]);
+    }
 }
 
 #[test]
@@ -83,13 +95,10 @@ fn a_lasting_fault_is_an_error_after_a_few_attempts() {
         (reads_settings, Fault::Answer(200, "<h1>Log in</h1>".into()), &["not the JSON", "/settings"]),
         (tries_settings, Fault::Status(503), &["503", "dry run", "/settings"]),
         (|request| request.uri().path().ends_with("/secrets"), Fault::Answer(200, "{}".into()), &["release records"]),
-        (|request| request.uri() == "/api/v1", Fault::Status(503), &["503", "the API v1"]),
-        (|request| request.uri() == "/api/v1", Fault::Answer(404, "gone".into()), &["404", "the API v1"]),
     ];
     in_parallel(6, &cases, |(is_hit, fault, words)| {
         let (is_hit, fault) = (*is_hit, fault.clone());
-        let proxy =
-            web.sandbox.faulty(move |request| (is_hit(request) && !is_from_helm(request)).then(|| fault.clone()));
+        let proxy = web.sandbox.faulty(move |request| is_hit(request).then(|| fault.clone()));
         web.upgrade().user(&proxy.user).run().fails_with(words);
         assert!((1..=8).contains(&proxy.faults()), "{} attempts", proxy.faults());
     });
