@@ -73,6 +73,11 @@ impl Client {
         }
     }
 
+    /// Every object of a kind in the cluster.
+    pub async fn all(&self, resource: &ApiResource) -> Result<Vec<Value>, Error> {
+        self.list_all(&format!("{}?", resource.collection("")), JSON, &resource.plural).await
+    }
+
     /// The metadata of every object of a kind in the cluster.
     pub async fn metadata_of_all(&self, resource: &ApiResource) -> Result<Vec<Value>, Error> {
         self.list_all(&format!("{}?", resource.collection("")), METADATA_LIST, &resource.plural).await

@@ -1,28 +1,48 @@
 //! What can be told of the cluster's admission control without trying it.
 
+use super::api_of;
 use crate::cluster::{ApiResource, Client, Error};
-use crate::object::items;
+use crate::live::Snapshot;
+use crate::object::{ObjectRef, items};
 use crate::ownership::Owner;
 use crate::release::Record;
-use futures::future::join_all;
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-const CONFIGURATIONS: [&str; 4] = [
-    "mutatingwebhookconfigurations",
-    "validatingwebhookconfigurations",
-    "validatingadmissionpolicies",
-    "validatingadmissionpolicybindings",
-];
-
-#[derive(Clone, Copy, Default)]
+/// The rules, as webhooks and policies write them, that say which resources each is called for.
+#[derive(Clone, Default)]
 pub struct Admission {
-    /// It may refuse or rewrite a write that the deployed revision got through unchanged.
-    pub is_untried: bool,
-    pub may_mutate: bool,
+    untried: Vec<Value>,
+    mutating: Vec<Value>,
 }
 
-/// What cannot be listed counts as present and new.
+impl Admission {
+    /// Whether it may refuse or rewrite a write that the deployed revision got through unchanged.
+    pub fn is_untried(&self, object: &ObjectRef, cluster: &Snapshot) -> bool {
+        covers_updates(&self.untried, object, cluster)
+    }
+
+    pub fn may_rewrite(&self, object: &ObjectRef, cluster: &Snapshot) -> bool {
+        covers_updates(&self.mutating, object, cluster)
+    }
+}
+
+fn covers_updates(rules: &[Value], object: &ObjectRef, cluster: &Snapshot) -> bool {
+    let Some(api) = api_of(cluster, object) else { return false };
+    let has = |list: &Value, word: &str| items(list).iter().any(|item| item == word || item == "*" || item == "*/*");
+    rules.iter().any(|rule| {
+        has(&rule["operations"], "UPDATE")
+            && has(&rule["apiGroups"], object.group())
+            && has(&rule["resources"], &api.plural)
+    })
+}
+
+fn rules_of(configuration: &Value) -> impl Iterator<Item = Value> {
+    let of_webhooks = items(&configuration["webhooks"]).iter().flat_map(|webhook| items(&webhook["rules"]));
+    of_webhooks.chain(items(&configuration["spec"]["matchConstraints"]["resourceRules"])).cloned()
+}
+
+/// What cannot be listed counts as new, and as covering everything.
 pub async fn survey(client: &Client, owner: &Owner, deployed: &Record) -> Admission {
     let list = async |plural: &str| {
         let api = ApiResource {
@@ -30,25 +50,34 @@ pub async fn survey(client: &Client, owner: &Owner, deployed: &Record) -> Admiss
             plural: plural.into(),
             namespaced: false,
         };
-        match client.metadata_of_all(&api).await {
-            Err(Error::Failed { status: 404, .. }) => Some(Vec::new()),
-            listed => listed.ok(),
+        match client.all(&api).await {
+            Ok(configurations) => configurations,
+            Err(Error::Failed { status: 404, .. }) => Vec::new(),
+            Err(_) => {
+                vec![json!({"webhooks": [{"rules": [{"operations": ["*"], "apiGroups": ["*"], "resources": ["*"]}]}]})]
+            }
         }
     };
-    let lists = join_all(CONFIGURATIONS.map(list)).await;
+    let (mutating, validating, policies, bindings) = tokio::join!(
+        list("mutatingwebhookconfigurations"),
+        list("validatingwebhookconfigurations"),
+        list("validatingadmissionpolicies"),
+        list("validatingadmissionpolicybindings"),
+    );
     let seconds = |text: &str| text.parse::<Timestamp>().ok().map(Timestamp::as_second);
     // A first revision has only been through admission as creations.
     let tried_at = seconds(&deployed.info.last_deployed).filter(|_| deployed.revision > 1);
-    let is_untried = |configuration: &Value| {
+    let is_new = |configuration: &&Value| {
         let writes = items(&configuration["metadata"]["managedFields"]).iter().map(|entry| &entry["time"]);
         let latest = writes
             .chain([&configuration["metadata"]["creationTimestamp"]])
             .filter_map(|time| seconds(time.as_str()?))
             .max();
-        !owner.owns(configuration) && latest >= tried_at
+        !owner.owns(configuration) && latest.is_none_or(|latest| Some(latest) >= tried_at)
     };
-    Admission {
-        is_untried: lists.iter().any(|list| list.as_ref().is_none_or(|list| list.iter().any(is_untried))),
-        may_mutate: lists[0].as_ref().is_none_or(|list| !list.is_empty()),
-    }
+    let newly_bound = policies.iter().filter(|policy| {
+        bindings.iter().filter(is_new).any(|binding| binding["spec"]["policyName"] == policy["metadata"]["name"])
+    });
+    let new = mutating.iter().chain(&validating).chain(&policies).chain(&bindings).filter(is_new).chain(newly_bound);
+    Admission { untried: new.flat_map(rules_of).collect(), mutating: mutating.iter().flat_map(rules_of).collect() }
 }

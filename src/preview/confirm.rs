@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const MERGE_PATCH: &str = "application/merge-patch+json";
+const WRITES_IN_FLIGHT: usize = 64;
 const NO_RIGHTS: &str = "these credentials may not write";
 const NOT_YET: &str = "what they need is made earlier in the same run";
 const NOT_ASKED: &str = "--evidence local was given";
@@ -138,7 +139,7 @@ impl<'a> Confirmer<'a> {
     /// Once a kind is refused in a namespace, the writes of it that still wait are not sent.
     async fn try_all(&self, outcomes: &[Outcome]) -> Result<Vec<(usize, Trial)>, Error> {
         let refused = std::sync::Mutex::new(BTreeSet::new());
-        let gate = tokio::sync::Semaphore::new(32);
+        let gate = tokio::sync::Semaphore::new(WRITES_IN_FLIGHT);
         let attempt = async |(at, outcome): (usize, &Outcome)| {
             let _turn = gate.acquire().await;
             let scope = (outcome.object.kind.clone(), outcome.object.namespace.clone(), outcome.before.is_some());
@@ -168,8 +169,9 @@ impl<'a> Confirmer<'a> {
     }
 
     async fn try_write(&self, outcome: &Outcome, is_refused: bool) -> Result<Trial, Error> {
-        let is_idle =
-            self.mode != EvidenceMode::Server && !self.baseline.admission.is_untried && outcome.is_provably_idle();
+        let is_idle = self.mode != EvidenceMode::Server
+            && !self.baseline.admission.is_untried(&outcome.object, &self.baseline.cluster)
+            && outcome.is_provably_idle();
         let Some(write) = outcome.write.as_ref().filter(|_| !is_idle) else { return Ok(Trial::Needless) };
         if let Some(reason) = self
             .hindrance(&outcome.object)

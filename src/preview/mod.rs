@@ -77,9 +77,7 @@ pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Erro
         }
     };
     baseline.check_no_other_helm().await?;
-    if baseline.admission.may_mutate {
-        prediction.outcomes.iter_mut().for_each(|outcome| keep_rewrites(outcome, &baseline));
-    }
+    prediction.outcomes.iter_mut().for_each(|outcome| keep_rewrites(outcome, &baseline));
 
     let mut blockers = [prediction.blockers, confirmation.hook_blockers].concat();
     let written: Vec<_> = sides.new.iter().chain(sides.prerequisites).collect();
@@ -113,7 +111,11 @@ fn keep_rewrites(outcome: &mut Outcome, baseline: &Baseline) {
     let (Some(before), Some(after), Evidence::Local) = (&outcome.before, &mut outcome.after, outcome.evidence) else {
         return;
     };
-    for rewrite in baseline.findings.get(&outcome.object).into_iter().flat_map(|findings| &findings.rewrites) {
+    let rewrites = baseline.findings.get(&outcome.object).map_or(&[][..], |findings| &findings.rewrites);
+    if rewrites.is_empty() || !baseline.admission.may_rewrite(&outcome.object, &baseline.cluster) {
+        return;
+    }
+    for rewrite in rewrites {
         if rewrite.path.get(after) == rewrite.chart.as_ref() {
             rewrite.path.put(Arc::make_mut(after), rewrite.path.get(before).cloned());
         }
