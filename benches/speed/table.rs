@@ -37,8 +37,9 @@ pub fn time_ratio(numerator: Option<Figures>, denominator: Option<Figures>) -> O
 
 /// Absent if any ratio is, so that a failure cannot improve the mean.
 pub fn geometric_mean(ratios: impl Iterator<Item = Option<f64>>) -> Option<f64> {
-    let logarithms = ratios.map(|ratio| ratio.map(f64::ln)).collect::<Option<Vec<_>>>()?;
-    Some((logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+    // helm-diff gives no figure for an upgrade that would fail.
+    let logarithms: Vec<_> = ratios.flatten().map(f64::ln).collect();
+    (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
 /// Our figures beside a rival's, where it has the command.

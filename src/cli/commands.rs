@@ -16,6 +16,7 @@ Examples:
   helm rdiff upgrade --install web oci://registry.example.test/web --version 1.5.0 --report diff.md
   helm rdiff upgrade web ./chart --fail-on blocker,data-loss")]
 pub struct UpgradeArgs {
+    /// The name of the release
     pub release: String,
     /// A folder, an archive, REPO/NAME, a URL or oci://...
     pub chart: String,
@@ -63,6 +64,7 @@ fn is_offline(mode: &str) -> Result<bool, &'static str> {
 #[derive(Clone, Debug, Args)]
 #[command(after_help = "Example:\n  helm template web ./chart -n prod --is-upgrade | helm rdiff manifest web -n prod")]
 pub struct ManifestArgs {
+    /// The name of the release
     pub release: String,
     /// Rendered manifests [default: standard input]
     pub file: Option<PathBuf>,

@@ -35,7 +35,6 @@ pub struct Target {
     pub(super) config: Config,
     pub(super) cluster: Cluster,
     pub(super) proxy: Option<Intercept>,
-    pub context: Option<String>,
     /// How many contexts there were to choose from.
     pub contexts: usize,
 }
@@ -61,7 +60,11 @@ impl Target {
         override_with(settings, &mut config)?;
         read_token_file(&mut config.auth_info)?;
         let proxy = choose_proxy(settings, &cluster, &config.cluster_url)?;
-        Ok(Self { config, cluster, proxy, context, contexts })
+        Ok(Self { config, cluster, proxy, contexts })
+    }
+
+    pub fn has_server_of(&self, other: &Self) -> bool {
+        self.config.cluster_url == other.config.cluster_url && self.cluster.proxy_url == other.cluster.proxy_url
     }
 
     pub fn namespace(&self) -> &str {

@@ -77,8 +77,10 @@ impl Renderer {
         self.can_repeat
     }
 
-    /// Adds the values of the Secrets that templates have read with `lookup`.
-    pub fn add_looked_up(&self, known: &mut KnownSecrets) {
+    /// Adds the secrets that only Helm was given: values on standard input, and the Secrets that `lookup` read.
+    pub fn add_secrets(&self, known: &mut KnownSecrets) {
+        let piped = crate::yaml::load_all(&String::from_utf8_lossy(&self.request.stdin));
+        piped.iter().flatten().for_each(|values| collect_secrets(values, known));
         for answer in self.relay.iter().flat_map(Relay::secrets) {
             let secrets =
                 items(&answer["items"]).iter().chain([&answer]).filter(|secret| secret["type"] != "helm.sh/release.v1");

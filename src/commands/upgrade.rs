@@ -12,6 +12,7 @@ use crate::compare::{Facts, collect_secrets, volatile};
 use crate::helm::RenderRequest;
 use crate::manifest::{Manifest, Resource};
 use crate::object::{FieldPath, ResourceId};
+use crate::predict::Outcome;
 use crate::release::History;
 use crate::report::{Operation, Reason};
 use anyhow::{Context, Result, bail};
@@ -27,7 +28,7 @@ pub async fn run(args: UpgradeArgs, env: &Environment) -> Result<Exit> {
     reporting.conclude(facts.map_err(|error| {
         let mut known = rendering::given_secrets(&args.values);
         args.source.password.iter().for_each(|password| known.add(password.as_bytes()));
-        seen.renderer.iter().for_each(|renderer| renderer.add_looked_up(&mut known));
+        seen.renderer.iter().for_each(|renderer| renderer.add_secrets(&mut known));
         rendering::masked(error, &reporting.options, known, seen.history.as_ref())
     })?)
 }
@@ -107,17 +108,12 @@ async fn connected(args: &UpgradeArgs, env: &Environment, seen: &mut Seen) -> Re
     target.describe_upgrade(&mut facts, args.install, rendered.chart_label());
     review.finish(&mut facts).await?;
     collect_secrets(&rendered.config, &mut facts.secrets);
-    renderer.add_looked_up(&mut facts.secrets);
+    renderer.add_secrets(&mut facts.secrets);
     facts.report.warnings.extend(overruled_flags(&args.render, &session.client).await?);
     if args.disable_validation {
         excuse_unserved_kinds(&mut facts);
     }
-    if facts.report.operation == Operation::Install
-        && version.major == 3
-        && facts.outcomes.iter().any(|outcome| outcome.object.is_crd() && !outcome.is_owned && outcome.before.is_none())
-    {
-        facts.report.warnings.push("The real install renders after it has created crds/. Templates that test for those APIs will render more than is shown here.".into());
-    }
+    facts.report.warnings.extend(caveat_of_new_crds(&facts));
     Ok(facts)
 }
 
@@ -152,8 +148,8 @@ async fn volatile_fields(
 /// When connected, the cluster decides what templates see, as it does for the real upgrade.
 async fn overruled_flags(args: &RenderArgs, client: &Client) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
-    if let Some((given, actual)) =
-        args.kube_version.as_ref().zip(if args.kube_version.is_some() { client.minor_version().await? } else { None })
+    if let Some(given) = &args.kube_version
+        && let Some(actual) = client.minor_version().await?
     {
         let minor = given.split('.').nth(1).and_then(|minor| minor.trim_end_matches('+').parse().ok());
         if minor != Some(actual) {
@@ -170,6 +166,13 @@ async fn overruled_flags(args: &RenderArgs, client: &Client) -> Result<Vec<Strin
         }
     }
     Ok(warnings)
+}
+
+fn caveat_of_new_crds(facts: &Facts) -> Option<String> {
+    const CAVEAT: &str = "The real install renders after it has created crds/, so a template that tests for those APIs \
+        will render more than is shown here.";
+    let is_new_crd = |outcome: &Outcome| outcome.object.is_crd() && !outcome.is_owned && outcome.before.is_none();
+    (facts.report.operation == Operation::Install && facts.outcomes.iter().any(is_new_crd)).then(|| CAVEAT.to_owned())
 }
 
 /// People pass `--disable-validation` when another release is about to bring the CRDs.

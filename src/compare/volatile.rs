@@ -52,9 +52,10 @@ fn looks_generated(resource: &Resource, change: &Change) -> bool {
         .windows(5)
         .any(|text| text[2] == b':' && [0, 1, 3, 4].iter().all(|at| text[*at].is_ascii_digit()))
         && after.len() < 64;
-    // Generators keep to one length. So do version bumps, but those change digits beside dots.
+    // Generators keep to one length. So do version bumps, but those change only digits and dots.
     let differing = || before.bytes().zip(after.bytes()).filter(|(old, new)| old != new);
-    let is_version = after.contains('.') && differing().all(|(old, new)| old.is_ascii_digit() && new.is_ascii_digit());
+    let is_version = after.contains('.')
+        && differing().all(|(old, new)| [old, new].iter().all(|byte| byte.is_ascii_digit() || *byte == b'.'));
     let is_scrambled = before.len() == after.len() && !is_version && change.path.last_field() != Some("image");
     !is_checksum && (is_certificate || has_clock || is_scrambled)
 }

@@ -113,10 +113,16 @@ impl Stage {
     }
 
     /// Writes a kubeconfig with a second context, `other`, whose namespace holds no release.
-    fn two_contexts(&self, current: &str) -> String {
+    fn several_contexts(&self, current: &str) -> String {
         let mut config = helm_rdiff::yaml::load_first(&self.read("kubeconfig")).unwrap();
         let mut other = config["contexts"][0].clone();
         (other["name"], other["context"]["namespace"]) = ("other".into(), "default".into());
+        config["contexts"].as_array_mut().unwrap().push(other.clone());
+        let mut cluster = config["clusters"][0].clone();
+        let address = cluster["cluster"]["server"].as_str().unwrap().replace("127.0.0.1", "localhost");
+        (cluster["name"], cluster["cluster"]["server"]) = ("apart".into(), address.into());
+        config["clusters"].as_array_mut().unwrap().push(cluster);
+        (other["name"], other["context"]["cluster"]) = ("apart".into(), "apart".into());
         config["contexts"].as_array_mut().unwrap().push(other);
         config["current-context"] = current.into();
         self.sandbox.write(&format!("kubeconfig-{current}"), config.to_string())
@@ -240,7 +246,7 @@ fn the_users_own_renderer_runs_first() {
 fn the_target_is_helms_own() {
     on_both_helms(|stage| {
         let namespace = &stage.sandbox.namespace;
-        stage.two_contexts("other");
+        stage.several_contexts("other");
         let heading = format!("web in {namespace}: revision 1");
         let gated = |arguments: &str| stage.upgrade("blue", &format!("--fail-on=change {arguments}"));
         stage.assert_stopped(gated("").line("--kubeconfig kubeconfig-other --kube-context loopback"), &heading);
@@ -259,18 +265,19 @@ fn the_target_is_helms_own() {
 #[test]
 fn flags_that_contradict_helm_get_no_diff() {
     on_both_helms(|stage| {
-        let kubeconfig = stage.two_contexts("loopback");
-        for flag in ["--release api", "--namespace default", "--kube-context other", "--kubeconfig kubeconfig-reader"] {
+        let kubeconfig = stage.several_contexts("loopback");
+        for flag in ["--release api", "--namespace default", "--kube-context apart"] {
             let upgrade = stage.upgrade("blue", &format!("--fail-on=blocker {flag}")).env("KUBECONFIG", &kubeconfig);
             stage.assert_stopped(upgrade, &format!("was given {flag}, but Helm"));
         }
+        stage.assert_stopped(stage.upgrade("blue", "--fail-on=change --kubeconfig kubeconfig-reader"), "may not write");
     });
 }
 
 #[test]
 fn with_no_helm_in_sight_nothing_is_guessed() {
     on_both_helms(|stage| {
-        let (kubeconfig, namespace) = (stage.two_contexts("other"), &stage.sandbox.namespace);
+        let (kubeconfig, namespace) = (stage.several_contexts("other"), &stage.sandbox.namespace);
         let hook = |run: Run, flags: &str| {
             let run = run.line("post-render --fail-on=change").line(flags).env("KUBECONFIG", &kubeconfig);
             run.stdin(TEMPLATE.replace("{{ .Values.color }}", "blue")).run()

@@ -3,8 +3,7 @@
 use super::caller::{Caller, is_helm_command, is_typed_by_hand};
 use crate::cli::{ApplyArgs, Environment, HelmCommandLine, PostRenderArgs};
 use crate::cluster::Target;
-use anyhow::{Context, Result, bail, ensure};
-use std::path::PathBuf;
+use anyhow::{Context, Result, ensure};
 
 /// The variables that say where a release is.
 const WHEREABOUTS: [&str; 6] =
@@ -37,19 +36,22 @@ impl Call {
         let list = std::env::join_paths(&kubeconfigs)?.to_string_lossy().into_owned();
         let helms = helms.overridden(vec![("KUBECONFIG", list)]);
 
-        let agree = |variable, flag, theirs: Option<&str>| match given(ours, variable) {
-            Some(own) if Some(own) != theirs => {
-                bail!("the post-renderer was given {flag} {own}, but Helm uses {}", theirs.unwrap_or("none"))
-            }
-            _ => Ok(()),
-        };
-        let target = Target::resolve(&helms.cluster_settings())?;
-        agree("HELM_KUBECONTEXT", "--kube-context", target.context.as_deref())?;
-        agree("HELM_KUBEAPISERVER", "--kube-apiserver", helms.get("HELM_KUBEAPISERVER"))?;
-        if real_paths(&ours.cluster_settings().kubeconfigs) != real_paths(&kubeconfigs) {
-            agree("KUBECONFIG", "--kubeconfig", helms.get("KUBECONFIG"))?;
+        let theirs = Target::resolve(&helms.cluster_settings())?;
+        let namespace = theirs.namespace().to_owned();
+        if let Some(own) = given(ours, "HELM_NAMESPACE") {
+            ensure!(own == namespace, "the post-renderer was given --namespace {own}, but Helm uses {namespace}");
         }
-        agree("HELM_NAMESPACE", "--namespace", Some(target.namespace()))?;
+        // Other credentials, or another name for the same cluster, are fine.
+        let env = helms.overridden(ours.overrides().to_vec()).overridden(vec![("HELM_NAMESPACE", namespace)]);
+        let is_same_cluster = Target::resolve(&env.cluster_settings())?.has_server_of(&theirs);
+        let flags = [
+            ("HELM_KUBEAPISERVER", "--kube-apiserver"),
+            ("HELM_KUBECONTEXT", "--kube-context"),
+            ("KUBECONFIG", "--kubeconfig"),
+        ];
+        if let Some((flag, own)) = flags.iter().find_map(|(variable, flag)| Some((flag, given(ours, variable)?))) {
+            ensure!(is_same_cluster, "the post-renderer was given {flag} {own}, but Helm uses another cluster");
+        }
 
         let named = match line.words.as_slice() {
             [_, name, _] if !line.generate_name => Some(name),
@@ -60,7 +62,7 @@ impl Call {
         }
         let release = named.or(args.release.as_ref());
         let release = release.context("Helm's command line names no release, so name it with --release")?.clone();
-        Ok(Self { release, env: helms, apply: line.apply.clone(), no_hooks: line.no_hooks })
+        Ok(Self { release, env, apply: line.apply.clone(), no_hooks: line.no_hooks })
     }
 
     fn of_own_flags(args: &PostRenderArgs, env: Environment, is_under_helm: bool) -> Result<Self> {
@@ -85,8 +87,4 @@ impl Call {
 /// The value of the flag of ours that stands for this variable.
 fn given<'a>(env: &'a Environment, variable: &str) -> Option<&'a str> {
     env.overrides().iter().find(|(name, _)| *name == variable).map(|(_, value)| value.as_str())
-}
-
-fn real_paths(files: &[PathBuf]) -> Vec<PathBuf> {
-    files.iter().filter_map(|file| file.canonicalize().ok()).collect()
 }

@@ -14,6 +14,7 @@ use super::session::{Session, load_config};
 use super::{Exit, printable, verdict};
 use crate::cli::{Condition, Environment, PostRenderArgs, VerdictArgs};
 use crate::compare;
+use crate::process::Process;
 use crate::report::{Plan, Report};
 use anyhow::{Context, Result, anyhow, ensure};
 use call::Call;
@@ -25,7 +26,6 @@ use std::io::{Read, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::panic::AssertUnwindSafe;
 use std::process::Stdio;
-use tokio::io::AsyncWriteExt;
 
 /// Whether Helm may be about to take our standard output for a release's manifest.
 pub fn is_invoked_as_hook(words: &[String], env: &Environment) -> bool {
@@ -91,12 +91,9 @@ async fn run_own_renderer(args: &PostRenderArgs, input: Vec<u8>) -> Result<Vec<u
     let Some(program) = &args.renderer else { return Ok(input) };
     let name = program.display();
     let mut command = tokio::process::Command::new(program);
-    command.args(&args.renderer_arg).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
-    let mut child = command.spawn().with_context(|| format!("cannot run the post-renderer {name}"))?;
-    let (stdin, input) = (child.stdin.take(), &input);
-    // Whether it read everything is its own business; its exit code says whether it worked.
-    let feed = async move { stdin?.write_all(input).await.ok() };
-    let output = tokio::join!(feed, child.wait_with_output()).1?;
+    command.args(&args.renderer_arg).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let child = Process::start(&mut command).with_context(|| format!("cannot run the post-renderer {name}"))?;
+    let output = child.output(&input).await?;
     ensure!(output.status.success(), "the post-renderer {name} failed: {}", output.status);
     ensure!(
         !output.stdout.trim_ascii().is_empty() || input.trim_ascii().is_empty(),
