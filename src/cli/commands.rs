@@ -68,9 +68,9 @@ pub struct ManifestArgs {
     pub release: String,
     /// Rendered manifests [default: standard input]
     pub file: Option<PathBuf>,
-    /// Install the release if it does not exist
-    #[arg(short, long, visible_alias = "allow-unreleased")]
-    pub install: bool,
+    /// An absent release is always shown as an install
+    #[arg(short, long, hide = true, alias = "allow-unreleased")]
+    install: bool,
     #[command(flatten)]
     pub apply: ApplyArgs,
     #[command(flatten)]

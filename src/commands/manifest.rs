@@ -31,7 +31,6 @@ pub async fn run(args: ManifestArgs, env: &Environment) -> Result<Exit> {
     );
     let asked = Asked {
         release: &args.release,
-        may_install: args.install,
         apply: &args.apply,
         evidence: args.evidence.mode(),
         runs_hooks: reporting.options.hooks,
@@ -51,7 +50,6 @@ pub fn parse(input: &[u8]) -> Result<Manifest> {
 
 pub struct Asked<'a> {
     pub release: &'a str,
-    pub may_install: bool,
     pub apply: &'a ApplyArgs,
     pub evidence: EvidenceMode,
     pub runs_hooks: bool,
@@ -78,7 +76,7 @@ pub async fn predict(session: &Session, asked: &Asked<'_>, mut new: Manifest) ->
     if !has_hooks {
         facts.old_hooks.clear();
     }
-    target.describe_upgrade(&mut facts, asked.may_install, None);
+    target.describe_upgrade(&mut facts, true, None);
     Ok(facts)
 }
 

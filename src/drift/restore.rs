@@ -2,7 +2,7 @@
 
 use super::{Finding, Findings, stored_form};
 use crate::live::Live;
-use crate::object::{FieldPath, items};
+use crate::object::{FieldPath, Step, items};
 use crate::report::{Method, Restore};
 use crate::schema::Shape;
 use json_patch::{PatchOperation, TestOperation};
@@ -33,7 +33,7 @@ pub fn restore(
         if was_applied && *is_written && unit.get(&expected).is_some() {
             needs_apply = true;
         } else {
-            put_back(unit, &expected, &mut target);
+            put_back(&with_added_parents(unit, &expected, shape), &expected, &mut target);
         }
     }
     let patch = guarded_patch(&live.body, &target);
@@ -44,10 +44,26 @@ pub fn restore(
     Restore::Reapply { patch, object: chart }
 }
 
+/// A built-in struct that was added by hand, such as a probe, goes whole: what its defaults would leave is not valid.
+fn with_added_parents(unit: &FieldPath, expected: &Value, mut shape: Shape<'_>) -> FieldPath {
+    let mut path = FieldPath::default();
+    for step in &unit.0 {
+        (path, shape) = (path.child(step.clone()), shape.step(step));
+        if shape.is_go && !shape.node.properties.is_empty() && path.get(expected).is_none() {
+            break;
+        }
+    }
+    path
+}
+
 /// A removed list item returns to its place, since the order of variables and containers matters.
 fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
     let was_absent = unit.get(target).is_none();
     unit.put(target, unit.get(expected).cloned());
+    if unit.last_field() == Some("serviceAccountName") {
+        let alias = FieldPath([&unit.0[..unit.0.len() - 1], &[Step::field("serviceAccount")]].concat());
+        alias.put(target, alias.get(expected).cloned());
+    }
     let Some((step, parent)) = unit.0.split_last() else { return };
     let parent = FieldPath(parent.to_vec());
     let place = parent.get(expected).and_then(|list| step.position(items(list))).filter(|_| was_absent);

@@ -1,7 +1,7 @@
 //! Walks the chart's object and the live one together, and judges each field in which they differ.
 
 use super::managers::{Role, is_bookkeeping, is_controllers_field, role};
-use super::{Finding, Findings, Rewrite};
+use super::{Finding, Findings, Rewrite, stored_form};
 use crate::diff::{self, Change};
 use crate::live::{Live, Manager};
 use crate::merge::apply::FieldSet;
@@ -34,6 +34,7 @@ struct Claim<'a> {
 
 struct Walk<'a> {
     object: &'a Value,
+    shape: Shape<'a>,
     has_unfinished: bool,
     findings: Findings,
 }
@@ -50,7 +51,7 @@ pub fn findings(sides: Sides<'_>, live: &Live, shape: Shape<'_>) -> Findings {
         .map(|manager| Claim { manager, role: role(manager, live), fields: manager.fields() })
         .collect();
     let mut walk =
-        Walk { object: &live.body, has_unfinished: sides.unfinished.is_some(), findings: Findings::default() };
+        Walk { object: &live.body, shape, has_unfinished: sides.unfinished.is_some(), findings: Findings::default() };
     walk.field(&FieldPath::default(), sides, shape, &claims);
     walk.findings
 }
@@ -113,12 +114,23 @@ impl Walk<'_> {
                 self.report(path, sides, helm, true);
             }
         } else if person.is_some() {
-            self.report(path, sides, person, false);
+            if is_set || !self.is_default(path) {
+                self.report(path, sides, person, false);
+            }
         } else if is_set && (is_blank || controller.is_some_and(|manager| self.is_its_job(path, sides, manager))) {
             self.findings.tolerated.push(path.clone());
         } else if is_set {
             self.report(path, sides, controller, false);
         }
+    }
+
+    /// The defaults that an edit brings with it are put down to the editor too.
+    fn is_default(&self, path: &FieldPath) -> bool {
+        let mut without = self.object.clone();
+        path.put(&mut without, None);
+        // This name and its deprecated alias refill each other.
+        path.last_field() != Some("serviceAccountName")
+            && path.get(&stored_form(without, self.shape)) == path.get(self.object)
     }
 
     fn is_its_job(&self, path: &FieldPath, sides: Sides<'_>, manager: &Manager) -> bool {

@@ -33,6 +33,9 @@ fn running_the_printed_patches_leaves_no_drift_and_no_conflict() {
             "set env deployment/web A- B=9 DEBUG=1",
             "scale deployment/web --replicas 5",
             r#"patch deployment web -p '{"spec":{"revisionHistoryLimit":1}}'"#,
+            r#"patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","livenessProbe":{"httpGet":{"port":80}}}]}}}}'"#,
+            "set serviceaccount deployment/web other",
+            r#"patch service web -p '{"spec":{"type":"NodePort"}}'"#,
             "label service web by=hand",
             r#"patch service web -p '{"spec":{"ports":[{"port":80,"targetPort":81}]}}'"#,
             "delete configmap web",
@@ -144,6 +147,17 @@ fn releases_of_flux_and_terraform_show_only_real_drift() {
         let plan = sandbox.preview(Helm::V3, &templated, &format!("-n {storage} -o plan")).release();
         assert_eq!(plan["objects"][0]["after"]["data"]["is"], format!("{}/2", sandbox.namespace));
     }
+}
+
+#[test]
+fn the_defaults_that_an_edit_brings_are_not_drift() {
+    let sandbox = Sandbox::new();
+    sandbox.install(Helm::V4, &workload());
+    sandbox.kubectl().line("set serviceaccount deployment/web other").ok();
+    sandbox.kubectl().line(r#"patch service web -p '{"spec":{"type":"NodePort","sessionAffinity":"ClientIP"}}'"#).ok();
+    let expected =
+        ["Deployment spec.template.spec.serviceAccountName", "Service spec.sessionAffinity", "Service spec.type"];
+    assert_eq!(drift(&sandbox, "web -o plan").drifted(), expected);
 }
 
 #[test]

@@ -183,6 +183,6 @@ fn rendered_manifests_are_compared_with_the_cluster() {
         check(manifest("web saved.yaml"), 2, &["color: blue", "1 to update", "!Secret"]);
         check(manifest("web"), 1, &["holds no manifests"]);
         check(manifest("web -").stdin("a: ["), 1, &["standard input", "line"]);
-        check(manifest("api saved.yaml"), 3, &["--install"]);
+        check(manifest("api saved.yaml -o plan"), 3, &["\"operation\": \"install\"", "\"ownership\""]);
     }
 }

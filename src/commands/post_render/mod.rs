@@ -151,12 +151,7 @@ async fn predict(args: &PostRenderArgs, env: &Environment, caller: Option<&Calle
     options.ignore_layout = true;
     options.hooks &= !call.no_hooks;
     let new = manifest::parse(input).context("cannot read the manifest")?;
-    let asked = Asked {
-        release: &call.release,
-        may_install: true,
-        apply: &call.apply,
-        evidence: args.evidence.mode(),
-        runs_hooks: options.hooks,
-    };
+    let asked =
+        Asked { release: &call.release, apply: &call.apply, evidence: args.evidence.mode(), runs_hooks: options.hooks };
     Ok(compare::report(manifest::predict(&Session::open(&call.env).await?, &asked, new).await?, &options))
 }
