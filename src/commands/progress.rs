@@ -1,6 +1,6 @@
 //! Tells a waiting person what is going on: a spinner on a terminal, or each stage with its time under `--debug`.
 
-use indicatif::{ProgressBar, ProgressDrawTarget};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::{IsTerminal, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ pub fn start(debug: bool) {
     if debug {
         DISPLAY.get_or_init(|| Display::Log(Instant::now()));
     } else if std::io::stderr().is_terminal() {
-        DISPLAY.get_or_init(|| Display::Spinner(ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden())));
+        DISPLAY.get_or_init(|| Display::Spinner(ProgressBar::hidden().with_style(ProgressStyle::default_spinner())));
     }
 }
 

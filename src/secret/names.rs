@@ -69,6 +69,8 @@ pub fn names_credential(key: &str) -> bool {
     match words.as_slice() {
         [first, ..] if first == "existing" => false,
         [.., before, last] if last == "secret" && NAMING_A_SECRET.contains(&before.as_str()) => false,
+        // Ingress controllers' annotations.
+        [.., before, last] if last == "secret" && key.contains('/') && (before == "auth" || before == "ssl") => false,
         [first, .., last] if last == "tokens" && ["max", "min", "num", "total"].contains(&first.as_str()) => false,
         [.., before, last] if before == "proxy" && last == "pass" => false,
         [.., last] if LAST_WORDS.contains(&last.as_str()) => true,
@@ -113,6 +115,7 @@ mod tests {
             "key",
             "bypass",
             "maxTokens",
+            "nginx.ingress.kubernetes.io/auth-secret",
             "tlsSecret",
             "",
         ] {
