@@ -2,8 +2,9 @@
 
 use crate::live::strip;
 use crate::manifest::Resource;
-use crate::object::{FieldPath, annotation, map_at};
+use crate::object::{FieldPath, annotation, map_at, members};
 use serde_json::Value;
+use std::sync::Arc;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 const RELEASE_NAME: &str = "meta.helm.sh/release-name";
@@ -59,6 +60,20 @@ impl std::fmt::Display for Owner {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.namespace, self.name)
     }
+}
+
+/// Before 3.18, Helm loses all of an object's labels, or annotations, if one of them is null. `is_lost` gets the path of
+/// each such null.
+pub fn without_null_metadata(resource: &Resource, is_lost: impl Fn(&FieldPath) -> bool) -> Resource {
+    let mut resource = resource.clone();
+    for section in ["labels", "annotations"] {
+        let is_lost_null =
+            |(key, value): (&String, &Value)| value.is_null() && is_lost(&FieldPath::of(&["metadata", section, key]));
+        if members(&resource.body["metadata"][section]).any(is_lost_null) {
+            FieldPath::of(&["metadata", section]).put(Arc::make_mut(&mut resource.body), None);
+        }
+    }
+    resource
 }
 
 /// A resource with its namespace resolved, and without what the server ignores in a write.

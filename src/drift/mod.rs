@@ -9,7 +9,7 @@ pub use restore::restore;
 use crate::live::{Live, Snapshot};
 use crate::manifest::Resource;
 use crate::object::{FieldPath, ObjectRef};
-use crate::ownership::Owner;
+use crate::ownership::{Owner, without_null_metadata};
 use crate::report::Drift;
 use crate::schema::Shape;
 use crate::server::{fold_string_data, normalize};
@@ -104,6 +104,8 @@ fn compare(
     live: &Live,
     shape: Shape<'_>,
 ) -> Findings {
+    // The record does not say which Helm wrote it, but the object shows whether a null was kept as a blank.
+    let resource = &without_null_metadata(resource, |null| null.get(&live.body).is_none());
     let expected = stored_form(owner.stamp(resource), shape);
     if expected == *live.body {
         return Findings::default();

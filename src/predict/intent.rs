@@ -1,8 +1,10 @@
 //! The Helm command being predicted, and what differs between Helm's versions.
 
-use crate::ownership::Owner;
+use crate::manifest::Resource;
+use crate::ownership::{Owner, without_null_metadata};
 use crate::report::{Blocker, Method, Operation, Reason};
 use semver::Version;
+use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -40,6 +42,11 @@ impl Intent {
             _ => return None,
         };
         Some(Blocker::of_release(Reason::Options, problem.to_owned()))
+    }
+
+    /// The object as this Helm sends it.
+    pub(super) fn stamp(&self, resource: &Resource) -> Value {
+        self.owner.stamp(&without_null_metadata(resource, |_| self.helm < Version::new(3, 18, 0)))
     }
 
     pub(super) fn version_is_identity(&self) -> bool {

@@ -145,10 +145,11 @@ impl Planner<'_> {
         };
 
         // Helm writes each copy in turn. Only the first meets the real live object, so only it can be tried as sent.
-        let mut outcome = self.step(object, owner.stamp(copies[0]), origin()).run(live);
+        let mut outcome = self.step(object, self.intent.stamp(copies[0]), origin()).run(live);
         for (earlier, copy) in copies.iter().zip(&copies[1..]) {
-            let between = outcome.as_live(live, FieldSet::of_value(&owner.stamp(earlier), self.cluster.shape(object)));
-            outcome = outcome.followed_by(self.step(object, owner.stamp(copy), origin()).run(Some(&between)));
+            let between =
+                outcome.as_live(live, FieldSet::of_value(&self.intent.stamp(earlier), self.cluster.shape(object)));
+            outcome = outcome.followed_by(self.step(object, self.intent.stamp(copy), origin()).run(Some(&between)));
         }
         outcome.source = resource.source.clone();
         outcome.is_unchanged_in_chart = old.is_some_and(|old| old.body == resource.body) && !self.intent.migrates;

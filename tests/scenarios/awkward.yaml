@@ -39,6 +39,9 @@
   new: &nulls [account, {config: {data: {size: null}}}, {web: {container: {resources: {limits: {cpu: null}}}}}]
 - {name: null-map-values-at-the-next-upgrade, old: *nulls}
 - {name: null-label-and-annotation, old: config, new: {config: {labels: {tier: null}, annotations: {note: null}}}}
+- name: null-label-beside-others
+  old: {config: {labels: {tier: null, team: shop}}}
+  new: {config: {labels: {tier: null, team: web}}}
 - {name: numeric-label, old: config, new: {config: {labels: {version: 2}}}, fails: error}
 - {name: boolean-annotation, old: config, new: {config: {annotations: {scrape: true}}}, fails: error}
 - {name: unknown-field, old: web, new: {web: {container: {surplus: 1}}}, fails: {server: invalid Deployment}}
