@@ -22,8 +22,13 @@ pub fn some_of(names: impl IntoIterator<Item = impl ToString>, room: usize) -> S
         used += name.len() + 2;
         used <= room
     };
-    let shown = names.iter().take_while(fits).count().max(1).min(names.len());
-    match names.len() - shown {
+    let shown = names.iter().take_while(fits).count().max(1);
+    first_of(&names, shown)
+}
+
+/// The first `shown` names, and the number of the others.
+pub fn first_of(names: &[String], shown: usize) -> String {
+    match names.len().saturating_sub(shown) {
         0 => names.join(", "),
         more => format!("{} and {more} more", names[..shown].join(", ")),
     }

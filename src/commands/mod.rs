@@ -21,7 +21,7 @@ pub mod values_input;
 mod verdict;
 
 use crate::cli::{Cli, Command, Environment};
-use crate::yaml::print::is_unprintable;
+use crate::render::visible;
 use anyhow::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +61,5 @@ fn say(text: &str) -> Result<Exit> {
 
 /// Errors quote charts, servers and Helm, whose text must not drive the terminal.
 pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(
-            |c| {
-                if is_unprintable(c) && c != '\n' && c != '\t' { c.escape_default().to_string() } else { c.to_string() }
-            },
-        )
-        .collect()
+    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
 }

@@ -19,6 +19,7 @@ pub use options::{Context, Format, Options};
 
 use crate::report::Plan;
 use crate::yaml::print::is_unprintable;
+pub use hunks::visible;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -10,6 +10,7 @@ use super::tree::{Content, Node, Table};
 use crate::diff::{self, Change};
 use crate::object::{FieldPath, Step, items};
 use crate::report::ValueChange;
+use crate::wording::first_of;
 use serde_json::Value;
 
 /// How many paths a warning names.
@@ -196,11 +197,6 @@ fn shadowed_imports(traced: &Resolution) -> Option<String> {
     Some(format!("Imported values are shadowed and have no effect: {}.", listed(shadowed.into_iter())?))
 }
 
-fn listed(mut all: impl Iterator<Item = String>) -> Option<String> {
-    let named = all.by_ref().take(NAMED).collect::<Vec<_>>().join(", ");
-    match all.count() {
-        _ if named.is_empty() => None,
-        0 => Some(named),
-        more => Some(format!("{named} and {more} more")),
-    }
+fn listed(all: impl Iterator<Item = String>) -> Option<String> {
+    Some(first_of(&all.collect::<Vec<_>>(), NAMED)).filter(|named| !named.is_empty())
 }
