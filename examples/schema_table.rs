@@ -1,4 +1,4 @@
-//! Prints `src/schema/builtin.json`, a trimmed copy of an API server's OpenAPI v3 schemas. Run `scripts/schema`.
+//! Prints `src/model/schema/builtin.json`, a trimmed copy of an API server's OpenAPI v3 schemas. Run `scripts/schema`.
 //!
 //! The table adds one member, `x-keeps-zero`. Go drops `""`, `0` and `false` from most fields but not from pointers,
 //! and OpenAPI does not say which is which, so each scalar's zero is sent through Kubernetes' own codec to find out.

@@ -9,48 +9,20 @@ pub mod commands;
 
 pub mod cli;
 
-pub mod preview;
+mod pipeline;
 
-pub mod helm;
-
-pub mod cluster;
-
-pub mod chart;
-
-pub mod process;
+pub mod io;
 
 // The pure core.
-pub mod render;
-
-pub mod compare;
-
-pub mod predict;
-
-pub mod config;
-
-pub mod values;
-
-pub mod ignore;
-
-pub mod drift;
-
-pub mod server;
-
-pub mod ownership;
-
-pub mod live;
-
-pub mod merge;
-
-pub mod schema;
-
-pub mod manifest;
-
-pub mod release;
+pub mod output;
 
 pub mod report;
 
-pub mod diff;
+pub mod engine;
+
+pub mod values;
+
+pub mod model;
 
 pub mod secret;
 

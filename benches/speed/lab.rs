@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::Options;
+use crate::delay;
 use crate::support::{BINARY, Cluster, Helm, Home, Run, Sandbox};
-use crate::{Options, delay};
 
 pub struct Lab {
     pub sandbox: Sandbox,

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use helm_rdiff_fuzz::{field_set::FieldSet, schema::Shape};
+use helm_rdiff::model::{field_set::FieldSet, schema::Shape};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|json: &[u8]| {

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use helm_rdiff_fuzz::ignore::Rule;
-use helm_rdiff_fuzz::object::{FieldPath, ObjectRef, PathPattern};
+use helm_rdiff::object::{FieldPath, ObjectRef, PathPattern};
+use helm_rdiff::report::ignore::Rule;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (rule, path) = text.split_once('\n').unwrap_or((text, text));

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use helm_rdiff_fuzz::object::quantity::Quantity;
+use helm_rdiff::object::quantity::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for quantity in Quantity::parse(text).into_iter().flat_map(|exact| [exact, exact.rounded_to_milli()]) {

@@ -3,7 +3,7 @@
 #![no_main]
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use helm_rdiff_fuzz::release::{History, Record};
+use helm_rdiff::model::release::{History, Record};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = Record::decode(bytes);

@@ -2,15 +2,15 @@
 
 #![no_main]
 
-use helm_rdiff_fuzz::values::origin::{SetKind, Source};
-use helm_rdiff_fuzz::values::{rules::Rules, set, tree::Table};
+use helm_rdiff::values::{Arguments, Rules, SetKind};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for (kind, major) in [(SetKind::Typed, 3), (SetKind::Json, 4), (SetKind::File, 4), (SetKind::Literal, 3)] {
-        let (values, rules) = (Table::default(), Rules::of(&semver::Version::new(major, 19, 0)));
-        for argument in text.splitn(2, '\n') {
-            let _ = set::apply(kind, argument, &Source::Stored.into(), &values, &rules, &|name| Some(name.into()));
+        let flags = text.splitn(2, '\n').map(|argument| (kind, argument.to_owned())).collect();
+        let texts = text.split([',', '=', '\n']).map(|name| (name.to_owned(), name.to_owned())).collect();
+        let arguments = Arguments { flags, texts, ..Arguments::default() };
+        if let Ok(given) = arguments.combine(&Rules::of(&semver::Version::new(major, 19, 0))) {
+            given.values.value();
         }
-        values.value();
     }
 });

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use helm_rdiff_fuzz::yaml::{self, print};
+use helm_rdiff::yaml::{self, print};
 
 /// The loader catches its parser's panics, but libFuzzer's hook would abort first.
 fn spare_the_parser() {

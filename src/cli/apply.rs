@@ -2,7 +2,7 @@
 
 use super::chart::HelmFlags;
 use super::environment::parse_bool;
-use crate::preview::EvidenceMode;
+use crate::pipeline::EvidenceMode;
 use clap::{Args, ValueEnum};
 
 #[derive(Clone, Debug, Default, Args)]

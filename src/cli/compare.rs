@@ -1,8 +1,8 @@
 //! The flags that every command with a report shares.
 
 use super::{Environment, OutputArgs, VerdictArgs};
-use crate::compare::{Options, Secrets};
-use crate::ignore::Rule;
+use crate::report::compare::{Options, Secrets};
+use crate::report::ignore::Rule;
 use clap::Args;
 use std::path::PathBuf;
 

@@ -1,8 +1,9 @@
 //! Helm's global flags. As a plugin we get most of them as variables instead.
 
 use super::Environment;
-use crate::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
-use crate::{cluster, helm::Helm};
+use crate::io::cluster;
+use crate::io::helm::Helm;
+use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::{num::NonZeroU32, time::Duration};

@@ -1,7 +1,7 @@
 //! The flags that choose and shape the output.
 
 use super::environment::{Environment, parse_bool};
-use crate::render::{Context, Format};
+use crate::output::{Context, Format};
 use clap::Args;
 use regex::Regex;
 use std::path::{Path, PathBuf};

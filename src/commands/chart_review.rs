@@ -1,14 +1,14 @@
 //! What an upgrade's report takes from the chart's own files: the origins of its values, and its `crds/`.
 
 use super::values_input;
-use crate::chart::{self, Chart};
 use crate::cli::UpgradeArgs;
-use crate::cluster::Client;
-use crate::compare::Facts;
-use crate::manifest::{Manifest, Resource};
-use crate::preview::skipped_crds::{self, Skipped};
-use crate::release::Record;
-use crate::report::Operation;
+use crate::io::chart::{self, Chart};
+use crate::io::cluster::Client;
+use crate::model::manifest::{Manifest, Resource};
+use crate::model::release::Record;
+use crate::pipeline::skipped_crds::{self, Skipped};
+use crate::report::compare::Facts;
+use crate::report::plan::Operation;
 use crate::values::{Engine, Recorded, Review};
 use anyhow::{Context, Result, anyhow};
 use semver::Version;

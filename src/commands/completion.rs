@@ -2,7 +2,7 @@
 
 use super::{Exit, say};
 use crate::cli::Cli;
-use crate::render::Format;
+use crate::output::Format;
 use anyhow::Result;
 use clap::{Arg, CommandFactory};
 use clap_complete::Shell;

@@ -5,11 +5,11 @@ use super::session::{Session, absent};
 use super::target::{Manner, Target, revision_of};
 use super::{Exit, progress, stored};
 use crate::cli::{ApplyArgs, Environment, HistoryArgs, RollbackArgs, UninstallArgs};
-use crate::compare::{self, Facts};
-use crate::manifest::Manifest;
-use crate::preview;
-use crate::release::{History, Record, Status};
-use crate::report::{Blocker, Operation, Reason, Revision};
+use crate::model::manifest::Manifest;
+use crate::model::release::{History, Record, Status};
+use crate::pipeline as preview;
+use crate::report::compare::{self, Facts};
+use crate::report::plan::{Blocker, Operation, Reason, Revision};
 use anyhow::{Context, Result, ensure};
 use std::sync::Arc;
 

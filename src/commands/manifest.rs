@@ -5,9 +5,9 @@ use super::session::Session;
 use super::target::{Manner, Target};
 use super::{Exit, progress};
 use crate::cli::{ApplyArgs, Environment, ManifestArgs};
-use crate::compare::Facts;
-use crate::manifest::Manifest;
-use crate::preview::EvidenceMode;
+use crate::model::manifest::Manifest;
+use crate::pipeline::EvidenceMode;
+use crate::report::compare::Facts;
 use anyhow::{Context, Result, ensure};
 use std::io::Read;
 

@@ -21,7 +21,7 @@ pub mod values_input;
 mod verdict;
 
 use crate::cli::{Cli, Command, Environment};
-use crate::render::visible;
+use crate::output::visible;
 use anyhow::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

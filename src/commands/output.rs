@@ -1,8 +1,8 @@
 //! Delivers a plan: to standard output, and to the files that `--report` names.
 
 use crate::cli::{Color, Environment, OutputArgs, ReportFile};
-use crate::render::{self, Format, Options};
-use crate::report::Plan;
+use crate::output::{self as render, Format, Options};
+use crate::report::plan::Plan;
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::io::{self, IsTerminal, Write};

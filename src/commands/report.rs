@@ -3,7 +3,7 @@
 use super::output::Output;
 use super::{Exit, verdict};
 use crate::cli::{Condition, Environment, ReportArgs};
-use crate::report::{PLAN_VERSION, Plan, Report};
+use crate::report::plan::{PLAN_VERSION, Plan, Report};
 use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 use serde::Deserialize;

@@ -4,8 +4,8 @@ use super::output::Output;
 use super::session::load_config;
 use super::{Exit, progress, verdict};
 use crate::cli::{Condition, Environment, ReportingArgs, VerdictArgs};
-use crate::compare::{self, Facts, Options};
-use crate::report::{Plan, Report};
+use crate::report::compare::{self, Facts, Options};
+use crate::report::plan::{Plan, Report};
 use anyhow::Result;
 
 pub struct Reporting {

@@ -1,10 +1,10 @@
 //! A connection to the cluster, and the way to a release's records.
 
 use crate::cli::Environment;
-use crate::cluster::{Client, Driver, Storage, Target};
-use crate::config::Config;
-use crate::helm::Helm;
-use crate::release::{History, Record};
+use crate::io::cluster::{Client, Connection, Driver, Storage};
+use crate::io::helm::Helm;
+use crate::model::release::{History, Record};
+use crate::report::config::Config;
 use crate::yaml;
 use anyhow::{Context, Result, ensure};
 use std::{fs::File, io::Read, path::Path, sync::Arc};
@@ -26,7 +26,7 @@ impl Session {
     /// Sends no request yet.
     pub async fn open(env: &Environment) -> Result<Self> {
         let settings = env.cluster_settings();
-        let mut target = Target::resolve(&settings)?;
+        let mut target = Connection::resolve(&settings)?;
         let plugin_token = target.run_credential_plugin(settings.patience).await?;
         let client = Client::new(&target, &settings)?;
         let driver = match env.get("HELM_DRIVER") {

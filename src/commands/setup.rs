@@ -2,7 +2,7 @@
 
 use super::{Exit, say};
 use crate::cli::{Entry, Environment, SetupArgs};
-use crate::helm::Helm;
+use crate::io::helm::Helm;
 use crate::yaml;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
@@ -106,7 +106,7 @@ async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path
         .filter(|path| path.is_file())
     {
         let helm = Helm::new(binary.display().to_string());
-        if matches!(helm.version().await.map(|version| version.major), Ok(3) | Err(crate::helm::Error::TooOld(_))) {
+        if matches!(helm.version().await.map(|version| version.major), Ok(3) | Err(crate::io::helm::Error::TooOld(_))) {
             bail!(
                 "{} is Helm 3, and this entry would disable every plugin of a Helm 3 that shares the plugins folder. \
                  Give Helm 4 a folder of its own with HELM_PLUGINS, install rdiff there, and run this again with --force",

@@ -5,15 +5,15 @@ use super::session::{Session, absent};
 use super::target::{Target, owner_of, revision_of};
 use super::{Exit, rendering};
 use crate::cli::{Environment, LocalArgs, ReleaseArgs, RevisionArgs, UpgradeArgs};
-use crate::cluster;
-use crate::compare::{Facts, collect_secrets, stored};
-use crate::helm::{Helm, RenderRequest};
-use crate::live::Snapshot;
-use crate::manifest::{Manifest, Resource};
-use crate::ownership::Owner;
-use crate::preview::gather::resolve_namespaces;
-use crate::release::Record;
-use crate::report::{Operation, Report};
+use crate::io::cluster;
+use crate::io::helm::{Helm, RenderRequest};
+use crate::model::live::Snapshot;
+use crate::model::manifest::{Manifest, Resource};
+use crate::model::ownership::Owner;
+use crate::model::release::Record;
+use crate::pipeline::gather::resolve_namespaces;
+use crate::report::compare::{Facts, collect_secrets, stored};
+use crate::report::plan::{Operation, Report};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
@@ -149,7 +149,7 @@ fn placed(mut manifest: Manifest, owner: &Owner) -> Manifest {
 
 /// A kubeconfig is not needed here, but Helm takes the namespace from it if there is one.
 fn offline_owner(release: &str, env: &Environment) -> Owner {
-    let configured = || Some(cluster::Target::resolve(&env.cluster_settings()).ok()?.namespace().to_owned());
+    let configured = || Some(cluster::Connection::resolve(&env.cluster_settings()).ok()?.namespace().to_owned());
     Owner {
         name: release.to_owned(),
         namespace: env.get("HELM_NAMESPACE").map(str::to_owned).or_else(configured).unwrap_or("default".into()),

@@ -3,9 +3,10 @@
 use super::session::{Session, load_config};
 use super::{Exit, output, values_input};
 use crate::cli::{Environment, ValuesCommand, ValuesFormat};
-use crate::release::Record;
+use crate::io::chart;
+use crate::model::release::Record;
 use crate::values::{self, Engine, Imports, Mask, Merging, Recorded, Resolution, Reuse, Rules};
-use crate::{chart, yaml};
+use crate::yaml;
 use anyhow::{Context, Result, bail, ensure};
 use std::{fs, io::Write, path::Path, sync::Arc};
 

@@ -1,8 +1,8 @@
 //! Opens what the values flags name, for `values` and for the report of an upgrade.
 
-use crate::chart::Chart;
 use crate::cli::ValuesArgs;
-use crate::helm::{self, Helm};
+use crate::io::chart::Chart;
+use crate::io::helm::{self, Helm};
 use crate::secret::KnownSecrets;
 use crate::values::{self, Arguments, Engine, Recorded, Reuse, Review, Rules, SetKind, ValuesFile};
 use anyhow::{Context, Result, anyhow};

@@ -2,7 +2,7 @@
 
 use super::Exit;
 use crate::cli::{Condition, VerdictArgs};
-use crate::report::{Action, Effect, Plan, Report};
+use crate::report::plan::{Action, Effect, Plan, Report};
 
 pub fn exit_code(plan: &Plan, args: &VerdictArgs, default: Condition) -> Exit {
     if plan.releases.iter().any(|report| report.error.is_some()) {

@@ -14,6 +14,9 @@ use std::borrow::Cow;
 
 pub type Map = serde_json::Map<String, Value>;
 
+/// Stands for a value that the server will allocate.
+pub const KNOWN_LATER: &str = "(known after the upgrade)";
+
 /// A string as it is, and any other value as JSON.
 pub fn text_of(value: &Value) -> Cow<'_, str> {
     match value {
@@ -65,5 +68,17 @@ pub fn is_empty(value: &Value) -> bool {
         Value::Array(list) => list.is_empty(),
         Value::Object(map) => map.is_empty(),
         _ => false,
+    }
+}
+
+/// Removes every map member that is null, at any depth.
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(map) => {
+            map.retain(|_, member| !member.is_null());
+            map.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(list) => list.iter_mut().for_each(drop_nulls),
+        _ => {}
     }
 }

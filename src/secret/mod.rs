@@ -3,10 +3,12 @@
 mod known;
 mod names;
 mod patterns;
+mod place;
 
 pub use known::{KnownSecrets, Scrubber};
 pub use names::{holds_credential, names_credential};
 pub use patterns::credential_spans;
+pub use place::{Place, collect_secrets, scalars};
 
 use std::ops::Range;
 

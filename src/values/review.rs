@@ -7,9 +7,9 @@ use super::given::{Arguments, Given};
 use super::origin::{Origin, Source};
 use super::resolve::{Engine, Recorded, Resolution, Reuse};
 use super::tree::{Content, Node, Table};
-use crate::diff::{self, Change};
+use crate::model::diff::{self, Change};
 use crate::object::{FieldPath, Step, items};
-use crate::report::ValueChange;
+use crate::report::plan::ValueChange;
 use crate::wording::first_of;
 use serde_json::Value;
 

@@ -22,7 +22,7 @@ fn imports_run_one_way_and_the_core_is_pure() {
     let lib = fs::read_to_string(root.join("lib.rs")).unwrap();
     let modules = matches(r"mod (\w+);", &lib);
     let core = matches(r"mod (\w+);", lib.split_once("// The pure core.").unwrap().1);
-    assert!(core.len() > 10 && modules.len() > core.len());
+    assert!(core.len() > 5 && modules.len() > core.len());
 
     let inner_paths = Regex::new(r"::(\{[^}]*\}|\w+)").unwrap();
     for (rank, module) in modules.iter().enumerate() {

@@ -1,12 +1,13 @@
 //! Seeded properties of the merge code. The cluster tests hold the same code against a real server.
 
 use fastrand::Rng;
-use helm_rdiff::diff::changes;
-use helm_rdiff::merge::apply::{FieldSet, Ownership, apply};
-use helm_rdiff::merge::{json_merge, strategic};
+use helm_rdiff::engine::merge::apply::{Ownership, apply};
+use helm_rdiff::engine::merge::{json_merge, strategic};
+use helm_rdiff::engine::server::normalize;
+use helm_rdiff::model::diff::changes;
+use helm_rdiff::model::field_set::FieldSet;
+use helm_rdiff::model::schema::{Schema, Shape};
 use helm_rdiff::object::ObjectRef;
-use helm_rdiff::schema::{Schema, Shape};
-use helm_rdiff::server::normalize;
 use serde_json::{Value, json};
 
 const SEEDS: u64 = 1000;

@@ -2,7 +2,7 @@
 
 use crate::plans::*;
 use crate::support::{BINARY, Home, Run};
-use helm_rdiff::render::Format;
+use helm_rdiff::output::Format;
 use std::fs;
 use std::process::Stdio;
 

@@ -1,8 +1,8 @@
 //! What is folded, and what never is.
 
 use crate::plans::*;
-use helm_rdiff::render::{Format, Options};
-use helm_rdiff::report::{Action, Consequence, Effect, ObjectReport, Plan};
+use helm_rdiff::output::{Format, Options};
+use helm_rdiff::report::plan::{Action, Consequence, Effect, ObjectReport, Plan};
 use serde_json::{Value, json};
 
 fn labelled(version: &str, image: &str) -> Value {

@@ -3,8 +3,8 @@
 use crate::plans::*;
 use crate::support::Home;
 use helm_rdiff::object::{FieldPath, Step};
-use helm_rdiff::render::{Format, Options, remarks, render};
-use helm_rdiff::report::{Blocker, Consequence, Drift, Effect, Plan, Reason, Restore, Revision, ValueChange};
+use helm_rdiff::output::{Format, Options, remarks, render};
+use helm_rdiff::report::plan::{Blocker, Consequence, Drift, Effect, Plan, Reason, Restore, Revision, ValueChange};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;

@@ -1,7 +1,7 @@
 //! How the lines of one difference read.
 
 use crate::plans::*;
-use helm_rdiff::render::{Context, Options};
+use helm_rdiff::output::{Context, Options};
 use helm_rdiff::yaml;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;

@@ -1,8 +1,8 @@
 //! Markdown fits a comment.
 
 use crate::plans::*;
-use helm_rdiff::render::Format;
-use helm_rdiff::report::{ObjectReport, Plan};
+use helm_rdiff::output::Format;
+use helm_rdiff::report::plan::{ObjectReport, Plan};
 use serde_json::json;
 
 fn bulky(name: usize) -> ObjectReport {

@@ -2,8 +2,8 @@
 
 use crate::plans::*;
 use crate::support::Home;
-use helm_rdiff::render::Format;
-use helm_rdiff::report::Plan;
+use helm_rdiff::output::Format;
+use helm_rdiff::report::plan::Plan;
 use serde_json::{Value, json};
 
 const HELPERS: &str = r#"

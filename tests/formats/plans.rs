@@ -1,9 +1,10 @@
 //! Plans to render.
 
+use helm_rdiff::model::diff;
 use helm_rdiff::object::ObjectRef;
-use helm_rdiff::render::{Format, Options, render};
-use helm_rdiff::report::{Action, ObjectReport, Plan, Report};
-use helm_rdiff::{diff, yaml};
+use helm_rdiff::output::{Format, Options, render};
+use helm_rdiff::report::plan::{Action, ObjectReport, Plan, Report};
+use helm_rdiff::yaml;
 use serde_json::Value;
 
 pub fn sample() -> Plan {

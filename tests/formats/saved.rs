@@ -3,8 +3,8 @@
 use crate::plans::*;
 use crate::support::{BINARY, Home, Outcome, items, text};
 use helm_rdiff::object::members;
-use helm_rdiff::render::Format;
-use helm_rdiff::report::Plan;
+use helm_rdiff::output::Format;
+use helm_rdiff::report::plan::Plan;
 use serde_json::Value;
 
 fn merged(input: &str) -> Outcome {

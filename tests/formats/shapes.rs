@@ -2,8 +2,8 @@
 
 use crate::plans::*;
 use crate::support::ROOT;
-use helm_rdiff::render::{Context, Format, Options, remarks, render};
-use helm_rdiff::report::{Action, Drift, Fate, Operation, Plan, Report};
+use helm_rdiff::output::{Context, Format, Options, remarks, render};
+use helm_rdiff::report::plan::{Action, Drift, Fate, Operation, Plan, Report};
 use regex::Regex;
 use serde_json::{Value, json};
 

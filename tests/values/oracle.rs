@@ -18,7 +18,7 @@ pub static HELMS: LazyLock<Vec<Binary>> = LazyLock::new(|| {
     let paths =
         Helm::BOTH.map(Helm::path).into_iter().chain(more.split(':').filter(|path| !path.is_empty()).map(String::from));
     let binary = |path: String| {
-        let helm = helm_rdiff::helm::Helm::new(path.clone());
+        let helm = helm_rdiff::io::helm::Helm::new(path.clone());
         Binary { version: tokio::runtime::Runtime::new().unwrap().block_on(helm.version()).unwrap(), path }
     };
     paths.map(binary).collect()
@@ -94,7 +94,7 @@ impl Case {
     fn ask_engine(&self, chart: &str, helm: &semver::Version) -> Outcome {
         let files = self.files.iter().map(|bytes| ValuesFile { name: "file".into(), bytes: bytes.clone() }).collect();
         let arguments = Arguments { files, flags: self.flags.clone(), ..Arguments::default() };
-        let chart = helm_rdiff::chart::load(chart.as_ref()).map_err(|error| error.to_string())?;
+        let chart = helm_rdiff::io::chart::load(chart.as_ref()).map_err(|error| error.to_string())?;
         let engine = Engine::new(&chart, helm);
         let resolution = engine.resolve(&arguments, &Merging::default()).map_err(|error| error.to_string())?;
 
@@ -109,7 +109,7 @@ impl Case {
     fn describe(&self, helm: &semver::Version, ours: &Outcome, theirs: &Outcome) -> String {
         let difference = match (theirs, ours) {
             (Ok(theirs), Ok(ours)) => {
-                let changes = helm_rdiff::diff::changes(&theirs.0, &ours.0);
+                let changes = helm_rdiff::model::diff::changes(&theirs.0, &ours.0);
                 format!("from Helm to the engine: {}\nCRDs: {:?}, {:?}", serde_json::json!(changes), theirs.1, ours.1)
             }
             _ => format!("Helm: {theirs:?}\nengine: {ours:?}"),

@@ -2,7 +2,7 @@
 
 use super::caller::{Caller, is_helm_command, is_typed_by_hand};
 use crate::cli::{ApplyArgs, Environment, HelmCommandLine, PostRenderArgs};
-use crate::cluster::Target;
+use crate::io::cluster::Connection;
 use anyhow::{Context, Result, ensure};
 
 /// The variables that say where a release is.
@@ -36,14 +36,14 @@ impl Call {
         let list = std::env::join_paths(&kubeconfigs)?.to_string_lossy().into_owned();
         let helms = helms.overridden(vec![("KUBECONFIG", list)]);
 
-        let theirs = Target::resolve(&helms.cluster_settings())?;
+        let theirs = Connection::resolve(&helms.cluster_settings())?;
         let namespace = theirs.namespace().to_owned();
         if let Some(own) = given(ours, "HELM_NAMESPACE") {
             ensure!(own == namespace, "the post-renderer was given --namespace {own}, but Helm uses {namespace}");
         }
         // Other credentials, or another name for the same cluster, are fine.
         let env = helms.overridden(ours.overrides().to_vec()).overridden(vec![("HELM_NAMESPACE", namespace)]);
-        let is_same_cluster = Target::resolve(&env.cluster_settings())?.has_server_of(&theirs);
+        let is_same_cluster = Connection::resolve(&env.cluster_settings())?.has_server_of(&theirs);
         let flags = [
             ("HELM_KUBEAPISERVER", "--kube-apiserver"),
             ("HELM_KUBECONTEXT", "--kube-context"),
@@ -76,7 +76,7 @@ impl Call {
             );
             let names_cluster = given(&env, "HELM_KUBECONTEXT").or(given(&env, "HELM_KUBEAPISERVER")).is_some();
             ensure!(
-                names_cluster || Target::resolve(&env.cluster_settings())?.contexts < 2,
+                names_cluster || Connection::resolve(&env.cluster_settings())?.contexts < 2,
                 "{UNSEEN}, and the kubeconfig has several contexts; name one with --kube-context"
             );
         }

@@ -1,0 +1,151 @@
+//! Runs the user's own Helm. Templating is Helm's job, and nothing here imitates it.
+
+mod fetch;
+mod history;
+mod memory;
+mod render;
+
+pub use render::{RenderRequest, Rendering};
+
+use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE, Process};
+use semver::Version;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+const OLDEST_SUPPORTED: Version = Version::new(3, 14, 0);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot run {binary}: {cause}. Install Helm 3.14 or later, or set HELM_BIN")]
+    Missing { binary: String, cause: std::io::Error },
+    #[error("Helm {0} is too old; 3.14 or later is needed")]
+    TooOld(Version),
+    /// Helm's own words, which may quote secrets.
+    #[error("helm {command} failed: {stderr}")]
+    Failed { command: &'static str, stderr: String },
+    #[error(
+        "helm {command} did not finish in {seconds} s; a server that it asks may have stalled. \
+         If it is only slow, raise {PATIENCE_VARIABLE}"
+    )]
+    Stalled { command: &'static str, seconds: u64 },
+    #[error("cannot understand what `helm {0}` printed")]
+    Unexpected(&'static str),
+    #[error("cannot talk to Helm: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+#[derive(Clone)]
+pub struct Helm {
+    pub binary: String,
+    /// The connection settings, as the variables that Helm reads.
+    pub environment: Vec<(&'static str, String)>,
+    /// Helm sets no limit of its own on most requests.
+    pub patience: Duration,
+}
+
+/// A chart on this machine. A pulled one is deleted with this value.
+pub struct LocalChart {
+    pub path: PathBuf,
+    _download: Option<TempDir>,
+}
+
+impl Helm {
+    pub fn new(binary: impl Into<String>) -> Self {
+        Self { binary: binary.into(), environment: Vec::new(), patience: DEFAULT_PATIENCE }
+    }
+
+    /// A Helm that takes the relay at this address for its cluster, and knows nothing of the real one.
+    pub fn through(mut self, address: &str, namespace: &str) -> Self {
+        let unset = [
+            "HELM_KUBECONTEXT",
+            "HELM_KUBETOKEN",
+            "HELM_KUBECAFILE",
+            "HELM_KUBEASUSER",
+            "HELM_KUBEASGROUPS",
+            "HELM_KUBETLS_SERVER_NAME",
+            "HELM_KUBEINSECURE_SKIP_TLS_VERIFY",
+            "KUBERNETES_SERVICE_HOST",
+        ];
+        self.environment.extend(unset.map(|name| (name, String::new())));
+        // The cache has a folder for each address, so it would grow with every run. The relay does the throttling.
+        let set = [
+            ("HELM_KUBEAPISERVER", address),
+            ("HELM_NAMESPACE", namespace),
+            ("KUBECONFIG", "/nonexistent"),
+            ("KUBECACHEDIR", "/dev/null"),
+            ("HELM_QPS", "1000"),
+            ("HELM_BURST_LIMIT", "1000"),
+        ];
+        self.environment.extend(set.map(|(name, value)| (name, value.to_owned())));
+        self
+    }
+
+    fn command(&self, subcommand: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.arg(subcommand).envs(self.environment.iter().cloned());
+        // In debug mode Helm prints manifests and values, secrets included.
+        command.env("HELM_DEBUG", "false");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn start(&self, command: &mut Command) -> Result<Process, Error> {
+        Process::start(command).map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
+    }
+
+    async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
+        self.finish(self.start(self.command(subcommand).args(arguments))?, subcommand, &[]).await
+    }
+
+    async fn finish(&self, process: Process, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
+        // These ask no cluster, but may download a chart over a slow link.
+        let limit = self.patience * if matches!(command, "pull" | "template") { 10 } else { 1 };
+        let output = tokio::time::timeout(limit, process.output(input))
+            .await
+            .map_err(|_| Error::Stalled { command, seconds: limit.as_secs() })??;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let stderr = stderr.replace("Use --debug flag to render out invalid YAML", "");
+        let stderr = stderr.trim().trim_start_matches("Error: ").to_owned();
+        Err(Error::Failed { command, stderr: if stderr.is_empty() { output.status.to_string() } else { stderr } })
+    }
+
+    pub async fn version(&self) -> Result<Version, Error> {
+        let printed = self.run("version", &["--short".into()]).await?;
+        let version = parse_version(&String::from_utf8_lossy(&printed)).ok_or(Error::Unexpected("version"))?;
+        if version < OLDEST_SUPPORTED { Err(Error::TooOld(version)) } else { Ok(version) }
+    }
+
+    /// The list of folders that Helm loads plugins from.
+    pub async fn plugins_path(&self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?).trim().to_owned())
+    }
+
+    /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
+    pub async fn locate(&self, chart: &str, source_flags: &[String]) -> Result<LocalChart, Error> {
+        let from_repository = source_flags.iter().any(|flag| flag.starts_with("--repo="));
+        if !from_repository && (Path::new(chart).exists() || chart.starts_with(['.', '/'])) {
+            return Ok(LocalChart { path: chart.into(), _download: None });
+        }
+        let folder = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
+        let place = [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
+        self.run("pull", &[source_flags, &place].concat()).await?;
+        let mut files = std::fs::read_dir(&folder)?.filter_map(|entry| Some(entry.ok()?.path()));
+        let path = files
+            .find(|path| path.extension().is_none_or(|extension| extension != "prov"))
+            .ok_or(Error::Unexpected("pull"))?;
+        Ok(LocalChart { path, _download: Some(folder) })
+    }
+}
+
+/// Vendors' builds print forms such as `v3.14+gabc` and `v3.15.0-rc.1`.
+fn parse_version(text: &str) -> Option<Version> {
+    let from_digits = text.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let mut numbers = from_digits.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.split('.').map(str::parse);
+    Some(Version::new(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
+}

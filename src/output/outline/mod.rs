@@ -1,0 +1,125 @@
+//! What the formats for people say about a plan, and in which order. They differ only in how they lay it out.
+
+mod crd;
+mod drift;
+mod entry;
+mod findings;
+mod fold;
+mod values;
+
+pub use entry::{Entry, Sign};
+pub use findings::{Finding, Tone};
+
+use super::Options;
+use super::hunks::Line;
+use super::wording::{self, Totals, count, sentence, verb};
+use crate::report::plan::{Action, Operation, Plan, Report};
+
+pub struct Outline {
+    /// The releases that there is something to say about, worst first.
+    pub sections: Vec<Section>,
+    /// The names of the others.
+    pub quiet: Vec<String>,
+    pub totals: Totals,
+    is_drift: bool,
+}
+
+pub struct Section {
+    pub name: String,
+    pub headline: String,
+    pub values: Vec<Line>,
+    /// The most important first.
+    pub entries: Vec<Entry>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// Hints, and the limits of the report.
+    pub notes: Vec<String>,
+    pub totals: Totals,
+}
+
+impl Outline {
+    pub fn of(plan: &Plan, options: &Options) -> Self {
+        let (mut sections, mut quiet) = (Vec::new(), Vec::new());
+        for report in &plan.releases {
+            let section = Section::of(report, options);
+            if plan.releases.len() > 1 && !options.full && section.is_quiet() {
+                quiet.push(section.name);
+            } else {
+                sections.push(section);
+            }
+        }
+        sections.sort_by_key(|section| section.tone());
+        let is_drift = plan.releases.iter().all(|report| report.operation == Operation::Drift);
+        Self { sections, quiet, totals: Totals::of(&plan.releases), is_drift }
+    }
+
+    pub fn releases(&self) -> usize {
+        self.sections.len() + self.quiet.len()
+    }
+
+    pub fn quiet_line(&self) -> Option<String> {
+        let (number, what) = (self.quiet.len(), if self.is_drift { "drift" } else { "changes" });
+        (number > 0).then(|| format!("{} {} no {what}", count(number, "release"), verb(number, "has", "have")))
+    }
+}
+
+impl Section {
+    pub fn of(report: &Report, options: &Options) -> Self {
+        let folds = fold::Folds::of(report, options);
+        let mut entries = entry::all(report, &folds, options);
+        entries.extend(folds.entries(options));
+        entries.sort_by_key(|entry| entry.rank);
+        Self { values: values::lines(&report.values, options), entries, ..Self::bare(report, options) }
+    }
+
+    /// Only what helm-diff's formats have no place for: drift, and whatever is not a consequence of a change.
+    pub fn remarks(report: &Report, options: &Options) -> Self {
+        let drifted = report.objects.iter().filter(|object| !object.drift.is_empty());
+        let mut section = Self::bare(report, options);
+        section.entries = drifted.map(|object| Entry::of_drift(report, object, options)).collect();
+        section.findings.retain(|finding| !finding.is_consequence);
+        section
+    }
+
+    fn bare(report: &Report, options: &Options) -> Self {
+        let ignored =
+            (report.ignored > 0).then(|| format!("Ignore rules took out {}.", count(report.ignored, "difference")));
+        let notes = [drift::restore_hint(report), report.unchecked.clone(), ignored];
+        let mut findings = findings::all(report, options);
+        let runs_nothing = !report.worth_running && report.objects.iter().all(|object| object.action == Action::None);
+        findings.retain(|finding| !(runs_nothing && finding.is_hook));
+        Self {
+            name: wording::release_name(report),
+            headline: wording::headline(report),
+            values: Vec::new(),
+            entries: Vec::new(),
+            findings,
+            notes: notes.iter().flatten().map(|note| sentence(note)).collect(),
+            totals: Totals::of([report]),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        if self.headline.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.headline) }
+    }
+
+    /// Hooks that would run in an upgrade that nobody needs to run are not worth a section.
+    pub fn is_quiet(&self) -> bool {
+        self.tone() == Tone::Fine && self.values.is_empty() && self.notes.is_empty()
+    }
+
+    pub fn tone(&self) -> Tone {
+        let drift = (self.totals.drifted() > 0).then_some(Tone::Caution);
+        let changes = self.totals.changes_something().then_some(Tone::Notice);
+        self.findings.iter().map(|finding| finding.tone).chain(drift).chain(changes).min().unwrap_or(Tone::Fine)
+    }
+
+    /// The closing line with the kinds of finding, for a list of releases.
+    pub fn summary(&self) -> String {
+        let labels = self.findings.iter().filter(|finding| finding.is_consequence).map(Finding::counted_label);
+        match labels.collect::<Vec<_>>().join(", ") {
+            labels if labels.is_empty() => self.totals.closing_line(),
+            labels => format!("{} {labels}.", self.totals.closing_line()),
+        }
+    }
+}

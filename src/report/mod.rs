@@ -1,0 +1,11 @@
+//! Turns a preview into a report.
+
+pub mod compare;
+
+mod mask;
+
+pub mod config;
+
+pub mod ignore;
+
+pub mod plan;
