@@ -51,6 +51,8 @@ pub struct Response {
     pub status: u16,
     pub body: Vec<u8>,
     pub content_type: String,
+    /// The texts of the server's `Warning` headers.
+    pub warnings: Vec<String>,
     retry_after: Option<Duration>,
 }
 
@@ -202,13 +204,14 @@ impl Client {
         let (head, mut incoming) = timeout_at(deadline, self.0.transport.clone().oneshot(request)).await??.into_parts();
         let content_type =
             head.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or(JSON).to_owned();
+        let warnings = super::warnings::in_headers(&head.headers);
         let mut body = Vec::new();
         while let Some(frame) = timeout_at(deadline, incoming.frame()).await? {
             let data = frame?.into_data().unwrap_or_default();
             deadline = (deadline + TIME_PER_BYTE * u32::try_from(data.len())?).min(Instant::now() + self.0.patience);
             body.extend_from_slice(&data);
             if body.len() >= MAX_BODY {
-                return Ok(Response { status: head.status.as_u16(), body, content_type, retry_after: None });
+                return Ok(Response { status: head.status.as_u16(), body, content_type, warnings, retry_after: None });
             }
         }
         if head.headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip") {
@@ -220,7 +223,7 @@ impl Client {
             .get(header::RETRY_AFTER)
             .and_then(|value| value.to_str().ok()?.parse().ok())
             .map(Duration::from_secs);
-        Ok(Response { status: head.status.as_u16(), body, content_type, retry_after })
+        Ok(Response { status: head.status.as_u16(), body, content_type, warnings, retry_after })
     }
 
     fn unreachable(&self, problem: String) -> Error {

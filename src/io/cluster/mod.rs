@@ -11,6 +11,7 @@ mod relay;
 mod storage;
 mod throttle;
 mod transport;
+mod warnings;
 
 pub use client::{Client, DryRun, Response, Verb};
 pub use discovery::ApiResource;
