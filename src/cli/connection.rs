@@ -5,8 +5,11 @@ use crate::io::cluster;
 use crate::io::helm::Helm;
 use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
 use clap::Args;
-use std::path::{Path, PathBuf};
-use std::{num::NonZeroU32, time::Duration};
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::Path;
+use std::time::Duration;
+
+const HELM_DEFAULT_BURST: usize = 100;
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Connection (as in Helm)")]
@@ -100,11 +103,11 @@ impl Environment {
         Helm {
             binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),
             environment: self.overrides().to_vec(),
-            patience: self.patience(),
+            patience: self.timeout(),
         }
     }
 
-    fn patience(&self) -> Duration {
+    fn timeout(&self) -> Duration {
         let seconds = self.get(PATIENCE_VARIABLE).and_then(|text| text.parse::<NonZeroU32>().ok());
         seconds.map_or(DEFAULT_PATIENCE, |seconds| Duration::from_secs(seconds.get().into()))
     }
@@ -112,35 +115,54 @@ impl Environment {
     pub fn cluster_settings(&self) -> cluster::Settings {
         let text = |name: &str| self.get(name).map(str::to_owned);
         let proxy = |name: &str| text(name).or_else(|| text(&name.to_lowercase())).unwrap_or_default();
-        let default_kubeconfig = || Path::new(self.get("HOME").unwrap_or_default()).join(".kube/config");
-        let mut as_groups: Vec<_> =
-            self.get("HELM_KUBEASGROUPS").into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect();
-        as_groups.sort();
-        as_groups.dedup();
+        let kubeconfig_flag = self.overrides().iter().rfind(|(name, _)| *name == "KUBECONFIG");
+        let kubeconfigs: Vec<_> = match self.get("KUBECONFIG") {
+            Some(list) => std::env::split_paths(list).collect(),
+            None => vec![Path::new(self.get("HOME").unwrap_or_default()).join(".kube/config")],
+        };
+        let qps = self.get("HELM_QPS").and_then(|text| text.parse().ok());
+        let burst = self.get("HELM_BURST_LIMIT").and_then(|text| text.parse().ok());
         cluster::Settings {
-            kubeconfigs: self.get("KUBECONFIG").map_or_else(
-                || vec![default_kubeconfig()],
-                |list| std::env::split_paths(list).collect::<Vec<PathBuf>>(),
-            ),
+            requires_kubeconfig: kubeconfig_flag.is_some() && kubeconfigs.len() == 1,
+            kubeconfigs,
             context: text("HELM_KUBECONTEXT"),
             namespace: text("HELM_NAMESPACE"),
             api_server: text("HELM_KUBEAPISERVER"),
             token: text("HELM_KUBETOKEN"),
             ca_file: text("HELM_KUBECAFILE"),
             as_user: text("HELM_KUBEASUSER"),
-            as_groups,
+            as_groups: self.impersonated_groups(),
             tls_server_name: text("HELM_KUBETLS_SERVER_NAME"),
             insecure: self.flag("HELM_KUBEINSECURE_SKIP_TLS_VERIFY").unwrap_or(false),
-            qps: self.get("HELM_QPS").and_then(|text| text.parse().ok()).filter(|qps| *qps > 0.0),
-            burst: self
-                .get("HELM_BURST_LIMIT")
-                .and_then(|text| text.parse().ok())
-                .filter(|limit| *limit > 0)
-                .unwrap_or(100),
-            patience: self.patience(),
-            https_proxy: proxy("HTTPS_PROXY"),
-            http_proxy: proxy("HTTP_PROXY"),
-            no_proxy: proxy("NO_PROXY"),
+            qps: qps.filter(|qps| *qps > 0.0),
+            burst: burst.map_or(HELM_DEFAULT_BURST, NonZeroUsize::get),
+            patience: self.timeout(),
+            proxies: cluster::ProxyVariables {
+                https_proxy: proxy("HTTPS_PROXY"),
+                http_proxy: proxy("HTTP_PROXY"),
+                no_proxy: proxy("NO_PROXY"),
+            },
+            pod: self.pod(),
         }
+    }
+
+    fn impersonated_groups(&self) -> Vec<String> {
+        let mut groups = Vec::new();
+        for group in self.get("HELM_KUBEASGROUPS").unwrap_or_default().split(',') {
+            // Helm may hand a plugin the same group twice.
+            if !group.is_empty() && !groups.contains(&group.to_owned()) {
+                groups.push(group.to_owned());
+            }
+        }
+        groups
+    }
+
+    fn pod(&self) -> Option<cluster::Pod> {
+        Some(cluster::Pod {
+            service_host: self.get("KUBERNETES_SERVICE_HOST")?.to_owned(),
+            service_port: self.get("KUBERNETES_SERVICE_PORT")?.to_owned(),
+            namespace: self.get("POD_NAMESPACE").map(str::to_owned),
+            service_account: cluster::Pod::SERVICE_ACCOUNT.into(),
+        })
     }
 }

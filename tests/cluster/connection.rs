@@ -3,13 +3,15 @@
 use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Cluster, Helm, Home, Record, Sandbox, Settings, User, text};
+use crate::support::{Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, text};
 
 fn with_user(sandbox: &Sandbox, user: Value) -> User {
     sandbox.edited_user(|config| config["users"][0]["user"] = user)
@@ -37,8 +39,8 @@ fn printing(status: Value) -> String {
 }
 
 /// Writes `NAME.crt` and `NAME.key`, for a member of `system:masters`.
-fn make_certificate(home: &Home, name: &str, flags: &str) -> String {
-    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes";
+fn make_certificate(home: &Home, name: &str, curve: &str, flags: &str) -> String {
+    let request = format!("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:{curve} -nodes");
     let files = format!("-subj /O=system:masters/CN={name} -keyout {name}.key -out {name}.crt");
     home.program("openssl").line(&format!("{request} {files} {flags}")).ok();
     home.path(&format!("{name}.crt")).display().to_string()
@@ -63,7 +65,7 @@ fn each_setting_works_as_a_flag_and_as_a_variable() {
     let web = Settings::installed();
     let (sandbox, config) = (&web.sandbox, web.sandbox.kubeconfig());
     let cluster = &config["clusters"][0]["cluster"];
-    let wrong_authority = make_certificate(sandbox, "other", "");
+    let wrong_authority = make_certificate(sandbox, "other", "P-256", "");
     // Each setting mends one flaw of this kubeconfig.
     let flawed = sandbox.edited_user(|config| {
         let context = json!({"name": "right", "context": config["contexts"][0]["context"]});
@@ -84,8 +86,8 @@ fn each_setting_works_as_a_flag_and_as_a_variable() {
         ("--kube-apiserver", "HELM_KUBEAPISERVER", text(&cluster["server"]), "404"),
         ("--kube-token", "HELM_KUBETOKEN", &token, "log in again"),
         ("--kube-ca-file", "HELM_KUBECAFILE", text(&cluster["certificate-authority"]), "certificate authority"),
-        ("--kube-tls-server-name", "HELM_KUBETLS_SERVER_NAME", "kubernetes", "wrong.test"),
-        ("--kube-as-user", "HELM_KUBEASUSER", "someone", ""),
+        ("--kube-tls-server-name", "HELM_KUBETLS_SERVER_NAME", "kubernetes", ""),
+        ("--kube-as-user", "HELM_KUBEASUSER", "someone", "name a user"),
         ("--kube-as-group", "HELM_KUBEASGROUPS", "system:masters", "User \"someone\" cannot"),
     ];
     let variables = settings.map(|(_, name, value, _)| (name, value));
@@ -99,6 +101,11 @@ fn each_setting_works_as_a_flag_and_as_a_variable() {
     for (_, name, _, complaint) in settings.iter().filter(|setting| !setting.3.is_empty()) {
         web.drift().envs(variables).env(name, "").run().fails_with(&[complaint]);
     }
+    let misnamed = with_cluster(sandbox, "tls-server-name", "wrong.test");
+    web.drift().user(&misnamed).run().fails_with(&["wrong.test"]);
+    web.drift().user(&misnamed).line("--kube-tls-server-name kubernetes").ok();
+    web.drift().user(&misnamed).args(["--kube-apiserver", text(&cluster["server"])]).ok();
+    web.drift().line("--kubeconfig typo").run().fails_with(&["cannot read the kubeconfig typo"]);
 
     let distrustful = with_cluster(sandbox, "certificate-authority", &wrong_authority);
     for program in [Home::binary, Home::rdiff] {
@@ -126,6 +133,9 @@ fn a_token_file_outranks_a_token() {
     web.sandbox.write("token", token(&web.sandbox) + "\r\n");
     let user = with_user(&web.sandbox, json!({"tokenFile": "token", "token": "expired"}));
     web.upgrade().user(&user).run().changes_mode_from("old");
+    for program in [web.helm().line("status web"), web.drift()] {
+        program.user(&user).line("--kube-token outranked").ok();
+    }
     web.drift().user(&with_user(&web.sandbox, json!({"tokenFile": "gone"}))).run().fails_with(&["token file", "gone"]);
 }
 
@@ -138,6 +148,102 @@ fn a_credential_plugin_runs_once() {
         web.upgrade_with(web.sandbox.rdiff(helm)).user(&user).run().changes_mode_from("old");
         assert_eq!(fs::read_to_string(web.sandbox.path("runs")).unwrap(), "\n");
     }
+}
+
+/// A release of five ConfigMaps, which are read side by side.
+fn five_config_maps() -> Settings {
+    let sandbox = Sandbox::new();
+    let chart = sandbox
+        .chart("{{ range until 5 }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c{{ . }} } }\n{{ end }}");
+    sandbox.helm(Helm::V3).args(["install", "web", &chart]).ok();
+    Settings { sandbox, chart }
+}
+
+/// The admin's kubeconfig behind a proxy, with another user.
+fn behind(sandbox: &Sandbox, proxy: &User, user: Value) -> User {
+    let proxied: Value = serde_json::from_slice(&fs::read(&proxy.kubeconfig).unwrap()).unwrap();
+    sandbox.edited_user(|config| {
+        config["clusters"] = proxied["clusters"].clone();
+        config["users"][0]["user"] = user;
+    })
+}
+
+/// A user whose plugin gives the number of its run as the token.
+fn counting_plugin(sandbox: &Sandbox, lifetime_seconds: u32) -> Value {
+    sandbox.write("runs", "");
+    let status = r#"{"token": "%d", "expirationTimestamp": "%s"}"#;
+    let expiry = format!("$(date -u -d '+{lifetime_seconds} seconds' +%FT%TZ)");
+    sandbox.script("login", &format!("echo >>runs\nprintf '{{\"status\": {status}}}' $(wc -l <runs) {expiry}"));
+    json!({"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "./login", "interactiveMode": "Never"}})
+}
+
+fn plugin_runs(sandbox: &Sandbox) -> usize {
+    fs::read_to_string(sandbox.path("runs")).unwrap().len()
+}
+
+#[test]
+fn a_refused_token_is_renewed_once_for_all_requests() {
+    let web = five_config_maps();
+    let token_file = web.sandbox.write("token", "1");
+    let proxy = web.sandbox.faulty(move |request| {
+        if !request.uri().path().contains("/configmaps") || request.headers()["authorization"] != "Bearer 1" {
+            return None;
+        }
+        fs::write(format!("{token_file}.{:?}", thread::current().id()), "2").unwrap();
+        fs::rename(format!("{token_file}.{:?}", thread::current().id()), &token_file).unwrap();
+        Some(Fault::Status(401))
+    });
+    web.drift().user(&behind(&web.sandbox, &proxy.user, json!({"tokenFile": "token"}))).ok();
+    assert!(proxy.faults() > 0);
+    web.drift().user(&behind(&web.sandbox, &proxy.user, counting_plugin(&web.sandbox, 3600))).ok();
+    assert_eq!(plugin_runs(&web.sandbox), 2);
+
+    let refusing = web.sandbox.faulty(|_| Some(Fault::Status(401)));
+    let user = behind(&web.sandbox, &refusing.user, counting_plugin(&web.sandbox, 3600));
+    web.drift().user(&user).run().fails_with(&["401", "log in again"]);
+    assert_eq!(plugin_runs(&web.sandbox), 2);
+}
+
+#[test]
+fn an_expired_token_is_renewed_before_it_is_sent() {
+    let web = five_config_maps();
+    let has_waited = AtomicBool::new(false);
+    let was_sent = Arc::new(AtomicBool::new(false));
+    let sent = was_sent.clone();
+    let proxy = web.sandbox.faulty(move |request| {
+        if request.uri().path().ends_with("/secrets") && !has_waited.swap(true, Ordering::SeqCst) {
+            thread::sleep(std::time::Duration::from_secs(3));
+        }
+        if request.uri().path().contains("/configmaps") && request.headers()["authorization"] == "Bearer 1" {
+            sent.store(true, Ordering::SeqCst);
+        }
+        None
+    });
+    web.drift().user(&behind(&web.sandbox, &proxy.user, counting_plugin(&web.sandbox, 3))).ok();
+    assert!(!was_sent.load(Ordering::SeqCst));
+}
+
+#[test]
+fn an_oidc_refresh_token_is_never_spent() {
+    let web = Settings::installed();
+    let issuer = TcpListener::bind("127.0.0.1:0").unwrap();
+    issuer.set_nonblocking(true).unwrap();
+    let with_id_token = |token: &str| {
+        let config = json!({
+            "idp-issuer-url": format!("http://{}", issuer.local_addr().unwrap()),
+            "client-id": "test",
+            "client-secret": "test",
+            "refresh-token": "single-use",
+            "id-token": token,
+        });
+        with_user(&web.sandbox, json!({"auth-provider": {"name": "oidc", "config": config}}))
+    };
+    web.drift().user(&with_id_token(&token(&web.sandbox))).ok();
+    let expired = format!("e30.{}.e30", BASE64.encode(r#"{"exp": 10}"#));
+    for token in [expired.as_str(), ""] {
+        web.drift().user(&with_id_token(token)).run().fails_with(&["id-token", "helm list"]);
+    }
+    assert!(issuer.accept().is_err());
 }
 
 #[test]
@@ -168,21 +274,55 @@ fn a_bad_kubeconfig_is_named_and_not_quoted() {
     }
 }
 
+/// Signs `NAME.key` as X.509 version 1, as `openssl x509 -req` did by default before OpenSSL 3.2.
+fn make_version_one_certificate(home: &Home, name: &str) {
+    let openssl = |line: String| home.program("openssl").line(&line).run();
+    let subject = format!("-subj /O=system:masters/CN={name}");
+    let signer = "-CA authority.crt -CAkey authority.key";
+    openssl(format!("req -new -newkey rsa:2048 -nodes {subject} -keyout {name}.key -out {name}.csr"));
+    if openssl(format!("req -x509v1 -config /dev/null -in {name}.csr {signer} -out {name}.crt")).code != 0 {
+        openssl(format!("x509 -req -in {name}.csr {signer} -out {name}.crt"));
+    }
+    assert!(openssl(format!("x509 -text -in {name}.crt")).stdout.contains("Version: 1 "));
+}
+
 #[test]
-fn a_client_certificate_comes_from_files_data_or_a_plugin() {
+fn client_certificates_work_in_every_form_that_go_takes() {
     let home = Home::new();
-    let authority = make_certificate(&home, "authority", "");
-    make_certificate(&home, "client", "-CA authority.crt -CAkey authority.key");
+    let authority = make_certificate(&home, "authority", "P-521", "");
+    let signed = "-CA authority.crt -CAkey authority.key -addext basicConstraints=CA:FALSE";
+    make_certificate(&home, "client", "P-256", signed);
+    make_certificate(&home, "large", "P-521", signed);
+    home.program("openssl").line("ec -in large.key -out sec1.key").ok();
+    make_version_one_certificate(&home, "old");
+    let served = make_certificate(&home, "server", "P-521", &format!("{signed} -addext subjectAltName=DNS:large.test"));
+    let flags = [
+        format!("--client-ca-file={authority}"),
+        format!("--tls-sni-cert-key={served},{}", home.path("server.key").display()),
+    ];
     let [certificate, key] = ["client.crt", "client.key"].map(|name| fs::read_to_string(home.path(name)).unwrap());
-    let web = Settings::installed_in(Sandbox::with(Cluster::start(&[&format!("--client-ca-file={authority}")]), home));
+    let web = Settings::installed_in(Sandbox::with(Cluster::start(&[&flags[0], &flags[1]]), home));
+
+    let files = |certificate: &str, key: &str| {
+        with_user(&web.sandbox, json!({"client-certificate": certificate, "client-key": key}))
+    };
     let data = json!({"client-certificate-data": BASE64.encode(&certificate), "client-key-data": BASE64.encode(&key)});
     for user in [
-        with_user(&web.sandbox, json!({"client-certificate": "client.crt", "client-key": "client.key"})),
+        files("client.crt", "client.key"),
+        files("large.crt", "large.key"),
+        files("large.crt", "sec1.key"),
+        files("old.crt", "old.key"),
         with_user(&web.sandbox, data),
         with_plugin(&web.sandbox, &printing(json!({"clientCertificateData": certificate, "clientKeyData": key}))),
     ] {
-        web.upgrade().user(&user).run().changes_mode_from("old");
+        web.drift().user(&user).ok();
     }
+    web.drift().user(&files("client.crt", "old.key")).run().fails_with(&["does not belong"]);
+
+    let by_name = || web.drift().line("--kube-tls-server-name large.test --kube-ca-file");
+    by_name().arg(&authority).ok();
+    let impostor = make_certificate(&web.sandbox, "authority", "P-521", "");
+    by_name().arg(impostor).run().fails_with(&["certificate authority"]);
 }
 
 /// Reads a proxy's handshake and grants it. Gives the credentials that came with it.

@@ -1,14 +1,17 @@
 //! A failing server gives the right answer or a clear error, and never a wrong answer or a hang.
 
-use std::io::Write;
-use std::sync::Once;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, Once};
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use helm_rdiff::io::cluster::{self, Client, Connection, Relay};
 use serde_json::json;
 
 use crate::support::{
-    Asked, Cluster, Fault, Helm, Home, Record, Sandbox, Settings, in_parallel, is_from_helm, wait_until,
+    Asked, Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, in_parallel, is_from_helm, wait_until,
 };
 
 const TIMEOUT: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
@@ -34,11 +37,61 @@ fn a_stalled_or_trickling_server_is_reported() {
 }
 
 #[test]
-fn one_stalled_read_ends_the_run() {
+fn one_unanswered_read_fails_only_its_release() {
     let web = Settings::installed();
-    let proxy = web.sandbox.faulty(|request| reads_settings(request).then_some(Fault::Stall));
-    web.drift().user(&proxy.user).env(TIMEOUT, "8").run().fails_with(&["stalled"]);
-    assert_eq!(proxy.faults(), 1);
+    let other = web.sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: other} }");
+    web.helm().args(["install", "other", &other]).ok();
+    in_parallel(2, &[(Fault::Stall, "stalled for 5 s"), (Fault::Drop, "got no answer")], |(fault, problem)| {
+        let fault = fault.clone();
+        let proxy = web.sandbox.faulty(move |request| reads_settings(request).then(|| fault.clone()));
+        let drift = web.sandbox.binary(Helm::V3).line("drift --output plan");
+        let outcome = drift.user(&proxy.user).env(TIMEOUT, "5").run();
+        let plan = outcome.json();
+        let (healthy, failed) = (&plan["releases"][0], &plan["releases"][1]);
+        assert!(outcome.code == 1 && healthy["name"] == "other" && healthy["error"].is_null(), "{outcome:?}");
+        assert!(failed["error"].to_string().contains(problem), "{outcome:?}");
+    });
+}
+
+fn client_of(user: &User) -> Client {
+    let settings = cluster::Settings {
+        kubeconfigs: vec![user.kubeconfig.clone()],
+        burst: 100,
+        patience: Duration::from_secs(45),
+        ..cluster::Settings::default()
+    };
+    Client::new(&Connection::resolve(&settings).unwrap(), &settings).unwrap()
+}
+
+#[test]
+fn a_dead_server_is_not_asked_again() {
+    let sandbox = Sandbox::new();
+    let proxy = sandbox.faulty(|_| Some(Fault::Drop));
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client = client_of(&proxy.user);
+        assert!(client.minor_version().await.unwrap_err().concerns_the_connection());
+        let asked = proxy.faults();
+        assert!(client.serves("apps/v1", "").await.unwrap_err().concerns_the_connection());
+        assert_eq!(proxy.faults(), asked);
+    });
+}
+
+#[test]
+fn lookups_are_the_same_within_a_relay_and_fresh_in_the_next() {
+    let web = Settings::installed();
+    let url = web.url("configmaps/settings");
+    let look_up = |relay: &Relay| {
+        let kubectl = web.sandbox.kubectl().env("KUBECONFIG", "/dev/null");
+        let answer = kubectl.args(["get", "configmap", "settings", "--output=jsonpath={.data.mode}"]);
+        answer.args(["--server", &relay.address, "--namespace", &web.sandbox.namespace]).ok()
+    };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let client = client_of(&web.sandbox.admin);
+    let first = runtime.block_on(Relay::start(&client)).unwrap();
+    assert_eq!(look_up(&first), "old");
+    web.sandbox.api().merge(&url, &json!({"data": {"mode": "edited"}}));
+    assert_eq!(in_parallel(2, &[&first, &first], |relay| look_up(relay)), ["old", "old"]);
+    assert_eq!(look_up(&runtime.block_on(Relay::start(&client)).unwrap()), "edited");
 }
 
 #[test]
@@ -51,16 +104,97 @@ fn a_stall_of_helms_own_requests_is_reported() {
     run.run().fails_with(&["helm upgrade did not finish in 10 s"]);
 }
 
+/// A release with a custom resource, whose template looks up an absent Secret.
+fn release_with_lookup() -> Settings {
+    let sandbox = Sandbox::new();
+    let chart = sandbox.chart(
+        r#"
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data: {mode: {{ .Values.mode | default "old" }}, seen: "{{ len (lookup "v1" "Secret" .Release.Namespace "looked-up") }}"}
+---
+{apiVersion: example.test/v1, kind: Blob, metadata: {name: a} }
+"#,
+    );
+    sandbox.helm(Helm::V3).args(["install", "web", &chart]).ok();
+    Settings { sandbox, chart }
+}
+
+#[test]
+fn a_gateways_answer_is_an_error_with_its_status() {
+    let web = release_with_lookup();
+    type Pick = fn(&Asked) -> bool;
+    let places: [(&str, Pick); _] = [
+        ("version", |request| request.uri().path() == "/version"),
+        ("core index", |request| request.uri().path() == "/api"),
+        ("discovery", |request| request.uri().path().starts_with("/apis")),
+        ("records", |request| request.uri().path().ends_with("/secrets")),
+        ("lookup", |request| request.uri().path().ends_with("/looked-up")),
+        ("custom resource", |request| request.uri().path().starts_with("/apis/example.test/v1/")),
+        ("object", reads_settings),
+        ("dry run", tries_settings),
+        ("any dry run", |request| request.method() != "GET"),
+    ];
+    let answers = [(404, "404 page not found\n"), (403, "<h1>Blocked</h1>"), (200, "{}")];
+    let mut cases = Vec::new();
+    for (place, is_hit) in places {
+        cases.extend(answers.map(|answer| (place, is_hit, answer)));
+    }
+    for answer in [(409, r#"{"message": "Conflict"}"#), (413, "<h1>Too large</h1>"), (200, "<h1>Log in</h1>")] {
+        cases.push(("dry run", tries_settings, answer));
+    }
+    in_parallel(2, &cases, |&(place, is_hit, (status, body))| {
+        let proxy = web.sandbox.faulty(move |request| is_hit(request).then(|| Fault::Answer(status, body.into())));
+        let outcome = web.upgrade().user(&proxy.user).run();
+        let expected = format!("has the status {status} but is not the API server's own");
+        let said = format!("{}{}", outcome.stdout, outcome.stderr);
+        assert!(outcome.code == 1 && said.contains(&expected), "{place}, {status}: {outcome:?}");
+    });
+}
+
+#[test]
+fn only_the_servers_own_plain_404_means_not_served() {
+    let sandbox = Sandbox::new();
+    let stripping = sandbox.faulty(|_| None);
+    let hiding = sandbox.faulty(|request| {
+        let is_hidden = request.uri().path().ends_with("/apis/apps/v1");
+        is_hidden.then(|| Fault::Answer(404, "404 page not found\n".into()))
+    });
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        for user in [&sandbox.admin, &stripping.user] {
+            let client = client_of(user);
+            assert!(!client.serves("absent.test/v1", "").await.unwrap());
+            assert!(client.published_schema("absent.test/v1").await.unwrap().is_none());
+        }
+        let client = client_of(&hiding.user);
+        let errors = [client.serves("apps/v1", "").await.err(), client.published_schema("apps/v1").await.err()];
+        for error in errors {
+            assert!(matches!(error, Some(cluster::Error::Foreign { status: 404, .. })), "{error:?}");
+        }
+    });
+}
+
 #[test]
 fn a_failed_discovery_is_no_missing_api() {
     let web = Settings::installed();
-    for (fault, code) in [(Fault::Status(503), "503"), (Fault::Answer(404, "gone".into()), "404")] {
-        let proxy = web
-            .sandbox
-            .faulty(move |request| ["/api", "/api/v1"].contains(&request.uri().path()).then(|| fault.clone()));
-        web.drift().user(&proxy.user).run().fails_with(&[code, "the API v1"]);
-        web.upgrade().user(&proxy.user).run().fails_with(&[]);
-    }
+    let proxy = web.sandbox.faulty(|request| (request.uri().path() == "/api").then_some(Fault::Status(400)));
+    web.drift().user(&proxy.user).run().fails_with(&["400", "the index of APIs"]);
+    web.upgrade().user(&proxy.user).run().fails_with(&["400"]);
+}
+
+#[test]
+fn retries_back_off_even_if_asked_not_to() {
+    let web = Settings::installed();
+    let first_asked = Mutex::new(None);
+    let proxy = web.sandbox.faulty(move |request| {
+        if !reads_settings(request) {
+            return None;
+        }
+        let waited = first_asked.lock().unwrap().get_or_insert_with(Instant::now).elapsed();
+        (waited < Duration::from_secs(1)).then_some(Fault::RetryAtOnce)
+    });
+    web.drift().user(&proxy.user).ok();
 }
 
 #[test]
@@ -89,12 +223,9 @@ fn a_lasting_fault_is_an_error_after_a_few_attempts() {
         (reads_settings, Fault::Status(429), &["429", "ConfigMap", "/settings"]),
         (reads_settings, Fault::Status(500), &["500", "/settings"]),
         (reads_settings, Fault::Status(503), &["503", "/settings"]),
-        (reads_settings, Fault::Drop, &["cannot reach the cluster"]),
-        (reads_settings, Fault::Cut, &["cannot reach the cluster"]),
-        (reads_settings, Fault::Answer(404, "<h1>no such backend</h1>".into()), &["404", "/settings"]),
-        (reads_settings, Fault::Answer(200, "<h1>Log in</h1>".into()), &["not the JSON", "/settings"]),
+        (reads_settings, Fault::Drop, &["got no answer", "/settings"]),
+        (reads_settings, Fault::Cut, &["got no answer", "/settings"]),
         (tries_settings, Fault::Status(503), &["503", "dry run", "/settings"]),
-        (|request| request.uri().path().ends_with("/secrets"), Fault::Answer(200, "{}".into()), &["release records"]),
     ];
     in_parallel(6, &cases, |(is_hit, fault, words)| {
         let (is_hit, fault) = (*is_hit, fault.clone());
@@ -110,13 +241,15 @@ fn an_expired_list_starts_again_once() {
     for expiries in [1, usize::MAX] {
         let expired = AtomicUsize::new(0);
         let proxy = web.sandbox.faulty(move |request| {
-            let query = request.uri().query().filter(|_| request.uri().path().ends_with("/secrets"))?;
-            if query.contains("continue=") {
+            if !request.uri().path().ends_with("/secrets") {
+                return None;
+            }
+            if request.uri().query()?.contains("continue=") {
                 expired.fetch_add(1, Ordering::SeqCst);
                 return Some(Fault::Status(410));
             }
             let labels = json!({"name": "stale", "version": "1"});
-            let page = json!({"metadata": {"continue": "next"}, "items": [{"metadata": {"labels": labels}}]});
+            let page = json!({"kind": "SecretList", "metadata": {"continue": "next"}, "items": [{"metadata": {"labels": labels}}]});
             (expired.load(Ordering::SeqCst) < expiries).then(|| Fault::Answer(200, page.to_string()))
         });
         let outcome = web.sandbox.binary(Helm::V3).line("drift --output plan").user(&proxy.user).run();
@@ -233,4 +366,17 @@ fn a_broken_aggregated_api_matters_only_to_a_release_that_uses_it() {
     web.drift().arg("-A").ok();
     let uses_it = "{apiVersion: broken.test/v1, kind: Thing, metadata: {name: a}}";
     web.sandbox.binary(Helm::V3).line("manifest web").stdin(uses_it).run().fails_with(&["503", "broken.test/v1"]);
+
+    // Helm 3.14 asks every API for its resources, and must not wait for retries of this one.
+    let down = Fault::Answer(503, "service unavailable\n".into());
+    let proxy =
+        web.sandbox.faulty(move |request| (request.uri().path() == "/apis/broken.test/v1").then(|| down.clone()));
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let relay = runtime.block_on(Relay::start(&client_of(&proxy.user))).unwrap();
+    let (address, key) = relay.address.trim_start_matches("http://").split_once('/').unwrap();
+    let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+    write!(stream, "GET /{key}/apis/broken.test/v1 HTTP/1.0\r\n\r\n").unwrap();
+    stream.read_to_string(&mut answer).unwrap();
+    assert!(answer.contains(" 503 ") && relay.failure().is_none(), "{answer} {:?}", relay.failure());
+    assert_eq!(proxy.faults(), 1);
 }

@@ -26,6 +26,8 @@ pub enum Fault {
     Cut,
     /// Refuses as Kubernetes would.
     Status(u16),
+    /// Answers 429 as a gateway would, with `Retry-After: 0`.
+    RetryAtOnce,
     /// Answers with this status and body.
     Answer(u16, String),
 }
@@ -49,6 +51,7 @@ pub fn is_from_helm(request: &Asked) -> bool {
 
 impl Sandbox {
     /// Until the process ends, the proxy passes on each request for which `pick` has no fault.
+    /// It does so as the admin, whatever the request's token, and drops the server's headers.
     pub fn faulty(&self, pick: impl Fn(&Asked) -> Option<Fault> + Send + Sync + 'static) -> Faulty {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = format!("https://{}", listener.local_addr().unwrap());
@@ -76,7 +79,7 @@ fn read_request(stream: &mut impl BufRead) -> Option<Asked> {
     for (name, value) in head.iter().filter_map(|line| line.split_once(": ")) {
         match name.to_lowercase().as_str() {
             "content-length" => body.resize(value.parse().ok()?, 0),
-            "accept" | "content-type" | "user-agent" => request = request.header(name, value),
+            "accept" | "authorization" | "content-type" | "user-agent" => request = request.header(name, value),
             _ => {}
         }
     }
@@ -86,15 +89,17 @@ fn read_request(stream: &mut impl BufRead) -> Option<Asked> {
 
 fn serve(stream: impl Read + Write, upstream: &Api, pick: impl Fn(&Asked) -> Option<Fault>) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
-    while let Some(request) = read_request(&mut stream) {
+    while let Some(mut request) = read_request(&mut stream) {
         let stream = stream.get_mut();
         let mut send = |status: u16, media: &str, length: usize, body: &[u8]| {
-            let head = format!("HTTP/1.1 {status} X\r\nContent-Type: {media}\r\nContent-Length: {length}\r\n\r\n");
+            let headers = format!("Content-Type: {media}\r\nContent-Length: {length}");
+            let head = format!("HTTP/1.1 {status} X\r\n{headers}\r\n\r\n");
             stream.write_all(&[head.as_bytes(), body].concat()).and_then(|()| stream.flush())
         };
         let json = "application/json";
         match pick(&request) {
             None => {
+                request.headers_mut().remove("authorization");
                 let (head, body) = upstream.relay(request);
                 let media = head.headers.get("content-type").map_or(json, |media| media.to_str().unwrap());
                 send(head.status.as_u16(), media, body.len(), &body)?;
@@ -112,6 +117,10 @@ fn serve(stream: impl Read + Write, upstream: &Api, pick: impl Fn(&Asked) -> Opt
             Some(Fault::Status(code)) => {
                 let body = json!({"apiVersion": "v1", "kind": "Status", "code": code, "message": "injected"});
                 send(code, json, body.to_string().len(), body.to_string().as_bytes())?;
+            }
+            Some(Fault::RetryAtOnce) => {
+                stream.write_all(b"HTTP/1.1 429 X\r\nRetry-After: 0\r\nContent-Length: 0\r\n\r\n")?;
+                stream.flush()?;
             }
             Some(Fault::Answer(status, body)) => send(status, json, body.len(), body.as_bytes())?,
         }

@@ -1,4 +1,6 @@
-//! The Helm that runs us as its post-renderer. It passes nothing on, but Linux shows its command line.
+//! The Helm that runs us as its post-renderer.
+//!
+//! It passes nothing on, but Linux shows its command line and environment.
 
 use crate::cli::{Environment, HelmCommandLine};
 use std::fs;
@@ -15,38 +17,48 @@ pub struct Caller {
 impl Caller {
     /// The nearest ancestor that is rendering a chart with a post-renderer.
     pub fn find() -> Option<Self> {
-        let parent_of = |pid: &u32| {
-            let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-            status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
-        };
-        std::iter::successors(Some(std::os::unix::process::parent_id()), parent_of).find_map(Self::of_process)
+        let mut pid = std::os::unix::process::parent_id();
+        loop {
+            if let Some(caller) = Self::of_process(pid) {
+                return Some(caller);
+            }
+            pid = parent_of(pid)?;
+        }
     }
 
     fn of_process(pid: u32) -> Option<Self> {
         let words = entries(pid, "cmdline")?;
-        words.iter().find(|word| word.split('=').next() == Some("--post-renderer"))?;
-        let line = HelmCommandLine::read(words);
-        let takes_our_output = reads_our_output(pid);
+        if !words.iter().any(|word| word.split('=').next() == Some("--post-renderer")) {
+            return None;
+        }
+        let caller = Self { pid, takes_our_output: reads_our_output(pid), line: HelmCommandLine::read(words) };
         // `helm rdiff upgrade` and `timeout 60 helm-rdiff upgrade` only hand the flag on.
-        let renders = |line: &HelmCommandLine| {
-            line.words.first().is_some_and(|verb| ["upgrade", "install", "template"].contains(&verb.as_str()))
+        let renders = match caller.line {
+            Some(_) => matches!(caller.verb(), Some("upgrade" | "install" | "template")),
+            None => caller.takes_our_output,
         };
-        line.as_ref().map_or(takes_our_output, renders).then_some(Self { pid, takes_our_output, line })
+        renders.then_some(caller)
+    }
+
+    fn verb(&self) -> Option<&str> {
+        self.line.as_ref()?.words.first().map(String::as_str)
     }
 
     pub fn only_renders(&self) -> bool {
-        self.line.as_ref().is_some_and(|line| line.words.first().is_some_and(|verb| verb == "template"))
+        self.verb() == Some("template")
     }
 
     pub fn program(&self) -> Option<String> {
-        Some(format!("/proc/{}/exe", self.pid)).filter(|path| Path::new(path).exists())
+        let path = format!("/proc/{}/exe", self.pid);
+        Path::new(&path).exists().then_some(path)
     }
 
     pub fn folder(&self) -> PathBuf {
         fs::read_link(format!("/proc/{}/cwd", self.pid)).unwrap_or_default()
     }
 
-    /// These variables as Helm has them, since a wrapper script may have changed ours. One that is unset is empty.
+    /// These variables as Helm has them, since a wrapper script may have changed ours.
+    /// One that is unset is empty.
     pub fn variables(&self, names: &[&'static str]) -> Option<Vec<(&'static str, String)>> {
         let all = entries(self.pid, "environ")?;
         let value = |name: &str| all.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
@@ -54,27 +66,41 @@ impl Caller {
     }
 }
 
+fn parent_of(pid: u32) -> Option<u32> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
+}
+
+/// The strings of a file in `/proc` that ends each with a NUL.
 fn entries(pid: u32, file: &str) -> Option<Vec<String>> {
     let bytes = fs::read(format!("/proc/{pid}/{file}")).ok()?;
     Some(String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect())
 }
 
-/// Whether our standard output is a pipe of that process's own making, and not one that we merely share with it.
+/// Whether our standard output is a pipe that the process made, and not one that we merely share.
 fn reads_our_output(pid: u32) -> bool {
     let Ok(descriptors) = fs::read_dir(format!("/proc/{pid}/fd")) else {
         return pid == std::os::unix::process::parent_id();
     };
-    let ours = fs::read_link("/proc/self/fd/1").ok().filter(|output| output.to_string_lossy().starts_with("pipe:"));
-    let is_inherited = |name: &std::ffi::OsStr| name == "1" || name == "2";
-    let mut own = descriptors.flatten().filter(|descriptor| !is_inherited(&descriptor.file_name()));
-    ours.is_some() && own.any(|descriptor| fs::read_link(descriptor.path()).ok() == ours)
+    let Ok(our_output) = fs::read_link("/proc/self/fd/1") else { return false };
+    if !our_output.to_string_lossy().starts_with("pipe:") {
+        return false;
+    }
+    for descriptor in descriptors.flatten() {
+        let is_its_output = descriptor.file_name() == "1" || descriptor.file_name() == "2";
+        if !is_its_output && fs::read_link(descriptor.path()).is_ok_and(|target| target == our_output) {
+            return true;
+        }
+    }
+    false
 }
 
 pub fn shows_processes() -> bool {
     Path::new("/proc/self/cmdline").exists()
 }
 
-/// With no caller in sight: whether this is `helm rdiff post-render` in a pipeline, for which Helm has chosen the target.
+/// With no caller in sight: whether this is `helm rdiff post-render` in a shell pipeline, for which
+/// Helm has chosen the cluster and namespace.
 pub fn is_typed_by_hand(env: &Environment) -> bool {
     shows_processes() && is_helm_command(env)
 }

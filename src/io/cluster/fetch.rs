@@ -1,23 +1,31 @@
 //! Reads live objects, by one list where that is cheaper than a request for each.
 
-use super::client::{JSON, METADATA_LIST, escape};
-use super::{ApiResource, Client, Error};
+use super::blocking;
+use super::client::{Client, decode};
+use super::error::Error;
+use super::resource::{ApiResource, escape};
+use super::response::JSON;
 use crate::model::live::Live;
 use crate::model::manifest::Resource;
 use crate::object::{Map, ObjectRef, members};
-use futures::future::try_join_all;
+use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+pub const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 const PAGE_SIZE: usize = 500;
-/// Below this many objects of a kind, a list is not worth the chance of fetching strangers.
+/// Below this many objects of a kind, a list is not worth the chance of fetching unrelated ones.
 const WORTH_LISTING: usize = 6;
+/// A list is dropped once it has brought this many objects for each one that was wanted.
+const MAX_LISTED_PER_WANTED: usize = 5;
+
+type Found = BTreeMap<ObjectRef, Live>;
 
 #[derive(Deserialize)]
 struct Page<T> {
-    /// It may be null, but an answer without it is no list.
-    #[serde(deserialize_with = "Option::deserialize", bound = "T: Deserialize<'de>")]
     items: Option<Vec<T>>,
     #[serde(default)]
     metadata: PageMetadata,
@@ -25,54 +33,12 @@ struct Page<T> {
 
 #[derive(Default, Deserialize)]
 struct PageMetadata {
+    /// Empty on the last page.
     #[serde(default, rename = "continue")]
-    next: String,
+    continuation: String,
 }
 
 impl Client {
-    async fn page<T: DeserializeOwned>(
-        &self,
-        query: &str,
-        from: &str,
-        accept: &str,
-        what: &str,
-    ) -> Result<Page<T>, Error> {
-        let path = format!(
-            "{query}&limit={PAGE_SIZE}{}",
-            if from.is_empty() { String::new() } else { format!("&continue={}", escape(from)) }
-        );
-        self.get(&path, accept, what).await?.ok_or_else(|| Error::Failed {
-            what: what.to_owned(),
-            status: 404,
-            message: "Not Found".into(),
-        })
-    }
-
-    /// Every page of a list. If its continuation expires, the list starts again, once.
-    pub(super) async fn list_all<T: DeserializeOwned>(
-        &self,
-        query: &str,
-        accept: &str,
-        what: &str,
-    ) -> Result<Vec<T>, Error> {
-        let (mut all, mut from, mut restarted) = (Vec::new(), String::new(), false);
-        loop {
-            match self.page(query, &from, accept, what).await {
-                Err(Error::Failed { status: 410, .. }) if !restarted => {
-                    (all, from, restarted) = (Vec::new(), String::new(), true)
-                }
-                page => {
-                    let page = page?;
-                    all.extend(page.items.unwrap_or_default());
-                    from = page.metadata.next;
-                    if from.is_empty() {
-                        return Ok(all);
-                    }
-                }
-            }
-        }
-    }
-
     /// Every object of a kind in the cluster.
     pub async fn all(&self, resource: &ApiResource) -> Result<Vec<Value>, Error> {
         self.list_all(&format!("{}?", resource.collection("")), JSON, &resource.plural).await
@@ -84,94 +50,170 @@ impl Client {
     }
 
     pub async fn object(&self, resource: &ApiResource, object: &ObjectRef) -> Result<Option<Live>, Error> {
-        let what = object.to_string();
-        match self.get::<Value>(&resource.path(object), JSON, &what).await? {
-            Some(found) if found["metadata"]["name"] != object.name => Err(Error::Malformed { what }),
-            found => Ok(found.map(|body| Live::new(object, body))),
+        let (what, wanted) = (object.to_string(), object.clone());
+        let response = self.read(&resource.path(object), JSON, &what).await?;
+        let as_wanted = move |body: Value| {
+            if body["metadata"]["name"] == wanted.name { Some(Live::new(&wanted, body)) } else { None }
+        };
+        match decode(response, &what, as_wanted).await? {
+            Some(Some(live)) => Ok(Some(live)),
+            Some(None) => Err(Error::Malformed { what }),
+            None => Ok(None),
         }
     }
 
-    /// The live form of each resource, which is `None` if it is absent. The resources' namespaces must be resolved.
+    /// The live form of each resource, or `None` if it is absent. Namespaces must be resolved.
     pub async fn live(&self, wanted: Vec<(ApiResource, &Resource)>) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
         let mut kinds: BTreeMap<ApiResource, BTreeMap<&ObjectRef, &Resource>> = BTreeMap::new();
         for (api, resource) in wanted {
             kinds.entry(api).or_default().insert(&resource.object, resource);
         }
-        let read_kind = async |(api, resources): (ApiResource, BTreeMap<&ObjectRef, &Resource>)| {
-            let mut listed = self.listed(&api, &resources).await;
-            let reads = resources.into_keys().map(|object| {
-                let (found, api) = (listed.remove(object), &api);
-                async move { (object.clone(), if found.is_some() { Ok(found) } else { self.object(api, object).await }) }
-            });
-            futures::future::join_all(reads).await
-        };
-        futures::future::join_all(kinds.into_iter().map(read_kind)).await.into_iter().flatten().collect()
+        let mut reads = Vec::new();
+        for (api, resources) in &kinds {
+            reads.push(self.live_of_kind(api, resources.values().copied().collect()));
+        }
+        join_all(reads).await.into_iter().flatten().collect()
     }
 
-    /// Those of the resources that lists turn up. A list is only a short cut: what it misses or fails on is read singly.
-    async fn listed(
+    async fn live_of_kind(
         &self,
         api: &ApiResource,
-        resources: &BTreeMap<&ObjectRef, &Resource>,
-    ) -> BTreeMap<ObjectRef, Live> {
+        resources: Vec<&Resource>,
+    ) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
+        let mut listed = self.listed(api, &resources).await;
+        let mut reads = Vec::new();
+        for Resource { object, .. } in resources {
+            let found = listed.remove(object);
+            reads.push(async move {
+                match found {
+                    Some(live) => (object.clone(), Ok(Some(live))),
+                    None => (object.clone(), self.object(api, object).await),
+                }
+            });
+        }
+        join_all(reads).await
+    }
+
+    /// Those of the resources that lists turn up. What a list misses or fails on is read singly.
+    async fn listed(&self, api: &ApiResource, resources: &[&Resource]) -> Found {
         let mut by_namespace: BTreeMap<&str, Vec<&Resource>> = BTreeMap::new();
-        for resource in resources.values() {
+        for resource in resources {
             by_namespace.entry(&resource.object.namespace).or_default().push(resource);
         }
-        if by_namespace.len() >= WORTH_LISTING {
-            let everywhere: Vec<_> = resources.values().copied().collect();
-            if let Ok(found) = self.list_among(api, "", &everywhere).await {
-                return found;
+        if by_namespace.len() >= WORTH_LISTING
+            && let Ok(found) = self.list_among(api, "", resources).await
+        {
+            return found;
+        }
+        let mut lists = Vec::new();
+        for (namespace, group) in &by_namespace {
+            // CRDs are few and large: separate requests let the server encode them in parallel.
+            if group.len() >= WORTH_LISTING && !group[0].object.is_crd() {
+                lists.push(self.list_among(api, namespace, group));
             }
         }
-        // CRDs are few and large: separate requests let the server encode them in parallel.
-        by_namespace.retain(|_, group| group.len() >= WORTH_LISTING && !group[0].object.is_crd());
-        let lists = by_namespace.iter().map(|(namespace, group)| self.list_among(api, namespace, group));
-        try_join_all(lists).await.into_iter().flatten().flatten().collect()
+        let mut found = Found::new();
+        for list in join_all(lists).await {
+            found.extend(list.unwrap_or_default());
+        }
+        found
     }
 
-    async fn list_among(
-        &self,
-        api: &ApiResource,
-        namespace: &str,
-        group: &[&Resource],
-    ) -> Result<BTreeMap<ObjectRef, Live>, Error> {
-        let wanted: HashSet<&ObjectRef> = group.iter().map(|resource| &resource.object).collect();
+    async fn list_among(&self, api: &ApiResource, namespace: &str, group: &[&Resource]) -> Result<Found, Error> {
+        let wanted: Arc<HashSet<_>> = Arc::new(group.iter().map(|resource| resource.object.clone()).collect());
         let query = format!("{}?labelSelector={}", api.collection(namespace), escape(&common_labels(group)));
-        let (mut found, mut from, mut seen) = (BTreeMap::new(), String::new(), 0);
+        let (mut found, mut continuation, mut listed) = (Found::new(), String::new(), 0);
         loop {
-            let page = self.page::<Box<RawValue>>(&query, &from, JSON, &api.plural).await?;
-            // One item at a time, as a page of parsed objects is many times its size on the wire.
-            for item in page.items.unwrap_or_default() {
-                let mut item: Map =
-                    serde_json::from_str(item.get()).map_err(|_| Error::Malformed { what: api.plural.clone() })?;
-                seen += 1;
-                let word = |name: &str| {
-                    item.get("metadata").and_then(|metadata| metadata[name].as_str()).unwrap_or_default().to_owned()
-                };
-                let object = ObjectRef { namespace: word("namespace"), name: word("name"), ..group[0].object.clone() };
-                if wanted.contains(&object) {
-                    item.insert("apiVersion".into(), object.api_version.clone().into());
-                    item.insert("kind".into(), object.kind.clone().into());
-                    found.insert(object.clone(), Live::new(&object, Value::Object(item)));
-                }
-            }
-            from = page.metadata.next;
-            let mostly_strangers = seen > 5 * found.len();
-            if from.is_empty() || mostly_strangers || found.len() == wanted.len() {
+            // Items stay text at first, as a page of parsed objects is many times its size.
+            let page = self.page::<Box<RawValue>>(&query, &continuation, JSON, &api.plural).await?;
+            let items = page.items.unwrap_or_default();
+            listed += items.len();
+            let size = items.iter().map(|item| item.get().len()).sum();
+            let (sibling, among) = (group[0].object.clone(), wanted.clone());
+            let picked = blocking::decode(size, move || pick(items, &sibling, &among)).await;
+            found.extend(picked.map_err(|_| Error::Malformed { what: api.plural.clone() })?);
+
+            continuation = page.metadata.continuation;
+            let is_wasteful = listed > MAX_LISTED_PER_WANTED * found.len();
+            if continuation.is_empty() || is_wasteful || found.len() == wanted.len() {
                 return Ok(found);
             }
         }
     }
+
+    /// Every page of a list. If its continuation expires, the list starts again, once.
+    pub(super) async fn list_all<T>(&self, query: &str, accept: &str, what: &str) -> Result<Vec<T>, Error>
+    where
+        T: DeserializeOwned + Send + 'static,
+    {
+        match self.list_pages(query, accept, what).await {
+            Err(Error::Failed { status: 410, .. }) => self.list_pages(query, accept, what).await,
+            listed => listed,
+        }
+    }
+
+    async fn list_pages<T>(&self, query: &str, accept: &str, what: &str) -> Result<Vec<T>, Error>
+    where
+        T: DeserializeOwned + Send + 'static,
+    {
+        let (mut all, mut continuation) = (Vec::new(), String::new());
+        loop {
+            let page = self.page(query, &continuation, accept, what).await?;
+            all.extend(page.items.unwrap_or_default());
+            continuation = page.metadata.continuation;
+            if continuation.is_empty() {
+                return Ok(all);
+            }
+        }
+    }
+
+    async fn page<T>(&self, query: &str, continuation: &str, accept: &str, what: &str) -> Result<Page<T>, Error>
+    where
+        T: DeserializeOwned + Send + 'static,
+    {
+        let mut target = format!("{query}&limit={PAGE_SIZE}");
+        if !continuation.is_empty() {
+            target += &format!("&continue={}", escape(continuation));
+        }
+        match self.get(&target, accept, what).await? {
+            Some(page) => Ok(page),
+            None => Err(Error::Failed { what: what.to_owned(), status: 404, message: "Not Found".into() }),
+        }
+    }
+}
+
+/// The wanted objects among a page's items, which are all of the kind of `sibling`.
+fn pick(items: Vec<Box<RawValue>>, sibling: &ObjectRef, wanted: &HashSet<ObjectRef>) -> serde_json::Result<Found> {
+    let mut found = Found::new();
+    for item in items {
+        let mut body: Map = serde_json::from_str(item.get())?;
+        let metadata = body.get("metadata").unwrap_or(&Value::Null);
+        let text = |name: &str| metadata[name].as_str().unwrap_or_default().to_owned();
+        let object = ObjectRef { namespace: text("namespace"), name: text("name"), ..sibling.clone() };
+        if wanted.contains(&object) {
+            // The items of a built-in list do not say what they are.
+            body.insert("apiVersion".into(), object.api_version.clone().into());
+            body.insert("kind".into(), object.kind.clone().into());
+            let live = Live::new(&object, Value::Object(body));
+            found.insert(object, live);
+        }
+    }
+    Ok(found)
 }
 
 /// A selector of the labels that all these resources have, and the one that Helm adds.
 fn common_labels(group: &[&Resource]) -> String {
     const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
-    let shared = members(&group[0].body["metadata"]["labels"])
-        .filter(|(key, value)| {
-            *key != MANAGED_BY && group.iter().all(|other| other.body["metadata"]["labels"].get(key) == Some(value))
-        })
-        .filter_map(|(key, value)| Some(format!("{key}={}", value.as_str()?)));
-    shared.chain([format!("{MANAGED_BY}=Helm")]).collect::<Vec<_>>().join(",")
+    let mut terms = Vec::new();
+    for (key, value) in members(&group[0].body["metadata"]["labels"]) {
+        let is_shared = group.iter().all(|other| other.body["metadata"]["labels"].get(key) == Some(value));
+        if let Some(text) = value.as_str()
+            && is_shared
+            && key != MANAGED_BY
+        {
+            terms.push(format!("{key}={text}"));
+        }
+    }
+    terms.push(format!("{MANAGED_BY}=Helm"));
+    terms.join(",")
 }

@@ -1,48 +1,68 @@
 //! Everything that talks to the API server.
+//!
+//! The modules are listed from the outside in, and each imports only from those below it.
 
-mod client;
-mod credentials;
-mod discovery;
-mod fetch;
-mod kubeconfig;
-mod kubeconfig_file;
-mod memo;
+// What is asked of the cluster.
 mod relay;
+
 mod storage;
+
+mod fetch;
+
+mod discovery;
+
+// Which answers are believed.
+mod client;
+
+mod document;
+
+mod index;
+
+mod resource;
+
+// How a request is sent.
+mod sender;
+
+mod liveness;
+
 mod throttle;
+
+// Where to, and as whom.
+mod connection;
+
 mod transport;
+
+mod credentials;
+
+mod exec_plugin;
+
+mod kubeconfig;
+
+mod proxy;
+
+mod tls;
+
+mod p521;
+
+mod settings;
+
+// What all of them share.
+mod response;
+
 mod warnings;
 
-pub use client::{Client, DryRun, Response, Verb};
-pub use discovery::ApiResource;
-pub use kubeconfig::{Connection, Settings};
+mod blocking;
+
+mod memo;
+
+mod error;
+
+pub use client::Client;
+pub use connection::Connection;
+pub use error::Error;
 pub use relay::Relay;
+pub use resource::ApiResource;
+pub use response::Response;
+pub use sender::{DryRun, Verb};
+pub use settings::{Pod, ProxyVariables, Settings};
 pub use storage::{Driver, Revisions, Storage};
-
-use crate::model::release::RecordError;
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Kubeconfig(String),
-    #[error("the credential plugin {command} failed: {problem}")]
-    CredentialPlugin { command: String, problem: String },
-    #[error("cannot reach the cluster at {server}: {problem}")]
-    Unreachable { server: String, problem: String },
-    #[error("the cluster at {server} refused the credentials (401 Unauthorized). They may have expired: log in again")]
-    Unauthorized { server: String },
-    #[error("cannot read {what}: {message}. Ask for that right, or use other credentials")]
-    Forbidden { what: String, message: String },
-    #[error("the server answered {status} for {what}: {message}. Try again, and check the server if it persists")]
-    Failed { what: String, status: u16, message: String },
-    #[error(
-        "the server's answer for {what} is not the JSON that was asked for; check the server address and any proxy"
-    )]
-    Malformed { what: String },
-    #[error("the server's answer for {what} is larger than 128 MiB")]
-    TooLarge { what: String },
-    #[error("cannot read the release record {name}: {cause}")]
-    Record { name: String, cause: RecordError },
-    #[error("{0} changed while it was being read; run the command again")]
-    Changed(String),
-}

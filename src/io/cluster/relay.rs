@@ -1,11 +1,16 @@
 //! Lends Helm our connection, for reading only, while it renders.
 //!
-//! Left alone, Helm would connect and discover the cluster only once it has the release's history: five round trips
-//! in a row. Through the relay those answers are already there, Helm needs no credentials and cannot write, and the
-//! Secrets that `lookup` reads become known to the masking.
+//! Left alone, Helm would connect and discover the cluster only once it has the release's
+//! history: five round trips in a row. Through the relay those answers are already there, Helm
+//! needs no credentials and cannot write, and the Secrets that `lookup` reads can be masked.
 
-use super::discovery::AGGREGATED;
-use super::{Client, Error, Response};
+use super::client::Client;
+use super::document::Document;
+use super::error::Error;
+use super::index::AGGREGATED;
+use super::memo::Memo;
+use super::resource::{grouped_api_version, segments};
+use super::response::{JSON, Response};
 use http::{Method, Request, StatusCode, header};
 use http_body_util::Full;
 use hyper::body::{Bytes, Incoming};
@@ -16,7 +21,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-/// It serves until it is dropped.
+/// Serves any number of renders, side by side or in turn, and gives them all the same answers.
+/// Dropping it stops the server and frees those answers.
 pub struct Relay {
     /// Holds the key, so it must not appear on a command line.
     pub address: String,
@@ -26,9 +32,11 @@ pub struct Relay {
 
 struct State {
     client: Client,
-    /// The start of every path. Other users of the machine can reach the port, but cannot guess this.
+    /// The start of every path. Other users of the machine can reach the port, but not guess this.
     key: String,
-    secrets: Mutex<Vec<Arc<Response>>>,
+    lookups: Memo<Result<Response, Error>>,
+    /// The bodies of the lookups that read Secrets.
+    secrets: Mutex<Vec<Bytes>>,
     failure: OnceLock<Error>,
 }
 
@@ -38,8 +46,13 @@ impl Relay {
         let random = || getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
         let key = format!("/{:016x}{:016x}", random()?, random()?);
         let address = format!("http://{}{key}", listener.local_addr()?);
-        let state =
-            Arc::new(State { client: client.clone(), key, secrets: Mutex::default(), failure: OnceLock::new() });
+        let state = Arc::new(State {
+            client: client.clone(),
+            key,
+            lookups: Memo::default(),
+            secrets: Mutex::default(),
+            failure: OnceLock::new(),
+        });
         let mut server = JoinSet::new();
         server.spawn(serve(listener, state.clone()));
         Ok(Self { address, state, _server: server })
@@ -47,11 +60,11 @@ impl Relay {
 
     /// The JSON of each Secret, or list of them, that passed through.
     pub fn secrets(&self) -> Vec<serde_json::Value> {
-        let responses = self.state.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        responses.iter().filter_map(|response| serde_json::from_slice(&response.body).ok()).collect()
+        let bodies = self.state.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        bodies.iter().filter_map(|body| serde_json::from_slice(body).ok()).collect()
     }
 
-    /// Why a request got no answer. Helm would only say that the relay failed it.
+    /// Why a request got no answer from the server. Helm would only say that the relay failed it.
     pub fn failure(&self) -> Option<Error> {
         self.state.failure.get().cloned()
     }
@@ -60,49 +73,70 @@ impl Relay {
 async fn serve(listener: TcpListener, state: Arc<State>) {
     let mut connections = JoinSet::new();
     while let Ok((stream, _)) = listener.accept().await {
+        // Without it answers are only slower.
         let _ = stream.set_nodelay(true);
         let state = state.clone();
         let service = service_fn(move |request| answer(state.clone(), request));
         connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        while connections.try_join_next().is_some() {}
     }
 }
 
-async fn answer(state: Arc<State>, request: Request<Incoming>) -> Result<http::Response<Full<Bytes>>, http::Error> {
-    let refuse = |status: StatusCode| http::Response::builder().status(status).body(Full::default());
+async fn answer(state: Arc<State>, request: Request<Incoming>) -> http::Result<http::Response<Full<Bytes>>> {
+    let reply = http::Response::builder();
     let target = request.uri().path_and_query().and_then(|target| target.as_str().strip_prefix(&state.key));
-    let Some(target) = target.filter(|target| target.starts_with('/') && request.method() == Method::GET) else {
-        return refuse(StatusCode::FORBIDDEN);
+    let target = match target {
+        Some(target) if target.starts_with('/') && request.method() == Method::GET => target,
+        _ => return reply.status(StatusCode::FORBIDDEN).body(Full::default()),
     };
-    let accept = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or("*/*");
-    match state.read(target, accept).await {
-        Ok(response) => {
-            let head =
-                http::Response::builder().status(response.status).header(header::CONTENT_TYPE, &response.content_type);
-            head.body(Full::from(response.body.clone()))
+    let accept = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    match state.read(target, accept.unwrap_or("*/*")).await {
+        Ok(Response { status, content_type, body, .. }) => {
+            reply.status(status).header(header::CONTENT_TYPE, content_type).body(Full::from(body))
+        }
+        Err(Error::Failed { status, .. }) if status >= 500 && state.is_broken_api(target).await => {
+            reply.status(status).body(Full::default())
         }
         Err(error) => {
             state.failure.get_or_init(|| error);
-            refuse(StatusCode::BAD_GATEWAY)
+            reply.status(StatusCode::BAD_GATEWAY).body(Full::default())
         }
     }
 }
 
 impl State {
-    async fn read(&self, target: &str, accept: &str) -> Result<Arc<Response>, Error> {
-        let path = target.split('?').next().unwrap_or_default();
-        match path {
-            "/version" => return self.client.read_once(path, super::client::JSON).await,
-            "/api" | "/apis" if accept.split(',').next() == Some(AGGREGATED) => {
-                let response = self.client.group_index(path).await?;
-                if response.content_type == AGGREGATED {
-                    return Ok(response);
+    async fn read(&self, target: &str, accept: &str) -> Result<Response, Error> {
+        // The query of a discovery request is only Helm's time limit.
+        let path = target.split_once('?').map_or(target, |(path, _)| path);
+        let what = format!("Helm's read of {path}");
+        match Document::at(path) {
+            Document::Version | Document::Group | Document::Resources => self.client.discover(path, JSON, &what).await,
+            Document::Index => {
+                if accept.split(',').next() == Some(AGGREGATED) {
+                    let response = self.client.index_document(path).await?;
+                    if response.content_type == AGGREGATED {
+                        return Ok(response);
+                    }
                 }
+                self.client.discover(path, accept, &what).await
             }
-            _ => {}
+            Document::OpenApi | Document::List | Document::Object => {
+                self.lookups.get(&format!("{target} {accept}"), self.look_up(target, accept, &what)).await
+            }
         }
-        let response = self.client.read_once(target, accept).await?;
-        if path.starts_with("/api/v1/") && path.split('/').any(|segment| segment == "secrets") {
-            self.secrets.lock().unwrap_or_else(PoisonError::into_inner).push(response.clone());
+    }
+
+    /// Helm passes over an API that fails to list its resources. That is the truth only for one
+    /// that the server's index does not show working either.
+    async fn is_broken_api(&self, target: &str) -> bool {
+        let Some(api_version) = grouped_api_version(target) else { return false };
+        self.client.index("/apis").await.is_ok_and(|index| !index.has_resources_of(&api_version))
+    }
+
+    async fn look_up(&self, target: &str, accept: &str, what: &str) -> Result<Response, Error> {
+        let response = self.client.read(target, accept, what).await?;
+        if let ["api", "v1", "secrets", ..] | ["api", "v1", "namespaces", _, "secrets", ..] = segments(target)[..] {
+            self.secrets.lock().unwrap_or_else(PoisonError::into_inner).push(response.body.clone());
         }
         Ok(response)
     }

@@ -1,4 +1,4 @@
-//! Keeps us polite: a bound on requests in flight, and `--qps` with its burst.
+//! Bounds the requests in flight, and keeps to `--qps` with its burst.
 
 use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};

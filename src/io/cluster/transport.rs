@@ -1,66 +1,216 @@
-//! Builds the HTTP stack. kube's own speaks only HTTP/1.1, where each concurrent request costs a TLS handshake.
+//! The HTTP stack. kube's own speaks only HTTP/1.1, where each concurrent request costs a handshake.
 
-use super::{Connection, Error};
-use http::{Request, Response, Uri};
-use http_body_util::Full;
+use super::credentials::Login;
+use super::error::Error;
+use super::response::Response;
+use super::{blocking, tls};
+use http::{Request, Uri, header};
+use http_body_util::{BodyExt, Full};
 use hyper::body::{Bytes, Incoming};
-use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
-use hyper_util::client::legacy::connect::{Connection as Connected, HttpConnector};
+use hyper_util::client::legacy::connect::{Connection, HttpConnector};
+use hyper_util::client::proxy::matcher::Intercept;
 use hyper_util::rt::TokioExecutor;
 use kube::{Config, client::ConfigExt};
-use tower::{BoxError, Service, ServiceBuilder, util::BoxCloneSyncService};
+use rustls::{ClientConfig, sign::CertifiedKey};
+use std::io::Read;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use tokio::time::{Instant, error::Elapsed, timeout_at};
+use tower::{BoxError, Service, ServiceBuilder, ServiceExt, util::BoxCloneSyncService};
 
-pub type Transport = BoxCloneSyncService<Request<Full<Bytes>>, Response<Incoming>, BoxError>;
+/// Each byte earns an answer this much more time: 20 kB/s is slow, and anything less has stalled.
+const TIME_PER_BYTE: Duration = Duration::from_micros(50);
+const MAX_BODY: usize = 128 << 20;
+const USER_AGENT: &str = concat!("helm-rdiff/", env!("CARGO_PKG_VERSION"));
 
-pub fn build(target: &Connection) -> Result<Transport, Error> {
-    let mut tcp = HttpConnector::new();
-    tcp.enforce_http(false);
-    tcp.set_nodelay(true);
-    let built = match &target.proxy {
-        None => stack(tcp, &target.config),
-        Some(proxy) if proxy.uri().scheme_str().is_some_and(|scheme| scheme.starts_with("socks")) => {
-            let socks = SocksV5::new(proxy.uri().clone(), tcp);
-            let socks = match proxy.raw_auth() {
-                Some((user, password)) => socks.with_auth(user.to_owned(), password.to_owned()),
-                None => socks,
-            };
-            stack(socks, &target.config)
-        }
-        Some(proxy) => {
-            let authorization = proxy.basic_auth().map(|value| (http::header::PROXY_AUTHORIZATION, value.clone()));
-            // Go checks an https proxy against the cluster's certificate authority too.
-            target.config.rustls_https_connector_with_connector(tcp).map_err(BoxError::from).and_then(|to_proxy| {
-                stack(
-                    Tunnel::new(proxy.uri().clone(), to_proxy).with_headers(authorization.into_iter().collect()),
-                    &target.config,
-                )
-            })
-        }
-    };
-    built.map_err(|error| Error::Kubeconfig(format!("cannot use the kubeconfig's credentials: {error}")))
+type HttpClient = BoxCloneSyncService<Request<Full<Bytes>>, http::Response<Incoming>, BoxError>;
+
+pub struct Transport {
+    /// The server, how to check it, and whom to impersonate. It holds no credentials.
+    config: Config,
+    proxy: Option<Intercept>,
+    tls: ClientConfig,
+    pool: Mutex<Option<Pool>>,
 }
 
-fn stack<C>(connector: C, config: &Config) -> Result<Transport, BoxError>
-where
-    C: Service<Uri> + Clone + Send + Sync + 'static,
-    C::Response: Connected + hyper::rt::Read + hyper::rt::Write + Send + Unpin + 'static,
-    C::Future: Send + 'static,
-    C::Error: Into<BoxError>,
-{
-    let mut tls = HttpsConnectorBuilder::new().with_tls_config(config.rustls_client_config()?).https_or_http();
-    if let Some(name) = &config.tls_server_name {
-        tls = tls.with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
+/// Connections that present one client certificate, or none.
+struct Pool {
+    certificate: Option<Arc<CertifiedKey>>,
+    client: HttpClient,
+}
+
+/// Why a request got no usable answer.
+pub enum Failure {
+    Stalled,
+    TooLarge,
+    /// The server's certificate is not trusted.
+    Certificate(String),
+    CannotConnect(String),
+    Interrupted(String),
+}
+
+impl Transport {
+    pub fn new(config: Config, proxy: Option<Intercept>) -> Result<Self, Error> {
+        let unusable = |error: BoxError| Error::Kubeconfig(format!("cannot use the kubeconfig's settings: {error}"));
+        let tls = tls::trusting(&config).map_err(|error| unusable(error.into()))?;
+        let transport = Self { config, proxy, tls, pool: Mutex::default() };
+        // A bad server name or header shows now, and not as a failed request.
+        transport.client(None).map_err(unusable)?;
+        Ok(transport)
     }
-    let client = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
-        .http2_initial_stream_window_size(8 << 20)
-        .http2_initial_connection_window_size(32 << 20)
-        .build(tls.enable_all_versions().wrap_connector(connector));
-    // Like client-go, send no credentials over plain HTTP.
-    let credentials = if config.cluster_url.scheme_str() == Some("https") { config.auth_layer()? } else { None };
-    let layers = ServiceBuilder::new()
-        .layer(config.base_uri_layer())
-        .option_layer(credentials)
-        .layer(config.extra_headers_layer()?);
-    Ok(BoxCloneSyncService::new(layers.map_err(BoxError::from).service(client)))
+
+    /// Has later requests open new connections. Those under way keep theirs.
+    pub fn reconnect(&self) {
+        *self.pool.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+
+    /// Sends a request once. `timeout` bounds the server's silence, and not the whole answer.
+    pub async fn exchange(
+        &self,
+        mut request: Request<Full<Bytes>>,
+        login: &Login,
+        timeout: Duration,
+    ) -> Result<Response, Failure> {
+        let headers = request.headers_mut();
+        headers.insert(header::USER_AGENT, header::HeaderValue::from_static(USER_AGENT));
+        if !self.config.disable_compression {
+            headers.insert(header::ACCEPT_ENCODING, header::HeaderValue::from_static("gzip"));
+        }
+        if let Some(authorization) = &login.authorization {
+            headers.insert(header::AUTHORIZATION, authorization.clone());
+        }
+        let client = self.client(login.certificate.as_ref())?;
+        let deadline = Instant::now() + timeout;
+        let (head, incoming) = timeout_at(deadline, client.oneshot(request)).await??.into_parts();
+        let mut body = read_body(incoming, deadline, timeout).await?;
+        if head.headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip") {
+            body = blocking::decode(body.len(), move || gunzip(&body)).await?;
+        }
+        Ok(Response::new(head.status, &head.headers, body.into()))
+    }
+
+    fn client(&self, certificate: Option<&Arc<CertifiedKey>>) -> Result<HttpClient, BoxError> {
+        let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pool) = &*pool
+            && pool.certificate.as_ref().map(|held| &held.cert) == certificate.map(|wanted| &wanted.cert)
+        {
+            return Ok(pool.client.clone());
+        }
+        let client = self.build_client(match certificate {
+            Some(certificate) => tls::presenting(self.tls.clone(), certificate.clone()),
+            None => self.tls.clone(),
+        })?;
+        *pool = Some(Pool { certificate: certificate.cloned(), client: client.clone() });
+        Ok(client)
+    }
+
+    fn build_client(&self, tls: ClientConfig) -> Result<HttpClient, BoxError> {
+        let mut tcp = HttpConnector::new();
+        tcp.enforce_http(false);
+        tcp.set_nodelay(true);
+        let Some(proxy) = &self.proxy else { return self.client_over(tcp, tls) };
+        if proxy.uri().scheme_str().is_some_and(|scheme| scheme.starts_with("socks")) {
+            let mut socks = SocksV5::new(proxy.uri().clone(), tcp);
+            if let Some((user, password)) = proxy.raw_auth() {
+                socks = socks.with_auth(user.to_owned(), password.to_owned());
+            }
+            return self.client_over(socks, tls);
+        }
+        // Go meets an https proxy with the cluster's TLS settings too.
+        let to_proxy = self.with_tls(tcp, tls.clone(), HttpVersions::OnlyOne)?;
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), to_proxy);
+        if let Some(authorization) = proxy.basic_auth() {
+            tunnel = tunnel.with_auth(authorization.clone());
+        }
+        self.client_over(tunnel, tls)
+    }
+
+    fn client_over<C>(&self, connector: C, tls: ClientConfig) -> Result<HttpClient, BoxError>
+    where
+        C: Service<Uri> + Clone + Send + Sync + 'static,
+        C::Response: Connection + hyper::rt::Read + hyper::rt::Write + Send + Unpin + 'static,
+        C::Future: Send + 'static,
+        C::Error: Into<BoxError>,
+    {
+        let client = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
+            .http2_initial_stream_window_size(8 << 20)
+            .http2_initial_connection_window_size(32 << 20)
+            .build(self.with_tls(connector, tls, HttpVersions::OneAndTwo)?);
+        let service = ServiceBuilder::new()
+            .layer(self.config.base_uri_layer())
+            .layer(self.config.extra_headers_layer()?)
+            .map_err(BoxError::from)
+            .service(client);
+        Ok(BoxCloneSyncService::new(service))
+    }
+
+    fn with_tls<C>(
+        &self,
+        connector: C,
+        tls: ClientConfig,
+        versions: HttpVersions,
+    ) -> Result<HttpsConnector<C>, BoxError> {
+        let mut builder = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http();
+        if let Some(name) = &self.config.tls_server_name {
+            builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
+        }
+        Ok(match versions {
+            HttpVersions::OnlyOne => builder.enable_http1().wrap_connector(connector),
+            HttpVersions::OneAndTwo => builder.enable_all_versions().wrap_connector(connector),
+        })
+    }
+}
+
+enum HttpVersions {
+    OnlyOne,
+    OneAndTwo,
+}
+
+async fn read_body(mut incoming: Incoming, mut deadline: Instant, timeout: Duration) -> Result<Vec<u8>, Failure> {
+    let mut body = Vec::new();
+    while let Some(frame) = timeout_at(deadline, incoming.frame()).await? {
+        let Ok(data) = frame.map_err(BoxError::from)?.into_data() else { continue };
+        body.extend_from_slice(&data);
+        if body.len() >= MAX_BODY {
+            return Err(Failure::TooLarge);
+        }
+        let earned = TIME_PER_BYTE * data.len() as u32;
+        deadline = (deadline + earned).min(Instant::now() + timeout);
+    }
+    Ok(body)
+}
+
+fn gunzip(packed: &[u8]) -> Result<Vec<u8>, Failure> {
+    let mut body = Vec::new();
+    let mut decoder = flate2::bufread::GzDecoder::new(packed).take(MAX_BODY as u64);
+    if decoder.read_to_end(&mut body).map_err(BoxError::from)? == MAX_BODY {
+        return Err(Failure::TooLarge);
+    }
+    Ok(body)
+}
+
+impl From<Elapsed> for Failure {
+    fn from(_: Elapsed) -> Self {
+        Self::Stalled
+    }
+}
+
+impl From<BoxError> for Failure {
+    fn from(error: BoxError) -> Self {
+        // The innermost cause says the most.
+        let mut cause: &dyn std::error::Error = &*error;
+        while let Some(inner) = cause.source() {
+            cause = inner;
+        }
+        let problem = cause.to_string();
+        if problem.contains("certificate") {
+            Self::Certificate(problem)
+        } else if error.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect) {
+            Self::CannotConnect(problem)
+        } else {
+            Self::Interrupted(problem)
+        }
+    }
 }
