@@ -1,155 +1,186 @@
-//! Follows secret values into other text, in every form that they are commonly written in.
+//! Gathers the secret values of a run, so that they can be followed wherever else they land.
 
-use super::{HIDDEN, credential_spans, replace_spans};
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use super::names::place_under;
+use super::text::secrets_in;
+use super::{Place, Scrubber, scalars, shape};
+use crate::object::{items, members, text_of};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
-use std::{collections::BTreeSet, ops::Range};
-
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+use std::collections::BTreeSet;
 
 /// The secret values in play, and the public names that must not be mistaken for them.
 #[derive(Clone, Default)]
 pub struct KnownSecrets {
-    values: BTreeSet<Vec<u8>>,
-    public: BTreeSet<String>,
-    names_of_secrets: BTreeSet<String>,
+    /// Followed if they are distinctive. A Secret also holds user names and settings.
+    pub(super) values: BTreeSet<Vec<u8>>,
+    /// Those among them that are surely credentials, and so are followed even if short.
+    pub(super) credentials: BTreeSet<String>,
+    pub(super) public: BTreeSet<String>,
+    pub(super) names_of_secrets: BTreeSet<String>,
 }
 
 impl KnownSecrets {
-    /// Adds a value, and the credentials inside it if it is a file.
+    /// Adds a secret value, and the credentials inside it if it is a file.
     pub fn add(&mut self, value: &[u8]) {
-        self.values.insert(value.trim_ascii().to_vec());
-        let Ok(text) = str::from_utf8(value) else { return };
-        for span in credential_spans(text) {
-            self.values.extend(text[span].lines().map(|line| line.trim().into()));
+        if !self.values.insert(value.trim_ascii().to_vec()) {
+            return;
         }
-        // A key or certificate is often indented anew where it is pasted.
-        let is_encoded = |line: &&str| line.len() >= 40 && !line.contains(' ');
-        self.values.extend(text.lines().map(str::trim).filter(is_encoded).map(Vec::from));
+        let Ok(text) = str::from_utf8(value) else { return };
+        self.add_found_in(text, Place::Ordinary);
+        // A key is often indented anew where it is pasted. A certificate is public.
+        if !text.contains("-----BEGIN CERTIFICATE") {
+            for line in text.lines().map(str::trim) {
+                if line.len() >= 40 && !line.contains(' ') && !shape::is_wordy(line) {
+                    self.values.insert(line.into());
+                }
+            }
+        }
     }
 
-    /// A Secret that holds an object's name or an image does not make that text secret.
+    pub fn add_credential(&mut self, text: &str) {
+        self.add(text.as_bytes());
+        self.credentials.insert(text.trim().to_owned());
+    }
+
+    /// Adds the credentials that a text shows, such as a file that cannot be parsed.
+    pub fn add_text(&mut self, text: &str) {
+        self.add_found_in(text, Place::Ordinary);
+    }
+
+    /// Adds the secrets among a chart's values, or in any other tree.
+    pub fn add_values(&mut self, values: &Value) {
+        scalars(values, Place::Ordinary, "", &mut |scalar, place, key| self.add_scalar(scalar, place, key));
+    }
+
+    /// Adds values that were kept encrypted, all of which are secret.
+    pub fn add_decrypted(&mut self, values: &Value) {
+        self.add_values(values);
+        scalars(values, Place::Sealed, "", &mut |scalar, _, _| {
+            let text = text_of(scalar);
+            if !scalar.is_null() && !is_setting(&text) {
+                self.add_credential(&text);
+            }
+        });
+    }
+
+    /// Adds the secrets in an object, and the names in it that are no secret.
+    pub fn add_object(&mut self, object: &Value) {
+        self.add_values(object);
+        // Elsewhere than in these places, an ordinary-looking field may hold a secret's value.
+        let metadata = &object["metadata"];
+        for (key, label) in members(&metadata["labels"]) {
+            if key.starts_with("app.kubernetes.io/") || key == "helm.sh/chart" {
+                self.public.extend(label.as_str().map(str::to_owned));
+            }
+        }
+        self.public.extend(metadata["namespace"].as_str().map(str::to_owned));
+        match metadata["name"].as_str() {
+            Some(name) if object["kind"] == "Secret" => self.add_name_of_secret(name),
+            Some(name) => self.add_public(name),
+            None => {}
+        }
+        self.add_references(object);
+    }
+
+    /// A Secret that holds an object's name does not make that name secret.
     pub fn add_public(&mut self, name: &str) {
         self.public.insert(name.to_owned());
     }
 
-    pub fn add_name_of_secret(&mut self, name: &str) {
+    pub fn extend(&mut self, other: Self) {
+        self.values.extend(other.values);
+        self.credentials.extend(other.credentials);
+        self.public.extend(other.public);
+        self.names_of_secrets.extend(other.names_of_secrets);
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        self.values.iter().map(|value| String::from_utf8_lossy(value).into_owned()).collect()
+    }
+
+    pub fn scrubber(&self) -> Scrubber {
+        Scrubber::new(self)
+    }
+
+    fn add_name_of_secret(&mut self, name: &str) {
         self.add_public(name);
         self.names_of_secrets.insert(name.to_owned());
     }
 
-    pub fn scrubber(&self) -> Scrubber {
-        let mut forms = BTreeSet::new();
-        for value in self.values.iter().filter(|value| value.len() >= 6) {
-            forms.insert(BASE64_STANDARD.encode(value));
-            let text = str::from_utf8(value).ok();
-            if text.is_some_and(|text| !is_distinctive(text) || self.public.contains(text)) {
-                continue;
+    /// Adds the names by which an object refers to Secrets.
+    fn add_references(&mut self, value: &Value) {
+        for item in items(value) {
+            self.add_references(item);
+        }
+        for (key, member) in members(value) {
+            let name = match key.as_str() {
+                "openAPIV3Schema" => continue,
+                "secretName" => member.as_str(),
+                "secretKeyRef" | "secretRef" => member["name"].as_str(),
+                _ => None,
+            };
+            match name {
+                Some(name) => self.add_name_of_secret(name),
+                None => self.add_references(member),
             }
-            forms.extend((0..3).map(|offset| within_base64(value, offset)).filter(|form| form.len() >= 8));
-            if let Some(text) = text {
-                let json = Value::from(text).to_string();
-                let escaped = &json[1..json.len() - 1];
-                let as_go_writes_it = escaped.replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e");
-                let in_url = percent_encode(value, URL_ESCAPED).to_string();
-                forms.extend([text.to_owned(), escaped.to_owned(), as_go_writes_it, in_url]);
+        }
+    }
+
+    fn add_scalar(&mut self, scalar: &Value, place: Place, key: &str) {
+        if scalar.is_null() || scalar.is_boolean() {
+            return;
+        }
+        let text = text_of(scalar);
+        match place {
+            Place::Encoded => match BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")) {
+                Ok(bytes) => self.add_entry(key, &bytes),
+                Err(_) => self.add_credential(&text),
+            },
+            // An annotation with a copy of the object.
+            Place::Sealed if key.contains('/') => self.add_values(&serde_json::from_str(&text).unwrap_or_default()),
+            Place::Sealed => self.add_entry(key, text.as_bytes()),
+            Place::DigestOfSecret => {}
+            _ => self.add_found_in(&text, place),
+        }
+    }
+
+    /// Adds one entry of a Secret.
+    fn add_entry(&mut self, key: &str, value: &[u8]) {
+        let Ok(text) = str::from_utf8(value) else { return self.add(value) };
+        self.add_found_in(text, place_under(key));
+        if !is_setting(text.trim()) {
+            self.add(value);
+        }
+    }
+
+    fn add_found_in(&mut self, text: &str, place: Place) {
+        for found in secrets_in(text, place) {
+            let secret = text[found.span].trim();
+            match found.place {
+                Place::DigestOfSecret => continue,
+                Place::Encoded => self.add(&BASE64_STANDARD.decode(secret).unwrap_or_default()),
+                Place::Credential | Place::SecretOrItsName if !secret.contains('\n') => {
+                    self.credentials.insert(secret.to_owned());
+                }
+                _ => {}
+            }
+            self.add(secret.as_bytes());
+            // Where the end of a value was in doubt, more than the value was taken.
+            if let Some((first, _)) = secret.split_once([' ', ';', ',', '&'])
+                && shape::is_credential_like(first)
+            {
+                self.values.insert(first.into());
             }
         }
-        // An automaton takes many times the memory of its patterns, so whole files are searched for one by one.
-        let (short, long): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.len() <= 256);
-        let finder = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(&short)
-            .ok()
-            .filter(|_| !short.is_empty());
-        Scrubber {
-            one_by_one: if finder.is_some() { long } else { [short, long].concat() },
-            finder,
-            names_of_secrets: self.names_of_secrets.clone(),
-        }
     }
 }
 
-/// Whether finding this text elsewhere is more than chance: `postgres` and `default` turn up everywhere.
-fn is_distinctive(text: &str) -> bool {
-    let is_word = text.chars().enumerate().all(|(at, c)| c.is_ascii_lowercase() || (at == 0 && c.is_ascii_uppercase()));
-    let is_number = text.chars().all(|c| c.is_ascii_digit() || c == '.');
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    text.len()
-        >= if is_word {
-            12
-        } else if is_number {
-            10
-        } else if has_digit {
-            6
-        } else {
-            8
-        }
+/// Switches, sizes, paths and addresses are no secrets, even where they are kept among some.
+fn is_setting(text: &str) -> bool {
+    shape::is_switch(text) || shape::is_measure(text) || shape::is_path(text) || shape::is_address(text)
 }
 
-/// The characters that `value` alone decides when it stands `offset` bytes into a longer base64 text.
-fn within_base64(value: &[u8], offset: usize) -> String {
-    let encoded = BASE64_STANDARD_NO_PAD.encode([&[0; 2][..offset], value].concat());
-    encoded[(offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6].to_owned()
-}
-
-/// Finds known secrets and credentials in text.
-pub struct Scrubber {
-    finder: Option<AhoCorasick>,
-    one_by_one: Vec<String>,
-    names_of_secrets: BTreeSet<String>,
-}
-
-impl Scrubber {
-    pub fn is_name_of_secret(&self, text: &str) -> bool {
-        self.names_of_secrets.contains(text)
-    }
-
-    pub fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
-        let together =
-            self.finder.iter().flat_map(|finder| finder.find_overlapping_iter(text)).map(|found| found.range());
-        let apart = self
-            .one_by_one
-            .iter()
-            .filter(|form| form.len() <= text.len())
-            .flat_map(|form| text.match_indices(form.as_str()));
-        together.chain(apart.map(|(at, form)| at..at + form.len())).collect()
-    }
-
-    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        [self.known_spans(text), credential_spans(text)].concat()
-    }
-
-    pub fn scrub(&self, text: &str) -> String {
-        replace_spans(text, self.spans(text), |_| HIDDEN)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_is_found_plain_and_encoded() {
-        let mut known = KnownSecrets::default();
-        known.add(b"s3cr&t \"marker\"\n");
-        let scrubber = known.scrubber();
-        for prefix in ["", "a", "ab"] {
-            let blob = BASE64_STANDARD.encode(format!("{prefix}s3cr&t \"marker\" and more"));
-            assert!(scrubber.scrub(&blob).contains(HIDDEN), "{prefix}");
-        }
-        assert_eq!(scrubber.scrub(r#"x s3cr\u0026t \"marker\" y"#), "x (hidden) y");
-        assert_eq!(scrubber.scrub("s3cr%26t%20%22marker%22"), HIDDEN);
-    }
-
-    #[test]
-    fn words_and_names_are_left_alone() {
-        let mut known = KnownSecrets::default();
-        known.add(b"postgres");
-        known.add(b"web-database");
-        known.add_public("web-database");
-        assert_eq!(known.scrubber().scrub("postgres at web-database"), "postgres at web-database");
-    }
+/// Adds the secrets in an object or in a chart's values.
+pub fn collect_secrets(value: &Value, known: &mut KnownSecrets) {
+    if value["apiVersion"].is_string() { known.add_object(value) } else { known.add_values(value) }
 }

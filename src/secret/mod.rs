@@ -1,14 +1,28 @@
-//! Recognises secrets: by the name that they stand under, by their form, and by their value.
+//! The one classifier of secrets, for objects, values and messages.
+//!
+//! A value is secret by any of four signs:
+//!
+//! - where it goes: `place` walks a tree, and knows a Secret's data;
+//! - where it came from: callers tell `known` of what was decrypted;
+//! - what it is called: `names` reads a name, and `syntax` finds names inside a text;
+//! - what it looks like: `forms`.
+//!
+//! `shape` tells the settings apart that stand under a credential's name. `known` gathers every
+//! secret of a run, and `scrubber` finds them wherever else they land.
 
+mod forms;
 mod known;
 mod names;
-mod patterns;
 mod place;
+mod scrubber;
+mod shape;
+mod syntax;
+mod text;
+mod vocabulary;
 
-pub use known::{KnownSecrets, Scrubber};
-pub use names::{holds_credential, names_credential};
-pub use patterns::credential_spans;
-pub use place::{Place, collect_secrets, scalars};
+pub use known::{KnownSecrets, collect_secrets};
+pub use place::{Place, scalars};
+pub use scrubber::Scrubber;
 
 use std::ops::Range;
 
@@ -17,20 +31,27 @@ pub const HIDDEN: &str = "(hidden)";
 pub const HIDDEN_OLD: &str = "(hidden: old value)";
 pub const HIDDEN_NEW: &str = "(hidden: new value)";
 
-/// Replaces each span of `text`, overlapping ones as one, with the mark chosen for what stood there.
-pub fn replace_spans(text: &str, mut spans: Vec<Range<usize>>, mark: impl Fn(&str) -> &'static str) -> String {
+/// Sorts spans, and joins those that touch or overlap.
+pub fn merge_spans(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_by_key(|span| span.start);
-    spans.dedup_by(|next, kept| {
-        let overlaps = next.start <= kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    let (mut out, mut done) = (String::new(), 0);
+    let mut merged: Vec<Range<usize>> = Vec::new();
     for span in spans {
-        out.extend([&text[done..span.start], mark(&text[span.clone()])]);
+        match merged.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => merged.push(span),
+        }
+    }
+    merged
+}
+
+/// Replaces each span of `text`, overlapping ones as one, with the mark for what stood there.
+pub fn replace_spans(text: &str, spans: Vec<Range<usize>>, mark: impl Fn(&str) -> &'static str) -> String {
+    let mut out = String::new();
+    let mut done = 0;
+    for span in merge_spans(spans) {
+        out.push_str(&text[done..span.start]);
         done = span.end;
+        out.push_str(mark(&text[span]));
     }
     out + &text[done..]
 }

@@ -1,125 +1,222 @@
-//! Which keys name a credential.
+//! What a name says about the value under it, however it is cased or joined.
 
-use serde_json::Value;
+use super::Place;
+use super::vocabulary::{Vocabulary, spaced_words};
 
-/// A key that ends in one of these names a credential, however it is cased or joined.
-const ENDINGS: [&str; 28] = [
-    "password",
-    "passwords",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "tokens",
-    "credential",
-    "credentials",
-    "apikey",
-    "apikeys",
-    "accesskey",
-    "privatekey",
-    "secretkey",
-    "secretkeybase",
-    "licensekey",
-    "encryptionkey",
-    "signingkey",
-    "masterkey",
-    "sharedkey",
-    "accountkey",
-    "authkey",
-    "routingkey",
-    "servicekey",
-    "authorization",
-    "connectionstring",
-    "webhookurl",
-    "keydata",
-];
-/// These count only as a whole last word: `dbPass`, but not `bypass`.
-const LAST_WORDS: [&str; 5] = ["pass", "pwd", "pw", "psk", "dsn"];
-/// After one of these, `secret` is the name of a Secret.
-const NAMING_A_SECRET: [&str; 10] =
-    ["existing", "pull", "tls", "cert", "certificate", "ca", "from", "name", "credentials", "configuration"];
+/// Every name that says anything about a credential holds one of these. Texts are searched for
+/// them, which is far cheaper than reading each word.
+pub static STEMS: Vocabulary = Vocabulary::new(
+    "pass pw psk secret secure token key cred auth bearer salt pepper seed cookie licen hook dsn
+     connection community sig code pin session private hmac jwt userlist sensitive",
+);
+
+/// These name a credential even at the end of a longer word, as in `PGPASSWORD`.
+const ENDINGS: [&str; 6] = ["password", "passwd", "passphrase", "token", "credential", "pwd"];
+static CREDENTIALS: Vocabulary = Vocabulary::new(
+    "pass pw psk salt pepper passcode authorization bearer basicauth httpauth masterauth dsn
+     connectionstring secretkeybase keydata community userlist keytab pincode rootpw bindpw dbpw
+     dockerconfigjson dockercfg",
+);
+/// Names for several credentials, over a list or a map.
+static GROUPS: Vocabulary = Vocabulary::new("passwords passphrases tokens credentials creds salts psks sensitive");
+/// Words that end in `pass` and have nothing to do with passwords.
+static NOT_PASSWORDS: Vocabulary =
+    Vocabulary::new("bypass compass surpass overpass encompass trespass multipass askpass lowpass sshpass");
+/// `proxy_pass` and its like give nginx an address, but `PROXY_PASS` may be a proxy's password.
+static UPSTREAMS: Vocabulary = Vocabulary::new("proxy fastcgi uwsgi scgi grpc memcached");
+/// Names that hold a credential in some programs and a setting in others.
+static DOUBTFUL: Vocabulary = Vocabulary::new(
+    "key keys auth seed cookie cookies license licence sig signature code pin session hmac jwt private
+     cred authentication",
+);
+/// Before `key`, these make it a credential.
+static KINDS_OF_KEY: Vocabulary = Vocabulary::new(
+    "api access private priv secret license licence encryption encrypt decryption enc signing sign
+     master shared preshared account auth routing service app application client xsrf csrf hmac jwt
+     session cookie integration subscription admin root write ingest ingestion gossip unseal fernet
+     aes cipher deploy ssh gpg pgp security activation registration consumer webhook encoded",
+);
+/// Before `key`, these make it the key of a map, or a public one.
+static PLAIN_KEYS: Vocabulary = Vocabulary::new(
+    "topology label annotation map selector taint toleration partition sort cache foreign
+     message time log level field tag group row",
+);
+/// Next to `secret`, these say that it is the name of a Secret.
+static NAMING_A_SECRET: Vocabulary = Vocabulary::new(
+    "pull tls ssl cert certs certificate certificates ca from name credentials credential creds
+     configuration config vars password user external use create keystore truststore jks",
+);
+/// After `secret` or `secure`, these name what it contains: `secretEnv`, `secureJsonData`.
+static CONTENTS: Vocabulary =
+    Vocabulary::new("env envs environment vars variables files config configs settings data values json");
 /// A credential's name followed by one of these is still the credential.
-const QUALIFIERS: [&str; 12] =
-    ["value", "hash", "base64", "b64", "plain", "plaintext", "string", "json", "pem", "prod", "old", "new"];
+static QUALIFIERS: Vocabulary = Vocabulary::new(
+    "value values val hash hashed base b plain plaintext string str text raw hex encoded content contents
+     data json yaml yml txt pem prod production staging dev old new current previous root admin override",
+);
+/// A credential's name followed by one of these is a setting about the credential.
+static PROPERTIES: Vocabulary = Vocabulary::new(
+    "name names namespace namespaces ref refs reference from file files filename path paths dir
+     directory folder location mount mounts volume volumes url urls uri endpoint endpoints host hosts
+     hostname server address addr port domain region type types kind mode method methods provider
+     providers backend store source class driver engine plugin format encoding algorithm algo
+     scheme strategy policy size length len min max limit count ttl timeout expiry expiration expires
+     lifetime duration interval period age seconds minutes hours days time mtime enabled enable
+     disabled required optional create generate rotation label labels annotation annotations selector
+     prefix suffix header field attribute claim param parameter property pattern regex template
+     version issuer audience audiences scope scopes role user username login email helper helpers
+     command cmd script sh py js lua image repository registry tag resources items arn id ids
+     encryption complexity hint placeholder prompt description title message cache review reviews
+     job init manager operator controller metadata usages account database db context affinity
+     tolerations args level style request requests total reset auth authentication realm",
+);
+/// A random-looking value under one of these is a digest, an identifier or a public key.
+static IDENTIFIERS: Vocabulary = Vocabulary::new(
+    "id ids uid uuid guid arn sha digest checksum hash fingerprint thumbprint etag commit revision
+     version tag image integrity public pub pubkey publickey cert crt certificate ca bundle cabundle
+     zone bucket",
+);
+/// The names that a sentence could hold, unlike `requirepass` or `db_password`.
+static ENGLISH: Vocabulary = Vocabulary::new(
+    "password passwords passphrase pass token tokens secret secrets credential credentials creds key
+     keys auth authorization authentication bearer salt community sensitive webhook webhooks code
+     session cookie private license",
+);
 
-fn words(key: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut previous = ' ';
-    for c in key.chars() {
-        if !c.is_alphanumeric() || (c.is_uppercase() && !previous.is_uppercase()) {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| c.is_alphanumeric()) {
-            word.extend(c.to_lowercase());
-        }
-        previous = c;
+/// No name is longer. A longer word is data.
+const LONGEST: usize = 253;
+
+/// The place of a value that is known only by its name.
+pub fn place_under(name: &str) -> Place {
+    if name.len() > LONGEST {
+        return Place::Ordinary;
     }
-    words.retain(|word| !word.is_empty());
-    words
+    let spaced = spaced_words(name);
+    let all: Vec<&str> = spaced.split(' ').collect();
+    if STEMS.finder().is_match(name) {
+        let mut words = all.as_slice();
+        while let [rest @ .., last] = words
+            && !rest.is_empty()
+            && QUALIFIERS.has(last)
+        {
+            words = rest;
+        }
+        if let Some(place) = whole_name(name, &all).or_else(|| last_word(words)).or_else(|| inner_word(words)) {
+            return place;
+        }
+    }
+    match all.as_slice() {
+        [.., last] if KINDS_OF_KEY.has(last) => Place::KeyOwner,
+        [.., last] if IDENTIFIERS.has(last) => Place::Identifier,
+        [.., before, _] if IDENTIFIERS.has(before) => Place::Identifier,
+        _ => Place::Ordinary,
+    }
 }
 
-/// True for `password`, `API_TOKEN` and `clientSecret`; false for `secretName`, `existingSecret` and `tokenPath`.
-pub fn names_credential(key: &str) -> bool {
-    let mut words = words(key);
-    while words.last().is_some_and(|word| QUALIFIERS.contains(&word.as_str()) || word.parse::<u32>().is_ok()) {
-        words.pop();
-    }
-    let joined = words.concat();
-    let joined = joined.trim_end_matches(|c: char| c.is_ascii_digit());
-    match words.as_slice() {
-        [first, ..] if first == "existing" => false,
-        [.., before, last] if last == "secret" && NAMING_A_SECRET.contains(&before.as_str()) => false,
+/// Whether a member of a map such as `credentials` describes the credential, as `username` does.
+pub fn is_property(name: &str) -> bool {
+    spaced_words(name).rsplit(' ').next().is_some_and(|last| PROPERTIES.has(last))
+}
+
+pub fn is_english(name: &str) -> bool {
+    ENGLISH.has(&name.to_ascii_lowercase())
+}
+
+/// The cases that the last word alone would get wrong.
+fn whole_name(name: &str, words: &[&str]) -> Option<Place> {
+    let has = |word: &str| words.contains(&word);
+    let is_about_secrets = has("secret") || has("secrets");
+    Some(match words {
+        // The digest of a short password gives it away.
+        _ if has("checksum") && (is_about_secrets || has("password") || has("credentials")) => Place::DigestOfSecret,
+        _ if has("checksum") => Place::Identifier,
+        [.., "key" | "keys"] if has("existing") => Place::Doubtful,
+        [.., "secret" | "secrets"] if has("existing") => Place::NameOfSecret,
+        ["existing", ..] => Place::Doubtful,
         // Ingress controllers' annotations.
-        [.., before, last] if last == "secret" && key.contains('/') && (before == "auth" || before == "ssl") => false,
-        [first, .., last] if last == "tokens" && ["max", "min", "num", "total"].contains(&first.as_str()) => false,
-        [.., before, last] if before == "proxy" && last == "pass" => false,
-        [.., last] if LAST_WORDS.contains(&last.as_str()) => true,
-        _ => ENDINGS.iter().any(|ending| joined.ends_with(ending)),
+        [.., "auth", "secret"] if name.contains('/') => Place::NameOfSecret,
+        [.., "public" | "pub" | "site" | "host", "key" | "keys"] | [.., "authorized", "keys"] => Place::Identifier,
+        [.., "secret" | "secrets" | "secure", last] if CONTENTS.has(last) => Place::Group,
+        [.., "secure", "json", "data"] => Place::Group,
+        [.., "secret", "key", "base"] | [.., "connection", "string"] | [.., "pass", "phrase"] => Place::Credential,
+        [.., "basic" | "http" | "master" | "redis", "auth"] | [.., "erlang", "cookie"] => Place::Credential,
+        [.., "auth", "users"] => Place::Group,
+        [.., "key", "data"] | [.., "auth", "string"] => Place::Credential,
+        [.., "secret" | "token" | "session", "id"] | [.., "access", "key", "id"] => Place::Doubtful,
+        [.., "webhook" | "hook", "url" | "uri" | "urls"] | [.., "webhook" | "webhooks" | "webhookurl"] => {
+            Place::Webhook
+        }
+        _ => return None,
+    })
+}
+
+fn last_word(words: &[&str]) -> Option<Place> {
+    let (last, before) = match *words {
+        [.., before, last] => (last, before),
+        [last] => (last, ""),
+        [] => return None,
+    };
+    if last == "secret" || last == "secrets" {
+        return Some(match last {
+            _ if NAMING_A_SECRET.has(before) => Place::NameOfSecret,
+            "secret" if words.ends_with(&["private", "key", "secret"]) => Place::NameOfSecret,
+            "secret" => Place::SecretOrItsName,
+            _ => Place::Secrets,
+        });
+    }
+    if let Some(joined) = last.strip_suffix("key").or_else(|| last.strip_suffix("keys")) {
+        let kind = if joined.is_empty() { before } else { joined };
+        let is_credential = KINDS_OF_KEY.has(kind) || ["api", "secret", "access"].iter().any(|end| kind.ends_with(end));
+        return match last {
+            // Bitnami's charts list the keys of an existing Secret under `secretKeys`.
+            "keys" if kind == "secret" => Some(Place::Doubtful),
+            _ if is_credential && last.ends_with('s') => Some(Place::Group),
+            _ if is_credential => Some(Place::Credential),
+            _ if PLAIN_KEYS.has(kind) => Some(Place::Ordinary),
+            _ if IDENTIFIERS.has(last) => Some(Place::Identifier),
+            _ => Some(Place::Doubtful),
+        };
+    }
+    if last == "pass" && UPSTREAMS.has(before) {
+        Some(Place::Doubtful)
+    } else if GROUPS.has(last) {
+        Some(Place::Group)
+    } else if last.ends_with("secret") {
+        Some(Place::SecretOrItsName)
+    } else if is_credential(last) {
+        Some(Place::Credential)
+    } else {
+        DOUBTFUL.has(last).then_some(Place::Doubtful)
     }
 }
 
-/// Whether a scalar under such a key could be a credential. Switches and blanks are not.
-pub fn holds_credential(value: &Value) -> bool {
-    match value {
-        Value::String(text) => !matches!(text.trim(), "" | "true" | "false"),
-        other => other.is_number(),
-    }
+fn is_credential(word: &str) -> bool {
+    CREDENTIALS.has(word)
+        || ENDINGS.iter().any(|ending| word.ends_with(ending))
+        || (word.ends_with("pass") && !NOT_PASSWORDS.has(word))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn credentials_and_references_are_told_apart() {
-        for key in [
-            "password",
-            "DB_PASSWORD",
-            "PGPASSWORD",
-            "clientSecret",
-            "api-key",
-            "smtp.pass",
-            "AWS_SECRET_ACCESS_KEY",
-            "passwordHash",
-            "token2",
-        ] {
-            assert!(names_credential(key), "{key}");
+/// A credential's name with more words after it: `MYSQL_PASSWORD_BACKUP`, but not `passwordFile`.
+fn inner_word(words: &[&str]) -> Option<Place> {
+    let mut place = None;
+    for end in 1..words.len() {
+        let word = words[end - 1];
+        let names_one = matches!(
+            last_word(&words[..end]),
+            Some(Place::Credential | Place::SecretOrItsName | Place::Group | Place::Secrets)
+        );
+        if !names_one {
+            continue;
         }
-        for key in [
-            "secretName",
-            "existingSecret",
-            "imagePullSecrets",
-            "tokenPath",
-            "passwordFile",
-            "secretKeyRef",
-            "key",
-            "bypass",
-            "maxTokens",
-            "nginx.ingress.kubernetes.io/auth-secret",
-            "tlsSecret",
-            "",
-        ] {
-            assert!(!names_credential(key), "{key}");
+        let after = &words[end..];
+        if after.last().is_some_and(|last| PROPERTIES.has(last) && !matches!(*last, "user" | "db" | "database")) {
+            return None;
         }
+        let is_password = word.ends_with("password") || word.ends_with("passwd");
+        if is_password && after.len() == 1 {
+            return Some(Place::Likely);
+        }
+        place = Some(Place::Doubtful);
     }
+    place
 }

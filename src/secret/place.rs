@@ -1,73 +1,197 @@
-//! Where secrets stand in an object.
+//! What a value's place in a tree says about it: an object, a chart's values or an embedded file.
 
-use crate::object::{items, members, text_of};
-use crate::secret::{KnownSecrets, credential_spans, holds_credential, names_credential};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use super::forms::urls;
+use super::names::{is_property, place_under};
+use super::shape;
+use super::syntax::commands;
+use crate::object::text_of;
 use serde_json::Value;
+use std::ops::Range;
 
-/// What a value's place says about it.
-#[derive(Clone, Copy, PartialEq)]
+/// Annotations in which tools keep a copy of the whole object.
+const COPIES_OF_THE_OBJECT: [&str; 4] =
+    ["last-applied-configuration", "/last-applied", "kapp.k14s.io/original", "cattle.io/applied"];
+/// Members that name the value beside them, as in a container's `env`.
+const LABELS: [&str; 4] = ["name", "key", "Name", "Key"];
+/// An HTTP credential opens with one of these, which is no secret.
+const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "digest", "apikey", "api-key", "negotiate"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     Ordinary,
     /// A CRD's schema, where `password` is a field being described.
     Schema,
-    /// Under a key that names a credential. A map there is more often a reference to one.
-    Credential,
-    /// Under a key such as `secret`, which holds a credential in some charts and a Secret's name in others.
+    /// Under `uid` or `caBundle`, where a random look means nothing.
+    Identifier,
+    /// Under `api` or `license`, whose member `key` is a credential.
+    KeyOwner,
+    /// Under `webhookUrl`, where the path is the credential.
+    Webhook,
+    /// Under `key` or `auth`: secret if it looks like a credential.
+    Doubtful,
+    /// Under `existingSecret`: secret only if it cannot be a Secret's name.
+    NameOfSecret,
+    /// Under `secrets`: a list of Secrets' names, or a map of credentials.
+    Secrets,
+    /// Under `PASSWORD_BACKUP`: secret unless it is a measure or another plain setting.
+    Likely,
+    /// Under `tokens` or within `credentials`: the same, and so is all that it holds.
+    Group,
+    /// Under `clientSecret`, which holds a credential in some charts and a name in others.
     SecretOrItsName,
+    /// Under `password`: secret unless it is a switch, a reference, a path or an address.
+    Credential,
+    /// Under `checksum/secret`.
+    DigestOfSecret,
     /// A Secret's `data`.
     Encoded,
-    /// Secret through and through.
+    /// Secret through and through, as a Secret's `stringData` is.
     Sealed,
 }
 
 impl Place {
     pub fn of_member(self, parent: &Value, key: &str) -> Self {
-        const COPIES_OF_THE_OBJECT: [&str; 4] =
-            ["last-applied-configuration", "/last-applied", "kapp.k14s.io/original", "cattle.io/applied"];
-        match (self, key) {
-            (Self::Schema | Self::Encoded | Self::Sealed, _) => self,
-            (_, "openAPIV3Schema") => Self::Schema,
-            (_, "data") if parent["kind"] == "Secret" => Self::Encoded,
-            (_, "stringData") => Self::Sealed,
-            _ if COPIES_OF_THE_OBJECT.iter().any(|ending| key.ends_with(ending)) => Self::Sealed,
-            (Self::Credential | Self::SecretOrItsName, "value" | "values" | "key" | "data")
-                if parent["name"].is_null() =>
-            {
-                Self::Credential
+        self.of_key(key, &|name| parent.get(name).map(sibling_text))
+    }
+
+    /// The place of a map's member. `sibling` gives the text of the map's other members.
+    pub(super) fn of_key<'a>(self, key: &str, sibling: &dyn Fn(&str) -> Option<&'a str>) -> Self {
+        let has = |names: &[&str]| names.iter().any(|name| sibling(name).is_some_and(|text| !text.is_empty()));
+        if matches!(self, Self::Schema | Self::Encoded | Self::Sealed) {
+            return self;
+        }
+        match key {
+            "openAPIV3Schema" => return Self::Schema,
+            "data" if sibling("kind") == Some("Secret") => return Self::Encoded,
+            "stringData" => return Self::Sealed,
+            "binaryData" => return Self::Identifier,
+            _ if COPIES_OF_THE_OBJECT.iter().any(|ending| key.ends_with(ending)) => return Self::Sealed,
+            "value" | "Value" | "values" => {
+                let mut named = LABELS.iter().filter_map(|label| sibling(label)).map(place_under);
+                // A selector's `values` are those of a label.
+                if let Some(place) = named.find(|place| *place != Self::Ordinary)
+                    && !has(&["operator"])
+                {
+                    return place;
+                }
+                if matches!(self, Self::Credential | Self::SecretOrItsName | Self::Doubtful | Self::Webhook) {
+                    return self;
+                }
             }
-            (_, "value")
-                if ["name", "key"].iter().any(|label| parent[label].as_str().is_some_and(names_credential)) =>
-            {
-                Self::Credential
+            // The key of a selector, of a pair, or of an entry in a Secret.
+            "key" if has(&["operator", "effect", "value"]) => return Self::Ordinary,
+            "key" if has(&["name", "secretName", "existingSecret", "path"]) && self != Self::Group => {
+                return Self::Doubtful;
             }
-            _ if key.contains("checksum") && key.contains("secret") => Self::Credential,
-            _ if names_credential(key) && key.to_lowercase().ends_with("secret") => Self::SecretOrItsName,
-            _ if names_credential(key) => Self::Credential,
-            _ => Self::Ordinary,
+            "key" if has(&["name", "secretName"]) && sibling("key").is_some_and(shape::is_wordy) => {
+                return Self::Doubtful;
+            }
+            "key" if self == Self::KeyOwner => return Self::Likely,
+            "secretKey" if sibling("secretName").or_else(|| sibling("remoteRef")).is_some() => return Self::Doubtful,
+            "secret" if has(&["key"]) && sibling("key").is_some_and(shape::is_wordy) => return Self::NameOfSecret,
+            "url" if self == Self::Webhook => return self,
+            _ => {}
+        }
+        let named = place_under(key);
+        match named {
+            _ if self == Self::Identifier && named == Self::Ordinary => self,
+            _ if !self.holds_credentials() || named.holds_credentials() => named,
+            Self::NameOfSecret | Self::DigestOfSecret => named,
+            Self::Doubtful if key.ends_with("Key") || key.ends_with("Keys") => named,
+            Self::Identifier if is_property(key) => named,
+            _ if is_property(key) => Self::Doubtful,
+            _ => Self::Group,
         }
     }
 
-    /// `["--password", "x"]`.
+    /// Whether the members of a map in this place are credentials.
+    pub(super) fn holds_credentials(self) -> bool {
+        matches!(self, Self::Credential | Self::SecretOrItsName | Self::Group | Self::Secrets)
+    }
+
+    /// The place of a list's item. A list may be a command line: `["--password", "x"]`.
     pub fn of_item(self, list: &[Value], index: usize) -> Self {
-        let is_flag = |item: &Value| {
-            item.as_str()
-                .is_some_and(|text| text.starts_with('-') && !text.contains(['=', ' ']) && names_credential(text))
-        };
-        let follows_flag = self == Self::Ordinary
-            && index > 0
-            && is_flag(&list[index - 1])
-            && !text_of(&list[index]).starts_with(['-', '$']);
-        if follows_flag { Self::Credential } else { self }
+        self.of_argument(index, &|at| list[at].as_str().unwrap_or_default())
     }
 
+    pub(super) fn of_argument<'a>(self, index: usize, word: &dyn Fn(usize) -> &'a str) -> Self {
+        if self.holds_credentials() || matches!(self, Self::Schema | Self::Encoded | Self::Sealed) {
+            return self;
+        }
+        commands::argument(index, word).map_or(self, |(place, _)| place)
+    }
+
+    /// Whether the place alone makes a scalar secret, or a part of it.
     pub fn hides(self, scalar: &Value) -> bool {
-        match self {
-            Self::Credential | Self::SecretOrItsName => holds_credential(scalar),
-            Self::Encoded | Self::Sealed => !scalar.is_null(),
-            Self::Ordinary | Self::Schema => false,
+        match scalar {
+            Value::Null => false,
+            _ => self.secret_part(&text_of(scalar)).is_some(),
         }
     }
+
+    /// The part of a text that is secret for standing here.
+    pub(super) fn secret_part(self, whole: &str) -> Option<Range<usize>> {
+        match self {
+            Self::Ordinary | Self::Schema | Self::Identifier | Self::KeyOwner => return None,
+            Self::Encoded | Self::Sealed => return Some(0..whole.len()),
+            Self::Webhook => return urls::webhook_secret(whole),
+            _ => {}
+        }
+        let mut text = whole.trim();
+        let mut start = 0;
+        if let Some((scheme, rest)) = whole.trim_start().split_once(' ')
+            && SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known))
+        {
+            text = rest.trim();
+            start = whole.trim_end().len() - text.len();
+        }
+        if text.is_empty() || shape::is_switch(text) || shape::is_path(text) {
+            return None;
+        }
+        if shape::is_reference(text) {
+            let default = default_of_variable(text)?;
+            let start = whole.trim_end().len() - text.len() + default.start;
+            return self.secret_part(&text[default.clone()]).map(|_| start..start + default.len());
+        }
+        if urls::is_url(text) {
+            return if self.holds_credentials() { urls::webhook_secret(whole) } else { None };
+        }
+        let is_secret = match self {
+            Self::Doubtful => shape::is_credential_like(text),
+            Self::NameOfSecret => !shape::is_object_name(text) && shape::is_credential_like(text),
+            Self::Secrets => !shape::is_object_name(text),
+            Self::SecretOrItsName => !is_evidently_a_name(text),
+            Self::Likely | Self::Group => !shape::is_measure(text) && !shape::is_address(text),
+            _ => true,
+        };
+        is_secret.then_some(start..whole.len())
+    }
+}
+
+/// A member as `Place::of_key` sees it. What is set but is no string still counts as present.
+pub(super) fn sibling_text(member: &Value) -> &str {
+    match member {
+        Value::String(text) => text,
+        Value::Null => "",
+        _ => "?",
+    }
+}
+
+/// The fallback in `${PASSWORD:-fallback}`, or in Spring's `${PASSWORD:fallback}`.
+fn default_of_variable(text: &str) -> Option<Range<usize>> {
+    let (name, rest) = text.strip_prefix("${")?.strip_suffix('}')?.split_once(':')?;
+    // In `${env:NAME}` and `${file:/path}`, the first word says where to look.
+    let is_source = name.bytes().all(|byte| byte.is_ascii_alphabetic()) && name.starts_with(char::is_lowercase);
+    if (is_source && !rest.starts_with(['-', '='])) || rest.starts_with(['?', '+']) || name.contains('}') {
+        return None;
+    }
+    let default = rest.strip_prefix(['-', '=']).unwrap_or(rest);
+    Some(text.len() - 1 - default.len()..text.len() - 1)
+}
+
+fn is_evidently_a_name(text: &str) -> bool {
+    let endings = ["-tls", "-cert", "-certs", "-ca", "-credentials", "-creds", "-config"];
+    shape::is_object_name(text) && endings.iter().any(|ending| text.ends_with(ending))
 }
 
 /// Calls `found` with each scalar of a value, its place, and the key above it.
@@ -75,58 +199,15 @@ pub fn scalars<'v>(value: &'v Value, place: Place, key: &'v str, found: &mut imp
     match value {
         _ if place == Place::Schema => {}
         Value::Object(map) => {
-            map.iter().for_each(|(key, member)| scalars(member, place.of_member(value, key), key, found))
+            for (key, member) in map {
+                scalars(member, place.of_member(value, key), key, found);
+            }
         }
         Value::Array(list) => {
-            list.iter().enumerate().for_each(|(at, item)| scalars(item, place.of_item(list, at), key, found))
+            for (at, item) in list.iter().enumerate() {
+                scalars(item, place.of_item(list, at), key, found);
+            }
         }
         scalar => found(scalar, place, key),
-    }
-}
-
-/// Adds the secrets in an object or in a chart's values, and the names that are no secret.
-pub fn collect_secrets(value: &Value, known: &mut KnownSecrets) {
-    scalars(value, Place::Ordinary, "", &mut |scalar, place, key| {
-        let text = text_of(scalar);
-        match place {
-            Place::Encoded => known.add(
-                &BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_else(|_| text.as_bytes().to_vec()),
-            ),
-            Place::Sealed if key.contains('/') => {
-                collect_secrets(&serde_json::from_str(&text).unwrap_or_default(), known)
-            }
-            _ if place.hides(scalar) => known.add(text.as_bytes()),
-            _ => credential_spans(&text).into_iter().for_each(|span| known.add(text[span].as_bytes())),
-        }
-    });
-    // Elsewhere than in these places, an ordinary-looking field may well hold a secret's value.
-    if value["apiVersion"].is_string() {
-        let metadata = &value["metadata"];
-        let labels = members(&metadata["labels"])
-            .filter(|(key, _)| key.starts_with("app.kubernetes.io/") || *key == "helm.sh/chart")
-            .map(|(_, label)| label);
-        [&metadata["name"], &metadata["namespace"]]
-            .into_iter()
-            .chain(labels)
-            .filter_map(Value::as_str)
-            .for_each(|name| known.add_public(name));
-        references(value, &mut |name| known.add_name_of_secret(name));
-        metadata["name"]
-            .as_str()
-            .filter(|_| value["kind"] == "Secret")
-            .into_iter()
-            .for_each(|name| known.add_name_of_secret(name));
-    }
-}
-
-/// The names by which an object refers to Secrets.
-fn references<'v>(value: &'v Value, found: &mut impl FnMut(&'v str)) {
-    items(value).iter().for_each(|item| references(item, found));
-    for (key, member) in members(value).filter(|(key, _)| *key != "openAPIV3Schema") {
-        match key.as_str() {
-            "secretName" => member.as_str().into_iter().for_each(&mut *found),
-            "secretKeyRef" | "secretRef" => member["name"].as_str().into_iter().for_each(&mut *found),
-            _ => references(member, found),
-        }
     }
 }

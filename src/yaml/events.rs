@@ -3,6 +3,7 @@
 use super::Error;
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use std::io::{Chain, Read};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub enum Event {
@@ -29,6 +30,8 @@ pub struct Events<'a> {
     parser: Parser<Chain<&'a [u8], &'static [u8]>>,
     /// Where the latest event began.
     pub line: usize,
+    /// The bytes that the latest event was read from.
+    pub span: Range<usize>,
     /// The line after the last, if that one has text but no newline.
     past_open_line: Option<usize>,
 }
@@ -39,7 +42,7 @@ impl<'a> Events<'a> {
         let ending: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
         let mut parser = Parser::new();
         parser.set_input(text.as_bytes().chain(ending));
-        Self { parser, line: 1, past_open_line: None }
+        Self { parser, line: 1, span: 0..0, past_open_line: None }
     }
 
     /// Kubernetes ends a manifest's last line if it is open. In any other file, a block that ends there has no newline.
@@ -64,6 +67,7 @@ impl<'a> Events<'a> {
                     Error::at(line, [error.problem(), error.context().unwrap_or_default()].join(" ").trim_end())
                 })?;
             self.line = event.start_mark.line as usize + 1;
+            self.span = event.start_mark.index as usize..event.end_mark.index as usize;
             return Ok(match event.data {
                 EventData::StreamStart { .. } | EventData::DocumentEnd { .. } => continue,
                 EventData::StreamEnd => Event::StreamEnd,

@@ -3,6 +3,7 @@
 mod budget;
 mod events;
 mod load;
+pub mod located;
 pub mod print;
 mod resolve;
 

@@ -1,0 +1,214 @@
+//! Finds the secrets in a text: those that it shows by itself, and the known ones in any spelling.
+
+mod finder;
+mod quotes;
+
+use super::names::is_english;
+use super::place::sibling_text;
+use super::text::secrets_in;
+use super::vocabulary::Vocabulary;
+use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans};
+use crate::object::text_of;
+use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
+use finder::Finder;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::Value;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+/// Passwords that are also everyday words in manifests. Hiding each would spell the password out.
+static EVERYDAY: Vocabulary = Vocabulary::new(
+    "admin administrator root user guest test testing default example demo local localhost postgres
+     postgresql mysql mariadb redis mongo mongodb rabbitmq elastic minio public private production
+     staging development info debug warn warning error http https name value data config server client",
+);
+
+pub struct Scrubber {
+    /// The spellings that are found anywhere, even within a longer word.
+    distinctive: Finder,
+    /// Short or plain credentials, which are found only as whole words.
+    words: Finder,
+    /// Every known value, for what a message puts in quotes.
+    values: HashSet<String>,
+    credentials: BTreeSet<String>,
+    public: BTreeSet<String>,
+    names_of_secrets: BTreeSet<String>,
+}
+
+impl Scrubber {
+    pub(super) fn new(known: &KnownSecrets) -> Self {
+        let mut spellings = BTreeSet::new();
+        let mut values = HashSet::new();
+        for value in &known.values {
+            let text = str::from_utf8(value).ok();
+            if value.len() >= 6 {
+                spellings.insert(BASE64_STANDARD.encode(value));
+            }
+            if let Some(text) = text {
+                if known.public.contains(text) {
+                    continue;
+                }
+                values.extend([text.to_owned(), BASE64_STANDARD.encode(value)]);
+                if !is_distinctive(text) {
+                    continue;
+                }
+                spellings.extend(escaped_spellings(text));
+            }
+            if value.len() >= 6 {
+                let encoded = (0..3).map(|offset| within_base64(value, offset));
+                spellings.extend(encoded.filter(|spelling| spelling.len() >= 8));
+            }
+        }
+
+        let public_words: HashSet<&str> = known.public.iter().flat_map(|name| name.split(['-', '.'])).collect();
+        let mut words = BTreeSet::new();
+        for credential in &known.credentials {
+            let is_number = credential.bytes().all(|byte| byte.is_ascii_digit());
+            let is_everyday = EVERYDAY.has(&credential.to_lowercase())
+                || public_words.contains(credential.as_str())
+                || known.public.contains(credential)
+                || is_english(credential);
+            if credential.len() >= if is_number { 6 } else { 4 } && !is_everyday && !is_distinctive(credential) {
+                words.insert(credential.clone());
+            }
+        }
+        Self {
+            distinctive: Finder::new(spellings),
+            words: Finder::new(words),
+            values,
+            credentials: known.credentials.clone(),
+            public: known.public.clone(),
+            names_of_secrets: known.names_of_secrets.clone(),
+        }
+    }
+
+    pub fn is_name_of_secret(&self, text: &str) -> bool {
+        self.names_of_secrets.contains(text)
+    }
+
+    /// Where a text holds a known secret that cannot be there by chance.
+    pub fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
+        self.distinctive.find(text)
+    }
+
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        self.spans_at(text, Place::Ordinary)
+    }
+
+    /// Every secret of a text that stands in this place, in order and apart.
+    pub fn spans_at(&self, text: &str, place: Place) -> Vec<Range<usize>> {
+        let mut spans = self.known_spans(text);
+        if place == Place::Schema {
+            return merge_spans(spans);
+        }
+        spans.extend(self.words.find(text).into_iter().filter(|span| is_whole_word(text, span)));
+        for found in secrets_in(text, place) {
+            let may_be_a_name = matches!(found.place, Place::SecretOrItsName | Place::Secrets | Place::Group);
+            if !(may_be_a_name && self.is_name_of_secret(&text[found.span.clone()])) {
+                spans.push(found.span);
+            }
+        }
+        merge_spans(spans)
+    }
+
+    pub fn scrub(&self, text: &str) -> String {
+        replace_spans(text, self.spans(text), |_| HIDDEN)
+    }
+
+    /// Masks a message of Helm, the server or a parser. What it quotes is hidden however short.
+    pub fn scrub_message(&self, message: &str) -> String {
+        let mut spans = self.spans_in_message(message);
+        spans.extend(quotes::secret_spans(self, message));
+        replace_spans(message, spans, |_| HIDDEN)
+    }
+
+    /// In a message, `password: is required` says what is wrong with a field, and is not its value.
+    fn spans_in_message(&self, message: &str) -> Vec<Range<usize>> {
+        let mut spans = self.known_spans(message);
+        spans.extend(self.words.find(message).into_iter().filter(|span| is_whole_word(message, span)));
+        for found in secrets_in(message, Place::Ordinary) {
+            let text = &message[found.span.clone()];
+            if !quotes::is_explanation(&message[..found.span.start], text) && !self.public.contains(text) {
+                spans.push(found.span);
+            }
+        }
+        spans
+    }
+
+    /// Masks a tree that stands alone in this place.
+    pub fn mask(&self, value: &mut Value, place: Place) {
+        match value {
+            Value::Object(map) => {
+                let places: Vec<Place> = {
+                    let sibling = |name: &str| map.get(name).map(sibling_text);
+                    map.keys().map(|key| place.of_key(key, &sibling)).collect()
+                };
+                for (member, place) in map.values_mut().zip(places) {
+                    self.mask(member, place);
+                }
+            }
+            Value::Array(list) => {
+                let places: Vec<Place> = (0..list.len()).map(|at| place.of_item(list, at)).collect();
+                for (item, place) in list.iter_mut().zip(places) {
+                    self.mask(item, place);
+                }
+            }
+            Value::Null => {}
+            scalar => {
+                let text = text_of(scalar);
+                let spans = self.spans_at(&text, place);
+                if !spans.is_empty() {
+                    *scalar = replace_spans(&text, spans, |_| HIDDEN).into();
+                }
+            }
+        }
+    }
+}
+
+/// Whether finding this text elsewhere is more than chance: `postgres` turns up everywhere.
+fn is_distinctive(text: &str) -> bool {
+    let is_word = text.strip_prefix(char::is_uppercase).unwrap_or(text).chars().all(|c| c.is_ascii_lowercase());
+    let shortest = if is_word {
+        12
+    } else if text.chars().all(|c| c.is_ascii_digit() || c == '.') {
+        10
+    } else if text.contains(|c: char| c.is_ascii_digit()) {
+        6
+    } else {
+        8
+    };
+    text.len() >= shortest && !is_english(text)
+}
+
+fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
+    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+}
+
+/// A text as it is, and as JSON, Go, URLs, XML and single quotes write it.
+fn escaped_spellings(text: &str) -> Vec<String> {
+    let mut spellings = vec![text.to_owned()];
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return spellings;
+    }
+    let json = Value::from(text).to_string();
+    let json = &json[1..json.len() - 1];
+    let in_url = percent_encode(text.as_bytes(), URL_ESCAPED).to_string();
+    let in_xml = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    spellings.extend([
+        json.replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e"),
+        json.to_owned(),
+        in_url.replace("%20", "+"),
+        in_url,
+        in_xml.replace('"', "&#34;").replace('\'', "&#39;"),
+        in_xml,
+        text.replace('\'', "''"),
+    ]);
+    spellings
+}
+
+/// The characters that `value` alone decides when it stands `offset` bytes into longer base64.
+fn within_base64(value: &[u8], offset: usize) -> String {
+    let encoded = BASE64_STANDARD_NO_PAD.encode([&[0; 2][..offset], value].concat());
+    encoded[(offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6].to_owned()
+}

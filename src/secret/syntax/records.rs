@@ -1,0 +1,43 @@
+//! Lines in which only its position says that a field is a password.
+
+use crate::secret::Place;
+use crate::secret::text::Search;
+
+pub fn search(search: &mut Search) {
+    for line in search.text.lines().map(str::trim) {
+        if line.starts_with("user ") {
+            search_access_rule(search, line);
+        } else if let Some(password) = password_of_pgpass(line).or_else(|| password_of_user_list(line)) {
+            search.judge(search.span_of(password), Place::Credential);
+        }
+    }
+}
+
+/// Redis: `user app on >password ~* +@all`, with `#` before a hash.
+fn search_access_rule(search: &mut Search, line: &str) {
+    for word in line.split_ascii_whitespace() {
+        if let Some(password) = word.strip_prefix(['>', '#']) {
+            search.judge(search.span_of(password), Place::Credential);
+        }
+    }
+}
+
+/// PostgreSQL: `host:port:database:user:password`.
+fn password_of_pgpass(line: &str) -> Option<&str> {
+    let mut fields = line.splitn(5, ':');
+    let (host, port, database, user) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
+    let is_name =
+        |field: &str| field == "*" || (field.starts_with(char::is_alphabetic) && !field.contains([' ', '/', ',', '"']));
+    let is_port = port == "*" || (port.len() >= 4 && port.parse::<u16>().is_ok());
+    let is_record = is_port && is_name(database) && is_name(user) && !host.contains([' ', '"']);
+    // An IPv6 address has more fields, and no other letters than hexadecimal ones.
+    let is_address = line.bytes().all(|byte| byte.is_ascii_hexdigit() || b":/".contains(&byte));
+    if is_record && !is_address { fields.next() } else { None }
+}
+
+/// PgBouncer: `"user" "password"`.
+fn password_of_user_list(line: &str) -> Option<&str> {
+    let (user, password) = line.strip_prefix('"')?.strip_suffix('"')?.split_once("\" \"")?;
+    let is_user = user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.@".contains(&byte));
+    (is_user && !password.contains("\" \"")).then_some(password)
+}
