@@ -1,11 +1,12 @@
 //! Plays the files in `tests/scenarios/`, one test for each.
 //!
-//! `RDIFF_SCENARIO=a,b` picks the scenarios whose names hold one of those words, and `RDIFF_MODES=3,3-4ssa` the modes.
+//! `RDIFF_SCENARIO=a,b` picks the scenarios whose names hold one of those words, and
+//! `RDIFF_MODES=3,3-4ssa` the modes.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::differential::runner::play;
-use crate::differential::scenario::{Mode, Scenario};
+use crate::differential::scenario::{MODES, Mode, Scenario};
 use crate::support::{Cluster, ROOT, in_parallel, text};
 
 macro_rules! topics {
@@ -40,23 +41,71 @@ fn every_file_is_played() {
     }
 }
 
-fn picked(variable: &str, wanted: impl Fn(&str) -> bool) -> bool {
-    std::env::var(variable).map_or(true, |words| words.split(',').any(wanted))
+/// What the two variables pick. An empty list picks everything.
+struct Selection {
+    words: Vec<String>,
+    modes: Vec<String>,
+}
+
+impl Selection {
+    fn new(words: &str, modes: &str) -> Self {
+        let list = |text: &str| text.split_terminator(',').map(str::to_owned).collect();
+        Self { words: list(words), modes: list(modes) }
+    }
+
+    fn from_environment() -> Self {
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        Self::new(&variable("RDIFF_SCENARIO"), &variable("RDIFF_MODES"))
+    }
+
+    fn modes_of(&self, scenario: &Scenario) -> Vec<Mode> {
+        if !self.words.is_empty() && !self.words.iter().any(|word| scenario.name.contains(word)) {
+            return Vec::new();
+        }
+        let mut modes = scenario.modes();
+        modes.retain(|mode| self.modes.is_empty() || self.modes.iter().any(|name| name == mode.name));
+        modes
+    }
+
+    /// A word or mode that picks no play in any topic. A run with one would pass by doing nothing.
+    fn mistake(&self) -> Option<&str> {
+        if let Some(unknown) = self.modes.iter().find(|name| !MODES.iter().any(|mode| mode.name == *name)) {
+            return Some(unknown);
+        }
+        for word in &self.words {
+            let mut scenarios = TOPICS.iter().flat_map(|topic| Scenario::load(topic));
+            if !scenarios.any(|scenario| scenario.name.contains(word) && !self.modes_of(&scenario).is_empty()) {
+                return Some(word);
+            }
+        }
+        None
+    }
+}
+
+#[test]
+fn a_selection_that_picks_nothing_is_a_mistake() {
+    assert_eq!(Selection::new("hook-changes,rollback", "3,4").mistake(), None);
+    assert_eq!(Selection::new("hook-changes,hook-chagnes", "").mistake(), Some("hook-chagnes"));
+    assert_eq!(Selection::new("hook-changes", "3-4ssa").mistake(), Some("hook-changes"));
+    assert_eq!(Selection::new("", "3,5").mistake(), Some("5"));
 }
 
 fn play_topic(topic: &str) {
+    let selection = Selection::from_environment();
+    if let Some(mistake) = selection.mistake() {
+        panic!("{mistake:?} in RDIFF_SCENARIO or RDIFF_MODES picks no play");
+    }
     let server = Cluster::shared().api.get("/version").unwrap();
     let kubernetes = semver::Version::new(1, text(&server["minor"]).parse().unwrap(), 0);
     let scenarios = Scenario::load(topic);
-    let plays: Vec<(&Scenario, Mode)> = scenarios
-        .iter()
-        .filter(|scenario| picked("RDIFF_SCENARIO", |word| scenario.name.contains(word)))
-        .flat_map(|scenario| scenario.modes().into_iter().map(move |mode| (scenario, mode)))
-        .filter(|(_, mode)| picked("RDIFF_MODES", |name| name == mode.name))
-        .filter(|(scenario, mode)| {
-            scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version())
-        })
-        .collect();
+    let mut plays = Vec::new();
+    for scenario in &scenarios {
+        for mode in selection.modes_of(scenario) {
+            if scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version()) {
+                plays.push((scenario, mode));
+            }
+        }
+    }
 
     let reports = in_parallel(2, &plays, |&(scenario, mode)| {
         let faults = catch_unwind(AssertUnwindSafe(|| play(scenario, mode)))

@@ -30,7 +30,8 @@
 - name: null-replicas
   old: {web: {spec: {replicas: null}}}
   then: [kubectl: scale deployment/web --replicas 4]
-  drift: any
+  drift: Deployment spec.replicas
+  fate: {client: reverted, server: conflict}
   fails: {server: conflict Deployment replicas}
 - {name: null-pod-annotations, old: {web: {podMetadata: {annotations: null}}}, then: [kubectl: rollout restart deployment/web]}
 - {name: empty-pod-annotations, old: {web: {podMetadata: {annotations: {}}}}, then: [kubectl: rollout restart deployment/web]}
@@ -42,8 +43,8 @@
 - name: null-label-beside-others
   old: {config: {labels: {tier: null, team: shop}}}
   new: {config: {labels: {tier: null, team: web}}}
-- {name: numeric-label, old: config, new: {config: {labels: {version: 2}}}, fails: error}
-- {name: boolean-annotation, old: config, new: {config: {annotations: {scrape: true}}}, fails: error}
+- {name: numeric-label, old: config, new: {config: {labels: {version: 2}}}, fails: invalid ConfigMap labels.version}
+- {name: boolean-annotation, old: config, new: {config: {annotations: {scrape: true}}}, fails: invalid ConfigMap annotations.scrape}
 - {name: unknown-field, old: web, new: {web: {container: {surplus: 1}}}, fails: {server: invalid Deployment}}
 - name: unknown-field-without-validation
   modes: "4"
@@ -58,7 +59,7 @@
 - name: generated-name
   old: config
   new: [config, "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: made-}}"]
-  fails: error
+  fails: invalid ConfigMap
 - name: string-data-key-is-dropped
   old: {secret: {stringData: {user: admin, token: first-token}}}
   new: {secret: {stringData: {user: root}}}

@@ -43,7 +43,7 @@
   old: [config, budget]
   then: [manifest: [config, *removed]]
   fails: api-not-served PodDisruptionBudget
-  drift: any
+  drift-error: no longer serves policy/v1beta1
 - {name: invalid-new-object, old: config, new: [config, broken], fails: invalid ConfigMap, server-only: true}
 - {name: invalid-update, old: web, new: {web: {spec: {replicas: -1}}}, fails: invalid Deployment, server-only: true}
 - name: blockers-of-several-kinds

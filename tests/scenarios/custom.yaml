@@ -126,7 +126,7 @@
   - kubectl: api-resources
   new: config
   fails: api-not-served Gadget
-  drift: any
+  drift-alone: Gadget missing
 - name: api-service-is-patched-like-a-custom-resource
   modes: "3"
   own-cluster: true

@@ -4,7 +4,7 @@
   old: config
   then: [failed-upgrade: [{config: {data: {color: blue, size: large}}}, extra, broken]]
   new: {config: {data: {color: green}}}
-  drift: any
+  drift: [settings data.color half-applied, settings data.size half-applied, extra whole half-applied]
 - name: half-applied-revision-is-drift
   old: config
   then: [failed-upgrade: [{config: {data: {color: blue}}}, broken]]
@@ -14,8 +14,8 @@
   old: config
   then: [failed-upgrade: [config, {extra: {data: {size: large}}}, broken]]
   new: [config, extra]
-  drift: any
-- {name: failed-revision-that-changed-nothing, old: config, then: [failed-upgrade: [config, broken]], drift: any}
+  drift: extra whole half-applied
+- {name: failed-revision-that-changed-nothing, old: config, then: [failed-upgrade: [config, broken]]}
 - name: failed-install-is-upgraded
   then: [failed-install: [config, extra, broken]]
   new: &facts |
@@ -24,24 +24,25 @@
     metadata: {name: settings}
     data: {facts: "{{ .Release.Revision }} {{ .Release.IsInstall }} {{ .Release.IsUpgrade }}"}
   flags: --install
-  drift: any
+  # The install never made this object, but with no deployed revision it counts as missing.
+  drift: broken missing
 - {name: superseded-with-none-deployed, old: [config, extra], then: [status: superseded], new: *facts}
 - name: highest-of-several-deployed
   old: config
   then: [upgrade: [config, extra], status: failed, upgrade: [config, account], helm: rollback rel 2]
   new: *facts
-- {name: pending-install, old: config, then: [status: pending-install], fails: release-state, drift: any}
-- {name: pending-upgrade, old: config, then: [upgrade: extra, status: pending-upgrade], fails: release-state, drift: any}
-- {name: pending-rollback, modes: "3", old: config, then: [status: pending-rollback], flags: --install, fails: release-state, drift: any}
-- {name: uninstalling, old: config, then: [status: uninstalling], fails: release-state, drift: any}
-- {name: uninstalled-with-history, old: config, then: [helm: uninstall rel --keep-history], fails: [error], drift: any}
+- {name: pending-install, old: config, then: [status: pending-install], fails: release-state}
+- {name: pending-upgrade, old: config, then: [upgrade: extra, status: pending-upgrade], fails: release-state}
+- {name: pending-rollback, modes: "3", old: config, then: [status: pending-rollback], flags: --install, fails: release-state}
+- {name: uninstalling, old: config, then: [status: uninstalling], fails: release-state}
+- {name: uninstalled-with-history, old: config, then: [helm: uninstall rel --keep-history], fails: release-state}
 - name: uninstalled-and-installed-again
   modes: 3 4 3-4
   old: [config, extra]
   then: [helm: uninstall rel --keep-history]
   new: *facts
   flags: --install
-- {name: absent-release, new: config, fails: error}
+- {name: absent-release, new: config, fails: release-state}
 - {name: record-without-gzip, old: config, then: [status: deployed], new: *facts}
 - name: config-map-driver
   env: {HELM_DRIVER: configmap}

@@ -1,6 +1,9 @@
 # Hooks, which are no part of the release's objects but can stop an upgrade.
 - {name: hook-runs-again-unchanged, old: [config, hook]}
 - {name: hook-changes, old: [config, hook], new: [config, {hook: {data: {step: two}}}]}
+- name: hook-changes-beside-one-that-does-not
+  old: [config, {hook: {data: {step: one}}}, &after {hook: {name: after, annotations: {helm.sh/hook: post-upgrade}}}]
+  new: [config, {hook: {data: {step: two}}}, *after]
 - {name: hook-is-added, old: config, new: [config, {hook: {annotations: {helm.sh/hook: post-upgrade}}}]}
 - {name: hook-outlives-the-chart, old: [config, hook], new: config}
 - {name: hook-is-cleaned-up, old: [config, {hook: {annotations: {helm.sh/hook-delete-policy: hook-succeeded}}}]}

@@ -4,7 +4,6 @@
 - name: ownership-marks-removed-by-hand
   old: config
   then: [kubectl: label configmap settings app.kubernetes.io/managed-by-, kubectl: annotate configmap settings meta.helm.sh/release-name-]
-  drift: any
 - {name: new-object-belongs-to-nobody, given: extra, old: config, new: [config, extra], fails: ownership ConfigMap}
 - name: new-object-belongs-to-another-release
   given: {extra: {labels: &managed {app.kubernetes.io/managed-by: Helm}, annotations: {meta.helm.sh/release-name: other, meta.helm.sh/release-namespace: $NS}}}
@@ -55,7 +54,6 @@
   then: [kubectl: label hpa web app.kubernetes.io/managed-by-]
   new: autoscaler
   fails: ownership HorizontalPodAutoscaler
-  drift: any
 - {name: namespace-changes, given: namespace, old: config, new: {config: {namespace: $NS-other}}}
 - {name: namespace-is-spelled-out, old: config, new: {config: {namespace: $NS}}}
 - {name: namespace-on-a-cluster-scoped-object, old: cluster-role, new: {cluster-role: {namespace: elsewhere}}}
@@ -84,6 +82,5 @@
   old: [config, extra]
   then: [kubectl: annotate --overwrite configmap extra meta.helm.sh/release-name=other]
   new: config
-  drift: any
 - {name: dropped-object-has-a-finalizer, old: [config, claim], new: config}
 - {name: chart-renders-nothing, old: [config, web], new: "# nothing"}

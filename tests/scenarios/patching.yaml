@@ -159,7 +159,6 @@
   old: {config: {finalizers: [example.test/hold]}}
   then: [kubectl: delete configmap settings --wait=false]
   new: {config: {finalizers: [example.test/hold], data: {color: blue}}}
-  drift: any
 - name: aggregated-rules-are-wiped
   old: {cluster-role: {rules: [], aggregationRule: {clusterRoleSelectors: [matchLabels: {part-of: $NS}]}}}
   then:

@@ -9,8 +9,8 @@
   then: [upgrade: &blue {config: {data: {color: blue}}}, upgrade: [{config: {data: {color: green}}}, extra]]
   command: rollback rel 1
 - {name: rollback-to-the-current-revision, old: config, command: rollback rel 1}
-- {name: rollback-to-a-missing-revision, old: config, command: rollback rel 7, fails: error}
-- {name: rollback-with-no-earlier-revision, old: config, command: rollback rel, fails: error}
+- {name: rollback-to-a-missing-revision, old: config, command: rollback rel 7, fails: "error: has no revision 7"}
+- {name: rollback-with-no-earlier-revision, old: config, command: rollback rel, fails: "error: has no revision 0"}
 - name: rollback-meets-an-edit
   old: [web, widget]
   then:
@@ -44,9 +44,14 @@
   old: config
   then: [failed-upgrade: [{config: {data: {size: large}}}, extra, broken]]
   command: rollback rel 1
-  drift: any
-- {name: rollback-from-a-pending-revision, old: config, then: [upgrade: *blue, status: pending-upgrade], command: rollback rel 1, drift: any}
-- {name: rollback-of-an-uninstall, old: config, then: [helm: uninstall rel --keep-history], command: rollback rel 1, drift: any}
+  drift: [settings data.size half-applied, extra whole half-applied]
+- {name: rollback-from-a-pending-revision, old: config, then: [upgrade: *blue, status: pending-upgrade], command: rollback rel 1}
+- name: rollback-of-an-uninstall
+  old: config
+  then: [helm: uninstall rel --keep-history]
+  command: rollback rel 1
+  # Helm itself deleted this object, but with no deployed revision it counts as missing.
+  drift: settings missing
 - name: rollback-meets-an-object-that-it-no-longer-lists
   modes: 3 4 3-4
   old: [config, extra]

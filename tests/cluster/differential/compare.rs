@@ -45,7 +45,8 @@ impl<'a> Effect<'a> {
             .unwrap_or_default()
     }
 
-    /// How a plan's entry for this object is wrong, if it is. An object that the plan leaves out is `null`.
+    /// How a plan's entry for this object is wrong, if it is.
+    /// An object that the plan leaves out is `null`.
     pub fn fault_in(&self, entry: &Value) -> Option<String> {
         let (predicted, real) = (entry["action"].as_str().unwrap_or("none"), self.action());
         if predicted.replace("keep", "none") != real {
@@ -118,4 +119,42 @@ pub fn object_faults(release: &Value, before: &Snapshot, after: &Snapshot) -> Ve
         effect.fault_in(entry)
     };
     ids.into_iter().filter_map(|id| Some(format!("{id}: {}", fault(id)?))).collect()
+}
+
+/// Every way in which a plan's hooks differ from the change between Helm's own records of them.
+pub fn hook_faults(release: &Value, old: &[Value], new: &[Value]) -> Vec<String> {
+    let mut faults = Vec::new();
+    let (mut befores, mut afters) = (BTreeSet::new(), BTreeSet::new());
+    for hook in items(&release["hooks"]) {
+        let (before, after) = (&hook["before"], &hook["after"]);
+        let action = match (before.is_null(), after.is_null()) {
+            (true, false) => "create",
+            (false, true) => "delete",
+            _ if leaves(before) != leaves(after) => "update",
+            _ => "none",
+        };
+        if hook["action"] != action || (action == "update" && items(&hook["changes"]).is_empty()) {
+            faults.push(format!("hook {}: its action or changes belie its manifests", hook["name"]));
+        }
+        if matches!(action, "update" | "delete") {
+            befores.insert(hook_content(before));
+        }
+        if matches!(action, "update" | "create") {
+            afters.insert(hook_content(after));
+        }
+    }
+    let [old, new] = [old, new].map(|hooks| hooks.iter().map(hook_content).collect::<BTreeSet<_>>());
+    for (side, predicted, real) in [("before", befores, &old - &new), ("after", afters, &new - &old)] {
+        if predicted != real {
+            faults.push(format!("the changed hooks, {side}: predicted {predicted:?}, real {real:?}"));
+        }
+    }
+    faults
+}
+
+/// A hook as comparable text. A plan fills in the namespace that a manifest leaves out.
+fn hook_content(hook: &Value) -> String {
+    let mut leaves = leaves(hook);
+    leaves.remove("/metadata/namespace");
+    leaves.iter().map(|(path, value)| format!("{path}={value} ")).collect()
 }

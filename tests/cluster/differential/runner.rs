@@ -2,14 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::compare::{Effect, object_faults};
-use super::scenario::{Manifest, Mode, Scenario, Step};
+use super::compare::{Effect, hook_faults, object_faults};
+use super::scenario::{ByMode, Manifest, Mode, Scenario, Step};
 use super::snapshot::Snapshot;
 use crate::support::{
     Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, mirror_and_inject, text, wait_until,
 };
 
 const RELEASE: &str = "rel";
+/// Starts an entry of `fails` that gives an error's message, and not a blocker.
+const ERROR: &str = "error: ";
 
 struct Stage<'a> {
     scenario: &'a Scenario,
@@ -128,10 +130,16 @@ impl Stage<'_> {
         };
         let kubectl = |line: &str| self.sandbox.kubectl().line(&self.expand(line));
         match step {
-            Step::Kubectl(line) => drop(kubectl(line).ok()),
-            Step::Helm(line) => drop(self.helm(self.mode.installer).args(self.scoped(line)).ok()),
+            Step::Kubectl(line) => {
+                kubectl(line).ok();
+            }
+            Step::Helm(line) => {
+                self.helm(self.mode.installer).args(self.scoped(line)).ok();
+            }
             Step::Create(manifest) => self.sandbox.create(&self.expand(&manifest.text())),
-            Step::Upgrade(manifest) => drop(self.deploy("upgrade", manifest).ok()),
+            Step::Upgrade(manifest) => {
+                self.deploy("upgrade", manifest).ok();
+            }
             Step::FailedInstall(manifest) => assert_eq!(self.deploy("install", manifest).run().code, 1),
             Step::FailedUpgrade(manifest) => assert_eq!(self.deploy("upgrade", manifest).run().code, 1),
             Step::Status(status) => rewrite("/info/status", status.clone()),
@@ -172,19 +180,19 @@ impl Stage<'_> {
 
     fn judge(&self, who: &str, preview: &Outcome, truth: &Truth) -> Vec<String> {
         let expected = self.scenario.fails.get(self.mode);
-        if truth.error.is_some() && expected.contains(&"error") && preview.code == 1 {
-            return vec![];
+        if let Some(message) = expected.iter().find_map(|entry| entry.strip_prefix(ERROR)) {
+            return error_faults(preview, &self.expand(message));
         }
         let release = match release_in(preview) {
             Ok(release) => release,
             Err(fault) => return vec![fault],
         };
         let blockers = items(&release["blockers"]);
-        let mut faults = self.drift_faults(&release, &self.scenario.fate.get(self.mode));
+        let mut faults = self.drift_faults(&release, &self.scenario.drift, &self.scenario.fate.get(self.mode));
         match &truth.error {
             Some(_) if blockers.is_empty() && who == "reader" && self.scenario.server_only => return faults,
             Some(error) if blockers.is_empty() => faults.push(format!("no blocker, but Helm failed: {error:.300}")),
-            Some(_) if expected.is_empty() || expected == ["error"] => {}
+            Some(_) if expected.is_empty() => {}
             Some(_) => {
                 let describe = |blocker: &Value| {
                     [&blocker["reason"], &blocker["object"]["kind"], &blocker["path"]].map(text).join(" ")
@@ -195,6 +203,11 @@ impl Stage<'_> {
             None => {
                 faults.extend(blockers.iter().map(|blocker| format!("false blocker: {:.300}", blocker.to_string())));
                 faults.extend(object_faults(&release, &truth.before, &truth.after));
+                if let Some((old, new)) = truth.hooks()
+                    && !self.scenario.flags.contains("--no-hooks")
+                {
+                    faults.extend(hook_faults(&release, &old, &new));
+                }
             }
         }
         if faults.is_empty() && !truth.exit_codes().contains(&preview.code) {
@@ -204,15 +217,15 @@ impl Stage<'_> {
     }
 
     fn judge_drift_command(&self, outcome: &Outcome) -> Vec<String> {
-        // Some scenes leave a release that cannot be read.
-        if outcome.code == 1 && self.scenario.drift.get(self.mode) == ["any"] {
-            return vec![];
+        if let Some(message) = &self.scenario.drift_error {
+            return error_faults(outcome, message);
         }
         let release = match release_in(outcome) {
             Ok(release) => release,
             Err(fault) => return vec![fault],
         };
-        let mut faults = self.drift_faults(&release, &[]);
+        let expected = self.scenario.drift_alone.as_ref().unwrap_or(&self.scenario.drift);
+        let mut faults = self.drift_faults(&release, expected, &[]);
         let drifted = items(&release["objects"]).iter().any(|entry| !items(&entry["drift"]).is_empty());
         if outcome.code != if drifted { 3 } else { 0 } {
             faults.push(format!("exit code {}", outcome.code));
@@ -220,23 +233,18 @@ impl Stage<'_> {
         faults
     }
 
-    fn drift_faults(&self, release: &Value, fates: &[&str]) -> Vec<String> {
-        let expected = self.scenario.drift.get(self.mode);
-        if expected == ["any"] {
-            return vec![];
-        }
+    fn drift_faults(&self, release: &Value, expected: &ByMode, fates: &[&str]) -> Vec<String> {
         let (mut found, mut faults) = (Vec::new(), Vec::new());
         for entry in items(&release["objects"]) {
             for drift in items(&entry["drift"]) {
-                let (field, fate) =
-                    (format!("{} {}", text(&entry["kind"]), text(&drift["path"])), text(&drift["fate"]));
+                let (field, fate) = (describe_drift(entry, drift), text(&drift["fate"]));
                 if !fates.is_empty() && !fates.contains(&fate) && !self.scenario.varies {
                     faults.push(format!("{field}: fate {fate:?}, should be {fates:?}"));
                 }
                 found.push(field);
             }
         }
-        faults.extend(unmatched("drift", &expected, &found));
+        faults.extend(unmatched("drift", &expected.get(self.mode), &found));
         faults
     }
 }
@@ -253,7 +261,29 @@ fn release_in(outcome: &Outcome) -> Result<Value, String> {
     })
 }
 
-/// What was expected but not found, and the reverse. A pattern matches a text that holds each of its words.
+fn describe_drift(entry: &Value, drift: &Value) -> String {
+    let is_half_applied = drift["halfApplied"] == true;
+    let path = match text(&drift["path"]) {
+        "" if is_half_applied => "whole",
+        "" => "missing",
+        path => path,
+    };
+    let mark = if is_half_applied { " half-applied" } else { "" };
+    format!("{} {} {path}{mark}", text(&entry["kind"]), text(&entry["name"]))
+}
+
+/// A panic exits with 1 too.
+fn error_faults(preview: &Outcome, message: &str) -> Vec<String> {
+    let said = format!("{}{}", preview.stderr, preview.stdout).replace('\n', " ");
+    let has_panicked = said.contains("panicked") || said.contains("This is a bug");
+    if preview.code == 1 && said.contains(message) && !has_panicked {
+        return vec![];
+    }
+    vec![format!("should fail with {message:?}, but exits with {}: {said:.300}", preview.code)]
+}
+
+/// What was expected but not found, and the reverse.
+/// A pattern matches a text that holds each of its words.
 fn unmatched(what: &str, patterns: &[&str], found: &[String]) -> Vec<String> {
     let matches = |pattern: &str, text: &str| pattern.split(' ').all(|word| word.split('|').any(|w| text.contains(w)));
     let missed = patterns.iter().filter(|pattern| !found.iter().any(|text| matches(pattern, text)));
@@ -265,6 +295,28 @@ fn unmatched(what: &str, patterns: &[&str], found: &[String]) -> Vec<String> {
 }
 
 impl Truth {
+    /// The hooks that Helm had recorded before the command and after it, tests aside.
+    /// `None` if the newest record was not the one that the command started from.
+    fn hooks(&self) -> Option<(Vec<Value>, Vec<Value>)> {
+        let hooks_of = |record: &Record| {
+            let mut documents = Vec::new();
+            for hook in items(&record.release["hooks"]) {
+                if hook["events"] != json!(["test"]) {
+                    documents.push(helm_rdiff::yaml::load_first(text(&hook["manifest"])).unwrap());
+                }
+            }
+            documents
+        };
+        let old = match &self.old_record {
+            Some(record) if record.status() == "deployed" => hooks_of(record),
+            Some(_) => return None,
+            None => Vec::new(),
+        };
+        // An uninstall leaves no record, and changes no hook.
+        let new = self.new_record.as_ref().map_or_else(|| old.clone(), hooks_of);
+        Some((old, new))
+    }
+
     /// A line for each object that changed, hooks aside.
     fn changes(&self) -> Vec<String> {
         let ids: std::collections::BTreeSet<_> = self.before.0.keys().chain(self.after.0.keys()).collect();

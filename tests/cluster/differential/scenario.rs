@@ -67,6 +67,8 @@ pub struct Scenario {
     pub varies: bool,
     #[serde(default)]
     pub drift: ByMode,
+    pub drift_alone: Option<ByMode>,
+    pub drift_error: Option<String>,
     #[serde(default)]
     pub fate: ByMode,
 }
@@ -132,7 +134,8 @@ fn one_or_many(value: &Value) -> &[Value] {
     }
 }
 
-/// A document or a list of them. Each is literal text, the name of a part, or a map from that name to changes.
+/// A document or a list of them.
+/// Each is literal text, the name of a part, or a map from that name to changes.
 #[derive(Deserialize)]
 pub struct Manifest(Value);
 

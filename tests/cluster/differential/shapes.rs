@@ -1,4 +1,4 @@
-//! Draws objects from the shapes in `shapes.yaml`, and variants of them that differ in a few places.
+//! Draws objects from the shapes in `shapes.yaml`, and variants that differ in a few places.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::support::items;
 
-/// Each choice depends only on the seeds and on its place in the shape, so changing one leaves the rest alone.
+/// Each choice depends only on the seeds and on its place in the shape,
+/// so changing one leaves the rest alone.
 #[derive(Clone, Copy)]
 pub struct Draw {
     seed: u64,

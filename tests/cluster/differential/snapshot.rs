@@ -43,7 +43,8 @@ pub struct Snapshot(pub BTreeMap<Id, Vec<(String, Value)>>);
 impl Snapshot {
     /// Reads every object written since `audit` began, release records aside.
     ///
-    /// Taking them from the log rather than from manifests leaves nothing out, and relies on no code under test.
+    /// Taking them from the log rather than from manifests leaves nothing out,
+    /// and relies on no code under test.
     pub fn of_written(api: &Api, audit: &Audit) -> Self {
         let targets: BTreeSet<Target> = audit.writes().into_iter().map(|request| request.object).collect();
         let mut snapshot = Self::default();
@@ -101,7 +102,8 @@ const BOOKKEEPING: &[&str] = &[
 
 pub type Leaves<'a> = BTreeMap<String, &'a Value>;
 
-/// Each scalar and empty map by its path, less the server's bookkeeping. A null or an empty list counts as absent.
+/// Each scalar and empty map by its path, less the server's bookkeeping.
+/// A null or an empty list counts as absent.
 pub fn leaves(object: &Value) -> Leaves<'_> {
     static EMPTY: LazyLock<Value> = LazyLock::new(|| json!({}));
     fn walk<'a>(value: &'a Value, path: String, found: &mut Leaves<'a>) {
@@ -114,8 +116,12 @@ pub fn leaves(object: &Value) -> Leaves<'_> {
             Value::Object(map) if !map.values().all(Value::is_null) || path == "/metadata/annotations" => {
                 map.iter().for_each(|(key, member)| walk(member, format!("{path}/{key}"), found));
             }
-            Value::Object(_) => drop(found.insert(path, &EMPTY)),
-            _ => drop(found.insert(path, value)),
+            Value::Object(_) => {
+                found.insert(path, &EMPTY);
+            }
+            _ => {
+                found.insert(path, value);
+            }
         }
     }
     let mut found = Leaves::new();
