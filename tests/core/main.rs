@@ -2,4 +2,5 @@
 
 mod layers;
 mod merging;
+mod ownership;
 mod secrets;
