@@ -1,7 +1,9 @@
 //! Sets of field paths, which is what a manager owns.
+//!
+//! A port of `fieldpath.Set` in sigs.k8s.io/structured-merge-diff v6.3.0.
 
 use crate::model::schema::Shape;
-use crate::object::{Step, is_empty, members, text_of};
+use crate::object::{Map, Step, is_empty, members, text_of};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -14,21 +16,25 @@ pub struct FieldSet {
 }
 
 impl FieldSet {
-    /// Reads the `fieldsV1` of a `managedFields` entry.
+    /// Reads the `fieldsV1` of a `managedFields` entry. Upstream: `Set.FromJSON`.
     pub fn parse(fields: &Value) -> Self {
-        let children = members(fields).filter_map(|(key, inner)| {
+        let mut set = Self { is_member: fields.get(".").is_some(), children: BTreeMap::new() };
+        for (key, inner) in members(fields) {
+            let Some(step) = parse_step(key) else { continue };
             let mut child = Self::parse(inner);
             child.is_member |= child.children.is_empty();
-            Some((parse_step(key)?, child))
-        });
-        Self { is_member: fields.get(".").is_some(), children: children.collect() }
+            set.children.insert(step, child);
+        }
+        set
     }
 
-    /// The fields that applying this value claims.
+    /// The fields that applying this value claims. Upstream: `toFieldSetWalker`.
     pub fn of_value(value: &Value, shape: Shape<'_>) -> Self {
         let mut set = Self { is_member: shape.is_leaf(value), children: BTreeMap::new() };
         for (step, inner) in shape.children(value) {
             let mut child = Self::of_value(inner, shape.step(&step));
+            // A map's key and a list's item are claimed themselves. A struct's field is claimed
+            // only through what it holds, unless that is null or an empty map.
             child.is_member |= match &step {
                 Step::Field(name) => !shape.names(name) || (is_empty(inner) && !inner.is_array()),
                 _ => true,
@@ -49,6 +55,8 @@ impl FieldSet {
     }
 
     /// Adds each struct field that has something of the set below it.
+    ///
+    /// Upstream: `EnsureNamedFieldsAreMembers`.
     pub fn with_named_fields(mut self, shape: Shape<'_>) -> Self {
         for (step, child) in &mut self.children {
             *child = std::mem::take(child).with_named_fields(shape.step(step));
@@ -66,10 +74,15 @@ impl FieldSet {
         self
     }
 
+    /// Upstream: `Difference`.
     pub fn minus(&self, other: &Self) -> Self {
         let mut rest = Self { is_member: self.is_member && !other.is_member, children: BTreeMap::new() };
         for (step, ours) in &self.children {
-            rest.add(step.clone(), other.children.get(step).map_or_else(|| ours.clone(), |theirs| ours.minus(theirs)));
+            let child = match other.children.get(step) {
+                Some(theirs) => ours.minus(theirs),
+                None => ours.clone(),
+            };
+            rest.add(step.clone(), child);
         }
         rest
     }
@@ -78,32 +91,42 @@ impl FieldSet {
         self.minus(&self.minus(other))
     }
 
-    /// A copy of the value without the set's fields. As on the server, a map or list that this empties becomes null.
+    /// A copy of the value without the set's fields. A map or list that this empties becomes null.
+    ///
+    /// Upstream: `removeItemsWithSchema` (`typed/remove.go`).
     pub fn removed_from(&self, value: &Value, shape: Shape<'_>) -> Value {
-        let kept = shape.children(value).into_iter().filter_map(|(step, inner)| match self.children.get(&step) {
-            None => Some((step, inner.clone())),
-            Some(child) if child.is_member => None,
-            Some(child) => Some((step.clone(), child.removed_from(inner, shape.step(&step)))),
-        });
-        let rest = match value {
-            Value::Array(_) => kept.map(|(_, item)| item).collect(),
-            Value::Object(_) => kept
-                .filter_map(|(step, member)| if let Step::Field(name) = step { Some((name, member)) } else { None })
-                .collect(),
-            scalar => return scalar.clone(),
-        };
+        if !value.is_array() && !value.is_object() {
+            return value.clone();
+        }
+        let (mut kept_members, mut kept_items) = (Map::new(), Vec::new());
+        for (step, inner) in shape.children(value) {
+            let kept = match self.children.get(&step) {
+                None => inner.clone(),
+                Some(child) if child.is_member => continue,
+                Some(child) => child.removed_from(inner, shape.step(&step)),
+            };
+            if let Step::Field(name) = step {
+                kept_members.insert(name, kept);
+            } else {
+                kept_items.push(kept);
+            }
+        }
+        let rest = if value.is_array() { Value::Array(kept_items) } else { Value::Object(kept_members) };
         if is_empty(&rest) { Value::Null } else { rest }
     }
 }
 
+/// Upstream: `DeserializePathElement`.
 fn parse_step(key: &str) -> Option<Step> {
     let (kind, text) = key.split_once(':')?;
     let json = || serde_json::from_str::<Value>(text).ok();
     match kind {
         "f" => Some(Step::field(text)),
-        "k" => Some(Step::Key(
-            members(&json()?).map(|(name, value)| (name.clone(), text_of(value).into_owned())).collect(),
-        )),
+        "k" => {
+            let key = json()?;
+            let parts = members(&key).map(|(name, value)| (name.clone(), text_of(value).into_owned()));
+            Some(Step::Key(parts.collect()))
+        }
         "v" => Some(Step::Member(text_of(&json()?).into_owned())),
         "i" => text.parse().ok().map(Step::Index),
         _ => None,

@@ -1,28 +1,38 @@
 //! JSON merge patches (RFC 7386), which client-side Helm sends for custom resources.
+//!
+//! Helm creates them and the server applies them with github.com/evanphx/json-patch v4.12.
 
-use crate::object::Map;
-use crate::object::drop_nulls;
+use crate::object::{Map, drop_nulls};
 use serde_json::Value;
 
-/// The patch that turns `old` into `new`. The live object plays no part in it.
+/// The patch that turns `old` into `new`, with no regard to the live object. Upstream: `getDiff`.
 pub fn create(old: &Value, new: &Value) -> Value {
     let (Value::Object(old), Value::Object(new)) = (old, new) else { return new.clone() };
-    let changed = new.iter().filter_map(|(key, value)| match old.get(key) {
-        Some(earlier) if earlier == value => None,
-        earlier => Some((key.clone(), create(earlier.unwrap_or(&Value::Null), value))),
-    });
-    let removed = old.keys().filter(|key| !new.contains_key(*key)).map(|key| (key.clone(), Value::Null));
-    Value::Object(changed.chain(removed).collect::<Map>())
-}
-
-pub fn apply(live: &mut Value, mut patch: Value) {
-    // Unlike the RFC, the server's library also drops the nulls of maps that are inside lists.
-    fn within_lists(patch: &mut Value) {
-        match patch {
-            Value::Object(map) => map.values_mut().for_each(within_lists),
-            other => drop_nulls(other),
+    let mut patch = Map::new();
+    for (key, wanted) in new {
+        let earlier = old.get(key);
+        if earlier != Some(wanted) {
+            patch.insert(key.clone(), create(earlier.unwrap_or(&Value::Null), wanted));
         }
     }
-    within_lists(&mut patch);
+    for key in old.keys() {
+        if !new.contains_key(key) {
+            patch.insert(key.clone(), Value::Null);
+        }
+    }
+    Value::Object(patch)
+}
+
+/// Upstream: `MergePatch`.
+pub fn apply(live: &mut Value, mut patch: Value) {
+    drop_nulls_within_lists(&mut patch);
     json_patch::merge(live, &patch);
+}
+
+/// The RFC leaves a list as it is, but upstream's `pruneAryNulls` does not.
+fn drop_nulls_within_lists(patch: &mut Value) {
+    let Value::Object(map) = patch else { return drop_nulls(patch) };
+    for member in map.values_mut() {
+        drop_nulls_within_lists(member);
+    }
 }

@@ -1,13 +1,14 @@
-//! Server-side apply, computed from reads alone: merge, prune what only the applier owned, and find conflicts.
+//! Server-side apply, computed from reads alone: merge, prune, and find conflicts.
+//!
+//! A port of `Updater.Apply` in sigs.k8s.io/structured-merge-diff v6.3.0 (`merge/update.go`).
 
 mod overlay;
 
 use crate::model::field_set::FieldSet;
-
 use crate::model::schema::Shape;
 use crate::object::{FieldPath, Step, is_empty};
 use serde_json::Value;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Who owns what in the live object, seen from the applier.
 pub struct Ownership<'a> {
@@ -32,7 +33,7 @@ pub fn apply(live: &Value, config: &Value, ownership: &Ownership<'_>, shape: Sha
     let mut conflicts = Vec::new();
     for (manager, fields) in &ownership.others {
         let mut paths = Vec::new();
-        contested(fields, (Some(live), &object), shape, &FieldPath::default(), &mut paths);
+        contested(fields, Some(live), &object, shape, &FieldPath::default(), &mut paths);
         conflicts.extend(paths.into_iter().map(|path| Conflict { path, manager: (*manager).to_owned() }));
     }
     conflicts.sort_by(|left, right| left.path.cmp(&right.path));
@@ -40,7 +41,9 @@ pub fn apply(live: &Value, config: &Value, ownership: &Ownership<'_>, shape: Sha
     Applied { object, conflicts }
 }
 
-/// The list items of a manifest that repeat an earlier item's key, or have none. An apply refuses them.
+/// The list items of a manifest that repeat an earlier item's key, or have none.
+///
+/// An apply refuses them, in `validatingObjectWalker.visitListItems` (`typed/validate.go`).
 pub fn ambiguous_items(config: &Value, shape: Shape<'_>, path: &FieldPath, found: &mut Vec<FieldPath>) {
     let mut seen = HashSet::new();
     for (step, inner) in shape.children(config) {
@@ -55,6 +58,8 @@ pub fn ambiguous_items(config: &Value, shape: Shape<'_>, path: &FieldPath, found
 }
 
 /// Removes what the applier owned before and nobody owns now, with the unowned defaults inside it.
+///
+/// Upstream: `Updater.prune`.
 fn prune(merged: Value, config: &Value, ownership: &Ownership<'_>, shape: Shape<'_>) -> Value {
     let fields_of = |value: &Value| FieldSet::of_value(value, shape).with_named_fields(shape);
     let former = ownership.applier.clone().with_named_fields(shape);
@@ -62,17 +67,27 @@ fn prune(merged: Value, config: &Value, ownership: &Ownership<'_>, shape: Shape<
     if former.minus(&claimed).is_empty() {
         return merged;
     }
-    let owned = ownership.others.iter().fold(claimed, |all, (_, fields)| all.union(fields)).with_named_fields(shape);
+    let mut owned = claimed;
+    for (_, fields) in &ownership.others {
+        owned = owned.union(fields);
+    }
+    let owned = owned.with_named_fields(shape);
     let present = fields_of(&merged);
-    let untouched = fields_of(&former.removed_from(&merged, shape));
-    let surviving = fields_of(&present.minus(&untouched.union(&owned)).removed_from(&merged, shape));
-    present.minus(&surviving).intersection(&former).removed_from(&merged, shape)
+    let never_applied = fields_of(&former.removed_from(&merged, shape));
+
+    // `addBackOwnedItems`: what anyone owns now stays.
+    let abandoned = present.minus(&never_applied.union(&owned));
+    let surviving = fields_of(&abandoned.removed_from(&merged, shape));
+    // `addBackDanglingItems`: so does what the applier never owned.
+    let pruned = present.minus(&surviving).intersection(&former);
+    pruned.removed_from(&merged, shape)
 }
 
-/// The fields of a set that the apply adds or changes.
+/// Finds the fields of a manager's set that the apply adds or changes. Upstream: `Updater.update`.
 fn contested(
     fields: &FieldSet,
-    (live, applied): (Option<&Value>, &Value),
+    live: Option<&Value>,
+    applied: &Value,
     shape: Shape<'_>,
     path: &FieldPath,
     found: &mut Vec<FieldPath>,
@@ -80,18 +95,26 @@ fn contested(
     if live == Some(applied) {
         return;
     }
-    let is_whole = |live: &Value| {
-        (shape.is_leaf(applied) && !applied.is_null()) || shape.is_leaf(live) || (is_empty(live) && is_empty(applied))
-    };
-    if fields.is_member && !path.is_root() && live.is_none_or(is_whole) {
-        return found.push(path.clone());
+    if fields.is_member && !path.is_root() && live.is_none_or(|live| is_replaced_whole(live, applied, shape)) {
+        found.push(path.clone());
+        return;
     }
-    let live_children = live.map(|live| shape.children(live)).unwrap_or_default();
-    for (step, inner) in shape.children(applied) {
-        if let Some(owned) = fields.children.get(&step) {
-            let mut same_key = live_children.iter().filter(|(other, _)| *other == step).map(|(_, value)| *value);
-            let live = same_key.clone().find(|value| *value == inner).or(same_key.next());
-            contested(owned, (live, inner), shape.step(&step), &path.child(step), found);
+    // Live list items may share a key.
+    let mut live_children: HashMap<Step, Vec<&Value>> = HashMap::new();
+    for (step, child) in shape.children(live.unwrap_or(&Value::Null)) {
+        live_children.entry(step).or_default().push(child);
+    }
+    for (step, child) in shape.children(applied) {
+        let Some(owned) = fields.children.get(&step) else { continue };
+        let candidates = live_children.get(&step).map_or(&[][..], Vec::as_slice);
+        if !candidates.contains(&child) {
+            contested(owned, candidates.first().copied(), child, shape.step(&step), &path.child(step), found);
         }
     }
+}
+
+/// Whether a difference counts against the field itself, and not against the fields within it.
+fn is_replaced_whole(live: &Value, applied: &Value, shape: Shape<'_>) -> bool {
+    let becomes_leaf = shape.is_leaf(applied) && !applied.is_null();
+    becomes_leaf || shape.is_leaf(live) || (is_empty(live) && is_empty(applied))
 }

@@ -1,10 +1,16 @@
 //! Sorts as Kubernetes sorts list items by their merge key.
 //!
-//! Go's sort is a pattern-defeating quicksort, which is not stable, and Kubernetes' comparison calls equal keys "less".
-//! Which of two items with one key a patch lands on depends on the very swaps that it makes, so these are the same.
+//! A port of `pdqsort` in Go 1.26 (`sort/zsortinterface.go`), whose functions the comments name. It
+//! is not stable, and Kubernetes' comparison calls equal keys "less". Which of two items with one
+//! key a patch lands on depends on the very swaps that it makes, so these are the same.
 
+/// Up to this length a range is sorted by insertion.
 const SHORT: usize = 12;
+/// From this length a pivot is a median of medians, and a few stray items are moved singly.
 const LONG: usize = 50;
+/// The inversions among a pivot's samples when all of them descend.
+const ALL_INVERTED: u32 = 12;
+const MAX_STRAYS: usize = 5;
 
 pub fn sort<T>(items: &mut [(String, T)]) {
     let (end, allowance) = (items.len(), usize::BITS - items.len().leading_zeros());
@@ -18,26 +24,23 @@ impl<T> Sorter<'_, T> {
         self.0[left].0 <= self.0[right].0
     }
 
-    /// `allowance` is how many lopsided partitions may still happen.
+    /// `allowance` is how many lopsided partitions may still happen. Upstream: `pdqsort`.
     fn quicksort(&mut self, mut start: usize, mut end: usize, mut allowance: u32) {
         let (mut was_balanced, mut was_in_order) = (true, true);
-        // With no allowance left Go turns to heapsort, which takes a list built for the purpose.
+        // With no allowance left Go turns to heapsort. Only a contrived list gets that far.
         while end - start > SHORT && allowance > 0 {
             if !was_balanced {
                 self.scatter(start, end);
                 allowance -= 1;
             }
             let (mut pivot, inversions) = self.pivot(start, end);
-            let is_descending = inversions == 12;
+            let is_descending = inversions == ALL_INVERTED;
             if is_descending {
                 self.0[start..end].reverse();
                 pivot = end - 1 - (pivot - start);
             }
-            if was_balanced
-                && was_in_order
-                && (inversions == 0 || is_descending)
-                && self.finish_if_nearly_sorted(start, end)
-            {
+            let looks_sorted = was_balanced && was_in_order && (inversions == 0 || is_descending);
+            if looks_sorted && self.finish_if_nearly_sorted(start, end) {
                 return;
             }
             let middle;
@@ -52,9 +55,12 @@ impl<T> Sorter<'_, T> {
                 end = middle;
             }
         }
-        (start + 1..end).for_each(|at| self.sink(at, start));
+        for at in start + 1..end {
+            self.sink(at, start);
+        }
     }
 
+    /// One step of `insertionSort`.
     fn sink(&mut self, mut at: usize, floor: usize) {
         while at > floor && self.less(at, at - 1) {
             self.0.swap(at, at - 1);
@@ -62,7 +68,7 @@ impl<T> Sorter<'_, T> {
         }
     }
 
-    /// The median of three samples, or of three medians, and how many pairs of samples were out of order.
+    /// The median of some samples, and how many pairs were out of order. Upstream: `choosePivot`.
     fn pivot(&self, start: usize, end: usize) -> (usize, u32) {
         let mut inversions = 0;
         let mut median = |mut places: [usize; 3]| {
@@ -79,9 +85,10 @@ impl<T> Sorter<'_, T> {
         (median(samples), inversions)
     }
 
+    /// Upstream: `partialInsertionSort`.
     fn finish_if_nearly_sorted(&mut self, start: usize, end: usize) -> bool {
         let mut from = start + 1;
-        for _ in 0..5 {
+        for _ in 0..MAX_STRAYS {
             let Some(at) = (from..end).find(|at| self.less(*at, at - 1)) else { return true };
             if end - start < LONG {
                 break;
@@ -100,7 +107,7 @@ impl<T> Sorter<'_, T> {
         false
     }
 
-    /// The pivot's final place, and whether nothing had to move.
+    /// The pivot's final place, and whether nothing had to move. Upstream: `partition`.
     fn partition(&mut self, start: usize, end: usize, pivot: usize) -> (usize, bool) {
         self.0.swap(start, pivot);
         let (mut low, mut high, mut was_in_order) = (start + 1, end - 1, true);
@@ -120,7 +127,7 @@ impl<T> Sorter<'_, T> {
         }
     }
 
-    /// Swaps three items near the middle with ones picked by a xorshift generator.
+    /// Swaps three items near the middle with ones that xorshift picks. Upstream: `breakPatterns`.
     fn scatter(&mut self, start: usize, end: usize) {
         let length = end - start;
         let mut random = length as u64;

@@ -1,12 +1,10 @@
 //! Merges a patch into an object, or into another patch.
 
-use super::{
-    DELETE_FROM_LIST, DIRECTIVE, ELEMENT_ORDER, Error, RETAIN_KEYS, identity, is_deletion, position, require_keys,
-    sort_like,
-};
+use super::directive::{self, DELETE_FROM_LIST, ELEMENT_ORDER, RETAIN_KEYS, is_deletion};
+use super::error::Error;
+use super::order::{Positions, arrange, follows, require_keys};
 use crate::model::schema::Shape;
-use crate::object::drop_nulls;
-use crate::object::{Map, items};
+use crate::object::{Map, drop_nulls, items};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,22 +15,25 @@ pub enum Onto {
     Patch,
 }
 
+/// Upstream: `mergeMap`.
 pub fn maps(target: &mut Map, mut patch: Map, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
-    match (patch.remove(RETAIN_KEYS), onto) {
-        (Some(retained), Onto::Object) => target.retain(|key, _| items(&retained).iter().any(|name| name == key)),
-        (Some(retained), Onto::Patch) => drop(target.insert(RETAIN_KEYS.to_owned(), retained)),
-        (None, _) => {}
+    if let Some(retained) = patch.remove(RETAIN_KEYS) {
+        if onto == Onto::Object {
+            target.retain(|key, _| items(&retained).iter().any(|name| name == key));
+        } else {
+            target.insert(RETAIN_KEYS.to_owned(), retained);
+        }
     }
-    let ordered: Vec<String> =
-        patch.keys().filter_map(|key| Some(key.strip_prefix(ELEMENT_ORDER)?.to_owned())).collect();
+    let ordered: Vec<_> = patch.keys().filter_map(|key| key.strip_prefix(ELEMENT_ORDER)).map(str::to_owned).collect();
     for key in ordered {
         ordered_list(target, &mut patch, &key, shape.field_or_any(&key), onto).map_err(|error| error.within(&key))?;
     }
     for (key, value) in patch {
-        match (key.strip_prefix(DELETE_FROM_LIST), onto) {
-            (Some(field), Onto::Object) => {
+        match key.strip_prefix(DELETE_FROM_LIST) {
+            Some(field) if onto == Onto::Object => {
                 if let Some(Value::Array(list)) = target.get_mut(field) {
-                    list.retain(|item| !items(&value).contains(item));
+                    let deleted = Positions::in_list(items(&value), None);
+                    list.retain(|item| deleted.of(item).is_none());
                 }
             }
             _ => member(target, &key, value, shape.field_or_any(&key), onto).map_err(|error| error.within(&key))?,
@@ -41,18 +42,23 @@ pub fn maps(target: &mut Map, mut patch: Map, shape: Shape<'_>, onto: Onto) -> R
     Ok(())
 }
 
+/// Upstream: the loop of `mergeMap`, with `mergeMapHandler` and `mergeSliceHandler`.
 fn member(target: &mut Map, key: &str, value: Value, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
     let rule = shape.patch_rule();
     match (target.get_mut(key), value) {
-        (_, Value::Null) if onto == Onto::Object => drop(target.remove(key)),
+        (_, Value::Null) if onto == Onto::Object => {
+            target.remove(key);
+        }
         (Some(Value::Object(current)), Value::Object(patch)) if !rule.replaces => maps(current, patch, shape, onto)?,
-        (Some(Value::Array(current)), Value::Array(patch)) if rule.merges => drop(lists(current, patch, shape, onto)?),
+        (Some(Value::Array(current)), Value::Array(patch)) if rule.merges => {
+            lists(current, patch, shape, onto)?;
+        }
         (Some(current @ Value::Array(_)), value @ Value::Array(_))
         | (Some(current @ Value::Object(_)), value @ Value::Object(_)) => *current = value,
         (_, mut value) => {
             if onto == Onto::Object {
                 drop_nulls(&mut value);
-                drop_deletions(&mut value);
+                directive::remove_all(&mut value);
             }
             target.insert(key.to_owned(), value);
         }
@@ -60,90 +66,64 @@ fn member(target: &mut Map, key: &str, value: Value, shape: Shape<'_>, onto: Ont
     Ok(())
 }
 
-/// Deleting from a list that is not there leaves nothing behind.
-fn drop_deletions(value: &mut Value) {
-    match value {
-        Value::Object(map) => {
-            map.retain(|key, _| {
-                key != RETAIN_KEYS && !key.starts_with(ELEMENT_ORDER) && !key.starts_with(DELETE_FROM_LIST)
-            });
-            map.values_mut().for_each(drop_deletions);
-        }
-        Value::Array(list) => {
-            list.retain(|item| item.get(DIRECTIVE).is_none());
-            list.iter_mut().for_each(drop_deletions);
-        }
-        _ => {}
-    }
-}
-
+/// Takes a list and its order out of the patch, and merges them.
+///
+/// Upstream: `mergePatchIntoOriginal`.
 fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
     let merge_key = shape.patch_rule().merge_key.as_deref();
-    let directive = format!("{ELEMENT_ORDER}{key}");
-    let order = patch.remove(&directive).unwrap_or_default();
-    let additions = patch.remove(key).and_then(|mut list| list.as_array_mut().map(std::mem::take));
-    let mut remaining_order = items(&order).iter();
-    let mut kept = additions.iter().flatten().filter(|item| !is_deletion(item));
-    if !kept.all(|item| remaining_order.any(|next| identity(next, merge_key) == identity(item, merge_key))) {
+    let order_key = format!("{ELEMENT_ORDER}{key}");
+    let order = patch.remove(&order_key).unwrap_or_default();
+    let patch_items = match patch.remove(key) {
+        Some(Value::Array(list)) => Some(list),
+        _ => None,
+    };
+    if !follows(patch_items.as_deref().unwrap_or_default(), items(&order), merge_key) {
         return Err(Error::new("has items that share a merge key, in an order that Helm cannot patch"));
     }
-    match (target.get_mut(key), additions) {
-        (Some(Value::Array(current)), additions) => {
-            let former = match additions {
-                Some(additions) => lists(current, additions, shape, onto)?,
-                None => current.clone(),
-            };
-            arrange(current, items(&order), &former, merge_key);
+    if let Some(Value::Array(current)) = target.get_mut(key) {
+        let former = match patch_items {
+            Some(patch_items) => lists(current, patch_items, shape, onto)?,
+            None => current.clone(),
+        };
+        arrange(current, items(&order), &former, merge_key);
+    } else if let Some(patch_items) = patch_items {
+        let mut list = patch_items.into();
+        if onto == Onto::Object {
+            directive::remove_all(&mut list);
         }
-        (_, Some(additions)) => {
-            let mut list = additions.into();
-            if onto == Onto::Object {
-                drop_deletions(&mut list);
-            }
-            target.insert(key.to_owned(), list);
-        }
-        (_, None) => {}
+        target.insert(key.to_owned(), list);
     }
     if onto == Onto::Patch {
-        target.insert(directive, order);
+        target.insert(order_key, order);
     }
     Ok(())
 }
 
-/// Returns the order that Kubernetes afterwards takes for the list's former one. It edits the list in place, so
-/// items added into the room that deletions left count as having been there.
+/// Merges two lists, and returns what Kubernetes afterwards takes for the former list.
+///
+/// Upstream's `mergeSlice` edits its slice in place, so items that were added into the room left by
+/// deletions count as having been there.
 fn lists(current: &mut Vec<Value>, patch: Vec<Value>, shape: Shape<'_>, onto: Onto) -> Result<Vec<Value>, Error> {
     let merge_key = shape.patch_rule().merge_key.as_deref();
     require_keys(&patch, merge_key)?;
     let former_length = current.len();
     let (deletions, additions): (Vec<_>, Vec<_>) = patch.into_iter().partition(is_deletion);
-    current.retain(|item| position(&deletions, item, merge_key).is_none());
+    let deleted = Positions::in_list(&deletions, merge_key);
+    current.retain(|item| deleted.of(item).is_none());
     let survivors = current.len();
+
+    let mut positions = Positions::in_list(current, merge_key);
     for item in &additions {
-        match (position(current, item, merge_key).map(|at| &mut current[at]), item) {
-            (Some(Value::Object(existing)), Value::Object(patch)) => maps(existing, patch.clone(), shape.item(), onto)?,
-            (Some(_), _) => {}
-            (None, _) => current.push(item.clone()),
+        let Some(at) = positions.of(item) else {
+            positions.add(item, current.len());
+            current.push(item.clone());
+            continue;
+        };
+        if let (Value::Object(existing), Value::Object(patch)) = (&mut current[at], item) {
+            maps(existing, patch.clone(), shape.item(), onto)?;
         }
     }
     let former: Vec<Value> = current.iter().take(former_length).cloned().collect();
     arrange(current, &additions, &former[..survivors], merge_key);
     Ok(former)
-}
-
-/// Puts the items that `order` names in its order, and weaves the others in where they stood in `former`.
-fn arrange(list: &mut Vec<Value>, order: &[Value], former: &[Value], merge_key: Option<&str>) {
-    let (mut named, mut others): (Vec<_>, Vec<_>) =
-        list.drain(..).partition(|item| position(order, item, merge_key).is_some());
-    sort_like(&mut named, order, merge_key);
-    sort_like(&mut others, former, merge_key);
-    let mut others = others.into_iter().peekable();
-    for item in named {
-        let place = position(former, &item, merge_key);
-        let stood_before =
-            |other: &Value| position(former, other, merge_key).zip(place).is_some_and(|(left, right)| left < right);
-        list.extend(std::iter::from_fn(|| others.next_if(stood_before)));
-        list.push(item);
-    }
-    list.extend(others);
 }
