@@ -1,4 +1,7 @@
 //! The parts of a chart that decide its values and its CRDs.
+//!
+//! The checks are those of `Metadata.Validate` and `Dependency.Validate` in Helm 3.19.0
+//! (`pkg/chart`).
 
 use super::{Error, file, origin::Source};
 use crate::object::{items, members, text_of};
@@ -52,8 +55,8 @@ impl Chart {
     pub fn describe(&mut self, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
         let file = yaml::print::string(&format!("{}{file_name}", self.folder));
         let fault = |line, problem: &str| Error::File { file: file.clone(), line, problem: problem.to_owned() };
-        let (metadata, lines) = (crate::yaml::decode(bytes).and_then(|text| file::load_map(&text)))
-            .map_err(|error| fault(error.line, &error.problem))?;
+        let loaded = yaml::decode(bytes).and_then(|text| file::load_map(&text));
+        let (metadata, lines) = loaded.map_err(|error| fault(error.line, &error.problem))?;
         for (key, slot) in [("name", &mut self.name), ("version", &mut self.version)] {
             if slot.is_empty() {
                 *slot = text(&metadata, key);
@@ -92,28 +95,39 @@ impl Dependency {
     }
 
     fn read(entry: &Value) -> Self {
-        let import = |import: &Value| match import {
-            Value::String(name) => Some(Import { child: format!("exports.{name}"), parent: ".".into() }),
-            Value::Object(_) => Some(Import { child: text(import, "child"), parent: text(import, "parent") }),
-            _ => None,
-        };
         Self {
             name: text(entry, "name"),
             range: text(entry, "version"),
             alias: text(entry, "alias"),
             condition: text(entry, "condition"),
             tags: items(field(entry, "tags")).iter().map(|tag| text_of(tag).into_owned()).collect(),
-            imports: items(field(entry, "import-values")).iter().filter_map(import).collect(),
+            imports: items(field(entry, "import-values")).iter().filter_map(Import::read).collect(),
         }
     }
 }
 
-/// Go matches a struct's fields in any letter case.
-fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
-    members(map).filter(|(key, _)| key.eq_ignore_ascii_case(name)).last().map_or(&Value::Null, |(_, value)| value)
+impl Import {
+    fn read(entry: &Value) -> Option<Self> {
+        match entry {
+            Value::String(name) => Some(Self { child: format!("exports.{name}"), parent: ".".into() }),
+            Value::Object(_) => Some(Self { child: text(entry, "child"), parent: text(entry, "parent") }),
+            _ => None,
+        }
+    }
 }
 
-/// Helm reads any scalar as text here, and turns line breaks into spaces.
+/// Go matches a struct's fields in any letter case, and the last match wins.
+fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
+    let mut found = &Value::Null;
+    for (key, value) in members(map) {
+        if key.eq_ignore_ascii_case(name) {
+            found = value;
+        }
+    }
+    found
+}
+
+/// Helm reads any scalar as text here, and turns line breaks into spaces (`sanitizeString`).
 fn text(map: &Value, name: &str) -> String {
     match field(map, name) {
         Value::Null => String::new(),

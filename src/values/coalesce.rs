@@ -1,9 +1,12 @@
 //! Fills values from a chart's defaults, and hands sections and globals down to its subcharts.
+//!
+//! A port of `pkg/chartutil/coalesce.go` in Helm 3.19.0, whose functions the comments name. `Rules`
+//! has what other versions do otherwise.
 
 use super::origin::{Origin, Source};
 use super::rules::{NestedNull, Rules};
 use super::tree::{Node, Table};
-use super::{Error, dependencies::Instance};
+use super::{Error, instance::Instance};
 
 pub const GLOBAL: &str = "global";
 
@@ -15,12 +18,15 @@ pub enum Nulls {
 }
 
 /// A copy of `values`, completed by `chart` and its subcharts.
+///
+/// Upstream: `CoalesceValues`, or `MergeValues` if nulls are kept.
 pub fn walk(chart: &Instance, values: &Table, nulls: Nulls, rules: &Rules) -> Result<Table, Error> {
     let values = values.copy();
     complete(chart, &values, nulls, rules)?;
     Ok(values)
 }
 
+/// Upstream: `coalesce` and `coalesceDeps`.
 fn complete(chart: &Instance, values: &Table, nulls: Nulls, rules: &Rules) -> Result<(), Error> {
     let subcharts = chart.subcharts.borrow();
     let is_section = |key: &str| subcharts.iter().any(|subchart| subchart.name == key);
@@ -41,7 +47,7 @@ fn made_by_helm() -> Node {
     Node::map(Table::default(), &Origin::from(Source::Helm))
 }
 
-/// One chart's own step of the walk.
+/// One chart's own step of the walk. Upstream: `coalesceValues`.
 pub fn add_defaults(
     values: &Table,
     defaults: &Table,
@@ -54,7 +60,7 @@ pub fn add_defaults(
         let passes_nulls_on = given.is_some() && rules.nulls_reach_subcharts && is_section(&key);
         let inner_nulls = if passes_nulls_on { Nulls::Keep } else { nulls };
         let strips = rules.strips_default_nulls && inner_nulls == Nulls::Delete;
-        if let Some(table) = default.table().filter(|_| strips) {
+        if strips && let Some(table) = default.table() {
             strip_nulls(table);
         }
         match given {
@@ -71,6 +77,7 @@ pub fn add_defaults(
     Ok(())
 }
 
+/// Upstream: `cleanNilValues` in Helm 4.2.0 (`pkg/chart/common/util/coalesce.go`).
 fn strip_nulls(table: &Table) {
     for (key, node) in table.members() {
         match node.table() {
@@ -82,6 +89,8 @@ fn strip_nulls(table: &Table) {
 }
 
 /// Gives `strong` what only `weak` has. The two then share those maps.
+///
+/// Upstream: `coalesceTablesFullKey`.
 pub fn fill(strong: &Table, weak: &Table, nulls: Nulls, rules: &Rules) -> Result<(), Error> {
     let mut missing = weak.members();
     missing.retain(|(key, _)| strong.get(key).is_none());
@@ -115,11 +124,14 @@ pub fn fill(strong: &Table, weak: &Table, nulls: Nulls, rules: &Rules) -> Result
     Ok(())
 }
 
+/// Upstream: `coalesceGlobals`.
 fn push_globals(parent: &Table, section: &Table, rules: &Rules) -> Result<(), Error> {
-    let [from, into] = [parent, section].map(|values| values.get(GLOBAL).unwrap_or_else(made_by_helm));
+    let from = parent.get(GLOBAL).unwrap_or_else(made_by_helm);
+    let into = section.get(GLOBAL).unwrap_or_else(made_by_helm);
     let (Some(pushed), Some(own)) = (from.table(), into.table()) else { return Ok(()) };
     for (key, global) in pushed.members() {
         let present = own.get(&key);
+        // A map and a value of another type never replace each other.
         if present.as_ref().is_some_and(|present| present.table().is_some() != global.table().is_some()) {
             continue;
         }

@@ -1,12 +1,15 @@
 //! Settles a chart's subcharts: aliases, conditions and tags, and then `import-values`.
+//!
+//! A port of `pkg/chartutil/dependencies.go` in Helm 3.19.0, whose functions the comments name.
 
-use super::chart::{Chart, CrdFile, Dependency};
+use super::chart::Import;
 use super::coalesce::{Nulls, fill, walk};
+use super::instance::{DependencyState, Instance};
 use super::origin::Origin;
 use super::tree::{Node, Table};
-use super::{Error, file, range, rules::Rules};
-use crate::object::{FieldPath, Step};
-use std::cell::{Cell, RefCell};
+use super::{Error, range, rules::Rules};
+use crate::object::FieldPath;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Which side wins where an import meets a default.
@@ -17,132 +20,104 @@ pub enum Imports {
     Win,
 }
 
-/// A chart under the name that it has in its parent.
-///
-/// Helm edits charts in place, and the aliases of one chart share parts of it. What the first alias does to those
-/// parts decides what the second one gets, so they are shared here too.
-#[derive(Clone)]
-pub struct Instance<'a> {
-    pub chart: &'a Chart,
-    pub name: String,
-    /// The defaults as written.
-    pub own: Table,
-    /// The defaults that a walk uses. Folding adds the subcharts' and the imports.
-    pub defaults: RefCell<Table>,
-    /// What each entry of `import-values` offered, at its place in this chart's values.
-    pub offered: RefCell<Vec<Table>>,
-    pub subcharts: RefCell<Vec<Rc<Instance<'a>>>>,
-    /// The names of the subcharts that were dropped.
-    pub disabled: RefCell<Vec<String>>,
-    entries: Rc<RefCell<Option<Vec<Rc<Entry<'a>>>>>>,
-}
-
-/// An entry of `dependencies`, and what Helm has done to it.
-#[derive(Clone)]
-struct Entry<'a> {
-    dependency: &'a Dependency,
-    renamed: Cell<bool>,
-    imported: Cell<bool>,
-}
-
-impl Entry<'_> {
-    fn name(&self) -> &str {
-        if self.renamed.get() { self.dependency.section() } else { &self.dependency.name }
-    }
-
+impl DependencyState<'_> {
     fn declares(&self, subchart: &Instance, rules: &Rules) -> bool {
-        self.name() == subchart.name && range::covers(&self.dependency.range, &subchart.chart.version, rules)
+        self.name() == subchart.name && range::covers(&self.declared.range, &subchart.chart.version, rules)
     }
 
+    /// The first condition that is set decides. Failing that, one tag that is on is enough.
+    ///
+    /// Upstream: `processDependencyConditions` and `processDependencyTags`.
     fn is_enabled(&self, values: &Table, prefix: &str) -> bool {
         let switch = |node: Option<Node>| node?.as_scalar()?.as_bool();
-        let mut conditions = self.dependency.condition.trim().split(',').filter(|path| !path.is_empty());
-        conditions.find_map(|path| switch(values.at_dotted(&format!("{prefix}{path}")))).unwrap_or_else(|| {
-            let tags =
-                self.dependency.tags.iter().filter_map(|tag| switch(values.at(&FieldPath::of(&["tags", tag]).0)));
-            tags.max().unwrap_or(true)
-        })
+        for path in self.declared.condition.trim().split(',') {
+            if !path.is_empty()
+                && let Some(is_on) = switch(values.at_dotted(&format!("{prefix}{path}")))
+            {
+                return is_on;
+            }
+        }
+        let mut has_tag_off = false;
+        for tag in &self.declared.tags {
+            match switch(values.at(&FieldPath::of(&["tags", tag]).0)) {
+                Some(true) => return true,
+                Some(false) => has_tag_off = true,
+                None => {}
+            }
+        }
+        !has_tag_off
     }
 }
 
-impl<'a> Instance<'a> {
-    pub fn new(chart: &'a Chart, rules: &Rules) -> Result<Self, Error> {
-        let own = file::read(&chart.values, chart.source(), rules)?;
-        let subcharts = chart.subcharts.iter().map(|subchart| Self::new(subchart, rules).map(Rc::new));
-        let entry = |dependency| Rc::new(Entry { dependency, renamed: false.into(), imported: false.into() });
-        Ok(Self {
-            chart,
-            name: chart.name.clone(),
-            defaults: own.clone().into(),
-            own,
-            offered: RefCell::default(),
-            disabled: RefCell::default(),
-            subcharts: subcharts.collect::<Result<Vec<_>, _>>()?.into(),
-            entries: Rc::new(chart.dependencies.as_ref().map(|list| list.iter().map(entry).collect()).into()),
-        })
-    }
-
-    fn aliased(&self, alias: &str, rules: &Rules) -> Self {
-        fn separate<T: Clone>(shared: &mut Rc<T>) {
-            *shared = Rc::new(T::clone(shared));
-        }
-        let mut entries = self.entries.borrow().clone();
-        let mut copy = self.clone();
-        if rules.aliases_are_separate {
-            entries.iter_mut().flatten().for_each(separate);
-            copy.subcharts.get_mut().iter_mut().for_each(separate);
-        }
-        if !alias.is_empty() {
-            alias.clone_into(&mut copy.name);
-        }
-        Self { entries: Rc::new(entries.into()), ..copy }
-    }
-
-    /// Applies aliases, and drops the subcharts that tags and conditions turn off. `prefix` leads to this chart's section.
+impl Instance<'_> {
+    /// Applies aliases, and drops the subcharts that tags and conditions turn off.
+    ///
+    /// `prefix` is the dotted path to this chart's section. Upstream: `processDependencyEnabled`.
     pub fn enable(&self, values: &Table, prefix: &str, rules: &Rules) -> Result<(), Error> {
-        let Some(entries) = self.entries.borrow().clone() else { return Ok(()) };
+        let Some(dependencies) = self.dependencies.borrow().clone() else { return Ok(()) };
         let present = self.subcharts.take();
         let mut subcharts = present.clone();
-        subcharts.retain(|subchart| !entries.iter().any(|entry| entry.declares(subchart, rules)));
-        for entry in &entries {
-            let declared = present.iter().find(|subchart| entry.declares(subchart, rules));
-            subcharts.extend(declared.map(|subchart| Rc::new(subchart.aliased(&entry.dependency.alias, rules))));
-            entry.renamed.set(true);
+        subcharts.retain(|subchart| !dependencies.iter().any(|dependency| dependency.declares(subchart, rules)));
+        for dependency in &dependencies {
+            if let Some(subchart) = present.iter().find(|subchart| dependency.declares(subchart, rules)) {
+                subcharts.push(Rc::new(subchart.aliased(&dependency.declared.alias, rules)));
+            }
+            dependency.is_renamed.set(true);
         }
         self.subcharts.replace(subcharts.clone());
 
         // At every depth Helm walks the top chart's values here, not this chart's section.
-        let trial = walk(self, values, Nulls::Delete, rules)?;
+        let coalesced = walk(self, values, Nulls::Delete, rules)?;
         let (enabled, disabled): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| entry.is_enabled(&trial, prefix));
-        subcharts.retain(|subchart| !disabled.iter().any(|entry| entry.name() == subchart.name));
+            dependencies.into_iter().partition(|dependency| dependency.is_enabled(&coalesced, prefix));
+        subcharts.retain(|subchart| !disabled.iter().any(|dependency| dependency.name() == subchart.name));
         for subchart in &subcharts {
-            subchart.enable(&trial, &format!("{prefix}{}.", subchart.name), rules)?;
+            subchart.enable(&coalesced, &format!("{prefix}{}.", subchart.name), rules)?;
         }
-        self.disabled.replace(disabled.iter().map(|entry| entry.name().to_owned()).collect());
-        self.entries.replace(Some(enabled).filter(|enabled| !enabled.is_empty()));
+        self.disabled.replace(disabled.iter().map(|dependency| dependency.name().to_owned()).collect());
+        self.dependencies.replace(if enabled.is_empty() { None } else { Some(enabled) });
         self.subcharts.replace(subcharts);
         Ok(())
     }
 
-    /// From the leaves up, folds the subcharts' defaults and the imports into each declaring chart's defaults.
+    /// The copy of this chart that one dependency gets. Upstream: `getAliasDependency`.
+    fn aliased(&self, alias: &str, rules: &Rules) -> Self {
+        let mut copy = self.clone();
+        let mut dependencies = self.dependencies.borrow().clone();
+        if rules.aliases_are_separate {
+            for dependency in dependencies.iter_mut().flatten() {
+                *dependency = Rc::new(DependencyState::clone(dependency));
+            }
+            for subchart in copy.subcharts.get_mut() {
+                *subchart = Rc::new(Instance::clone(subchart));
+            }
+        }
+        copy.dependencies = Rc::new(RefCell::new(dependencies));
+        if !alias.is_empty() {
+            alias.clone_into(&mut copy.name);
+        }
+        copy
+    }
+
+    /// From the leaves up, folds subcharts' defaults and imports into each chart's defaults.
+    ///
+    /// Upstream: `processDependencyImportValues` and `processImportValues`.
     pub fn fold(&self, imports: Imports, rules: &Rules) -> Result<(), Error> {
         for subchart in self.subcharts.borrow().iter() {
             subchart.fold(imports, rules)?;
         }
-        let Some(entries) = self.entries.borrow().clone() else { return Ok(()) };
+        let Some(dependencies) = self.dependencies.borrow().clone() else { return Ok(()) };
         let folded = walk(self, &Table::default(), Nulls::Keep, rules)?;
         let imported = Table::default();
-        for entry in entries.iter().filter(|entry| !entry.imported.replace(true)) {
-            for import in &entry.dependency.imports {
-                let Some(source) = folded.at_dotted(&format!("{}.{}", entry.name(), import.child)) else { continue };
-                let Some(table) = source.table() else { continue };
-                let mut placed = if table.is_empty() { Table::default() } else { table.clone() };
-                for key in import.parent.rsplit('.').filter(|_| import.parent != ".") {
-                    placed = [(key.into(), Node::map(placed, &source.origin))].into_iter().collect();
-                }
-                self.offered.borrow_mut().push(placed.map_members(as_import));
-                fill(&imported, &placed, Nulls::Keep, rules)?;
+        for dependency in &dependencies {
+            // Another alias of this chart may have come first.
+            if dependency.is_imported.replace(true) {
+                continue;
+            }
+            for import in &dependency.declared.imports {
+                let Some(offer) = offer_of(import, dependency.name(), &folded) else { continue };
+                self.offered.borrow_mut().push(offer.map_members(as_import));
+                fill(&imported, &offer, Nulls::Keep, rules)?;
             }
         }
         let defaults = folded.copy();
@@ -157,30 +132,23 @@ impl<'a> Instance<'a> {
         self.defaults.replace(defaults);
         Ok(())
     }
+}
 
-    /// This chart and every one below it, parents first, each with the path of its section.
-    pub fn sections(self: &Rc<Self>) -> Vec<(FieldPath, Rc<Self>)> {
-        let mut found = vec![(FieldPath::default(), self.clone())];
-        for subchart in self.subcharts.borrow().iter() {
-            for (mut path, instance) in subchart.sections() {
-                path.0.insert(0, Step::field(&subchart.name));
-                found.push((path, instance));
-            }
+/// The map that an import takes from a subchart's section, at its place in the parent's values.
+///
+/// Upstream: `pathToMap`.
+fn offer_of(import: &Import, section: &str, values: &Table) -> Option<Table> {
+    let source = values.at_dotted(&format!("{section}.{}", import.child))?;
+    let table = source.table()?;
+    let mut offer = if table.is_empty() { Table::default() } else { table.clone() };
+    if import.parent != "." {
+        for key in import.parent.rsplit('.') {
+            let outer = Table::default();
+            outer.insert(key, Node::map(offer, &source.origin));
+            offer = outer;
         }
-        found
     }
-
-    /// The files under `crds/` here and below, each under the path by which Helm names it.
-    pub fn crds(&self, parent: &str) -> Vec<CrdFile> {
-        let folder = format!("{parent}{}/", self.name);
-        let own = self
-            .chart
-            .crds
-            .iter()
-            .map(|file| CrdFile { path: format!("{folder}{}", file.path), text: file.text.clone() });
-        own.chain(self.subcharts.borrow().iter().flat_map(|subchart| subchart.crds(&format!("{folder}charts/"))))
-            .collect()
-    }
+    Some(offer)
 }
 
 fn as_import(node: &Node) -> Node {
@@ -190,10 +158,12 @@ fn as_import(node: &Node) -> Node {
 /// Marks what `after` has gained over `before`.
 fn mark_imports(after: &Table, before: &Table) {
     for (key, node) in after.members() {
-        match (node.table(), before.get(&key)) {
-            (_, None) => after.insert(key, as_import(&node)),
-            (Some(after), Some(before)) => before.table().into_iter().for_each(|before| mark_imports(after, before)),
-            (None, Some(_)) => {}
+        let Some(earlier) = before.get(&key) else {
+            after.insert(key, as_import(&node));
+            continue;
+        };
+        if let (Some(after), Some(before)) = (node.table(), earlier.table()) {
+            mark_imports(after, before);
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Combines the files and flags of a command line, in Helm's order.
+//!
+//! Upstream: `Options.MergeValues` in Helm 3.19.0 (`pkg/cli/values/options.go`).
 
-use super::lists::{ListRule, Merger};
+use super::lists::{ListMerger, ListRule};
 use super::origin::{Origin, SetKind, Source};
-use super::tree::{Node, Table};
+use super::tree::Table;
 use super::{Error, file, rules::Rules, set};
-use crate::object::FieldPath;
 use std::collections::BTreeMap;
 
 pub struct ValuesFile {
@@ -30,6 +31,7 @@ pub struct Given {
 }
 
 impl Arguments {
+    /// Helm applies the flags kind by kind. Each is numbered if its kind has several.
     fn flags_in_order(&self) -> Vec<(SetKind, &str, Origin)> {
         let mut flags = Vec::new();
         for (at, (kind, text)) in self.flags.iter().enumerate() {
@@ -50,24 +52,18 @@ impl Arguments {
         self.combine_merging(&[], &Table::default(), rules)
     }
 
-    /// Combines the arguments, merging the lists that `list_rules` name into earlier ones, or else into those of `base`.
+    /// Combines the arguments, but merges each list that a rule names into the earlier one, or else
+    /// into that of `base`.
     pub fn combine_merging(&self, list_rules: &[ListRule], base: &Table, rules: &Rules) -> Result<Given, Error> {
         let (values, mut layers) = (Table::default(), Vec::new());
-        let merged_lists = |layer: &Table, earlier: &Table, source: &Source| -> Vec<_> {
-            let merger = Merger { rules: list_rules, source };
-            let leaves = if list_rules.is_empty() { vec![] } else { layer.leaves() };
-            let merge = |(path, list): (FieldPath, Node)| {
-                let merged = merger.merge(&path, earlier.at(&path.0).or_else(|| base.at(&path.0)).as_ref(), &list)?;
-                Some((path, merged))
-            };
-            leaves.into_iter().filter_map(merge).collect()
-        };
         for ValuesFile { name, bytes } in &self.files {
             let source = Source::File(name.clone());
             let layer = file::read(bytes, source.clone(), rules)?;
-            let lists = merged_lists(&layer, &values, &source);
+            let merged = ListMerger { rules: list_rules, source: &source }.merge_all(&layer, &values, base);
             values.overlay(&layer);
-            lists.into_iter().for_each(|(path, list)| values.put(&path.0, list));
+            for (path, list) in merged {
+                values.put(&path.0, list);
+            }
             layers.push(layer);
         }
 
@@ -76,16 +72,18 @@ impl Arguments {
         let flags = self.flags_in_order();
         for (kind, text, origin) in &flags {
             let apply = |values: &Table| set::apply(*kind, text, origin, values, rules, &|name| self.text(name));
-            let layer = Table::default();
             apply(&values)?;
-            // On other values than Helm's a flag may stop early, which is no fault of the command line.
-            let _ = (apply(&layer), apply(&of_flags));
+            // On other values than Helm's a flag may stop early, which is not the user's fault.
+            let layer = Table::default();
+            let _ = apply(&layer);
+            let _ = apply(&of_flags);
             layers.push(layer);
         }
         if let Some((_, _, origin)) = flags.first() {
-            merged_lists(&of_flags, &of_files, &origin.source)
-                .into_iter()
-                .for_each(|(path, list)| values.put(&path.0, list));
+            let merger = ListMerger { rules: list_rules, source: &origin.source };
+            for (path, list) in merger.merge_all(&of_flags, &of_files, base) {
+                values.put(&path.0, list);
+            }
         }
         Ok(Given { values, layers })
     }

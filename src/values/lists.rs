@@ -19,7 +19,7 @@ enum Strategy {
 
 /// Whose lists a rule merges into the earlier ones.
 #[derive(Clone, Debug, PartialEq)]
-enum Scope {
+enum RuleScope {
     All,
     Flags,
     Files,
@@ -31,50 +31,70 @@ enum Scope {
 pub struct ListRule {
     pattern: PathPattern,
     strategy: Strategy,
-    scope: Scope,
+    scope: RuleScope,
 }
 
 impl FromStr for ListRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // A path and a file's name may both hold `=`, so the cut is at the first one that a strategy follows.
-        let cut = text.match_indices('=').find_map(|(at, _)| {
-            let (strategy, source) =
-                text[at + 1..].split_once('@').map_or((&text[at + 1..], None), |(left, right)| (left, Some(right)));
-            let strategy = match strategy {
-                "replace" => Strategy::Replace,
-                "append" => Strategy::Append,
-                "index" => Strategy::Index,
-                "sparse" => Strategy::Sparse,
-                other => Strategy::Key(other.strip_prefix("key:").filter(|field| !field.is_empty())?.to_owned()),
-            };
-            Some((&text[..at], strategy, source)).filter(|_| at > 0)
-        });
-        let (path, strategy, source) =
-            cut.ok_or("expected PATH=STRATEGY, where STRATEGY is replace, append, index, sparse or key:FIELD")?;
+        let Some((path, strategy, source)) = split_rule(text) else {
+            return Err("expected PATH=STRATEGY, where STRATEGY is replace, append, index, \
+                        sparse or key:FIELD"
+                .into());
+        };
         let scope = match source {
-            None => Scope::All,
+            None => RuleScope::All,
             Some("") => return Err("expected set, files or the name of a values file after @".into()),
-            Some("set") => Scope::Flags,
-            Some("files") => Scope::Files,
-            Some(name) => Scope::File(name.to_owned()),
+            Some("set") => RuleScope::Flags,
+            Some("files") => RuleScope::Files,
+            Some(name) => RuleScope::File(name.to_owned()),
         };
         Ok(Self { pattern: path.parse::<PathPattern>().map_err(|error| error.to_string())?, strategy, scope })
+    }
+}
+
+/// A path and a file's name may both hold `=`, so the cut is at the first that a strategy follows.
+fn split_rule(text: &str) -> Option<(&str, Strategy, Option<&str>)> {
+    for (at, _) in text.match_indices('=') {
+        let (path, rest) = (&text[..at], &text[at + 1..]);
+        let (name, source) = match rest.split_once('@') {
+            Some((name, source)) => (name, Some(source)),
+            None => (rest, None),
+        };
+        if !path.is_empty()
+            && let Some(strategy) = Strategy::named(name)
+        {
+            return Some((path, strategy, source));
+        }
+    }
+    None
+}
+
+impl Strategy {
+    fn named(name: &str) -> Option<Self> {
+        match name {
+            "replace" => Some(Self::Replace),
+            "append" => Some(Self::Append),
+            "index" => Some(Self::Index),
+            "sparse" => Some(Self::Sparse),
+            "key:" => None,
+            _ => Some(Self::Key(name.strip_prefix("key:")?.to_owned())),
+        }
     }
 }
 
 impl ListRule {
     /// The file that the rule is limited to, if that is none of `files`.
     pub fn unknown_file<'a>(&self, mut files: impl Iterator<Item = &'a str>) -> Option<&str> {
-        let Scope::File(wanted) = &self.scope else { return None };
-        (!files.any(|name| is_same_file(wanted, name))).then_some(wanted)
+        let RuleScope::File(wanted) = &self.scope else { return None };
+        if files.any(|name| is_same_file(wanted, name)) { None } else { Some(wanted) }
     }
 
     fn applies(&self, path: &FieldPath, source: &Source) -> bool {
         let in_scope = match (&self.scope, source) {
-            (Scope::All, _) | (Scope::Flags, Source::Flag { .. }) | (Scope::Files, Source::File(_)) => true,
-            (Scope::File(wanted), Source::File(name)) => is_same_file(wanted, name),
+            (RuleScope::All, _) | (RuleScope::Flags, Source::Flag { .. }) | (RuleScope::Files, Source::File(_)) => true,
+            (RuleScope::File(wanted), Source::File(name)) => is_same_file(wanted, name),
             _ => false,
         };
         in_scope && self.pattern.matches(path)
@@ -87,17 +107,28 @@ fn is_same_file(wanted: &str, name: &str) -> bool {
 }
 
 /// Merges the lists of one source by the last rule that fits each.
-pub struct Merger<'a> {
+pub struct ListMerger<'a> {
     pub rules: &'a [ListRule],
     pub source: &'a Source,
 }
 
-impl Merger<'_> {
-    /// What becomes of the list `later`, or nothing if Helm's way stands.
-    pub fn merge(&self, path: &FieldPath, earlier: Option<&Node>, later: &Node) -> Option<Node> {
-        later.items()?;
-        self.strategy(path).filter(|strategy| **strategy != Strategy::Replace)?;
-        Some(self.node(path, earlier, later, &Strategy::Replace))
+impl ListMerger<'_> {
+    /// What becomes of each list in `later` that a rule merges. It goes into the list at the same
+    /// path of `earlier`, or else of `base`.
+    pub fn merge_all(&self, later: &Table, earlier: &Table, base: &Table) -> Vec<(FieldPath, Node)> {
+        let mut merged = Vec::new();
+        if self.rules.is_empty() {
+            return merged;
+        }
+        for (path, node) in later.leaves() {
+            if node.items().is_none() || matches!(self.strategy(&path), None | Some(Strategy::Replace)) {
+                continue;
+            }
+            let earlier = earlier.at(&path.0).or_else(|| base.at(&path.0));
+            let list = self.node(&path, earlier.as_ref(), &node, &Strategy::Replace);
+            merged.push((path, list));
+        }
+        merged
     }
 
     fn strategy(&self, path: &FieldPath) -> Option<&Strategy> {
@@ -124,11 +155,14 @@ impl Merger<'_> {
         let merged = earlier.map(Table::copy).unwrap_or_default();
         for (key, node) in later.members() {
             match merged.get(&key) {
-                // helmfile's nulls never delete. Helm would keep a null inside a list, so the others delete here.
+                // helmfile's nulls never delete.
                 Some(_) if node.is_null() && *outer == Strategy::Sparse => {}
+                // Helm would keep a null inside a list, so it must delete here.
                 Some(_) if node.is_null() => merged.remove(&key),
-                earlier => merged
-                    .insert(key.clone(), self.node(&path.child(Step::field(&key)), earlier.as_ref(), &node, outer)),
+                earlier => {
+                    let member = self.node(&path.child(Step::field(&key)), earlier.as_ref(), &node, outer);
+                    merged.insert(key, member);
+                }
             }
         }
         merged
@@ -141,22 +175,28 @@ impl Merger<'_> {
         let mut merged: Vec<Node> = if replaces { vec![] } else { earlier.iter().map(Node::copy).collect() };
         let mut deleted = Vec::new();
         for (index, item) in later.iter().enumerate() {
+            let same_index = (index < earlier.len()).then_some(index);
+            // The earlier item that this one merges into, if any.
             let place = match strategy {
                 _ if replaces => None,
-                Strategy::Index | Strategy::Sparse => Some(index).filter(|index| *index < earlier.len()),
+                Strategy::Index | Strategy::Sparse => same_index,
                 // The gaps that `--set list[2]=x` leaves are not items.
                 _ if from_flags && item.is_null() => continue,
                 Strategy::Key(field) => match member_text(item, field) {
                     Some(key) => merged.iter().position(|other| member_text(other, field).as_ref() == Some(&key)),
-                    None => Some(index).filter(|index| from_flags && item.table().is_some() && *index < earlier.len()),
+                    // `--set list[0].x=1` names its item by the index alone.
+                    None if from_flags && item.table().is_some() => same_index,
+                    None => None,
                 },
                 Strategy::Append | Strategy::Replace => None,
             };
-            if matches!(strategy, Strategy::Key(_)) && member_text(item, DIRECTIVE).is_some_and(|word| word == "delete")
-            {
-                // Blanked rather than removed, so that positions hold and a later item of that name is new.
-                place.into_iter().for_each(|at| merged[at] = Node::map(Table::default(), &item.origin));
-                deleted.extend(place);
+            let is_deletion = member_text(item, DIRECTIVE).is_some_and(|word| word == "delete");
+            if is_deletion && matches!(strategy, Strategy::Key(_)) {
+                if let Some(at) = place {
+                    // Blanked for now, so that indexes hold and a later item of that name is new.
+                    merged[at] = Node::map(Table::default(), &item.origin);
+                    deleted.push(at);
+                }
                 continue;
             }
             let path = path.child(Step::Index(place.unwrap_or(merged.len())));
@@ -166,7 +206,13 @@ impl Merger<'_> {
                 None => merged.push(self.node(&path, None, item, strategy)),
             }
         }
-        merged.into_iter().enumerate().filter(|(at, _)| !deleted.contains(at)).map(|(_, item)| item).collect()
+        let mut kept = Vec::new();
+        for (at, item) in merged.into_iter().enumerate() {
+            if !deleted.contains(&at) {
+                kept.push(item);
+            }
+        }
+        kept
     }
 }
 

@@ -9,6 +9,7 @@ mod dependencies;
 mod explain;
 mod file;
 mod given;
+mod instance;
 mod lists;
 mod mask;
 mod origin;

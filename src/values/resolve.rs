@@ -1,9 +1,12 @@
 //! From a chart and a command line to the `.Values` that templates get.
+//!
+//! The steps are those of `Upgrade.prepareUpgrade` in Helm 3.19.0 (`pkg/action/upgrade.go`).
 
 use super::chart::{Chart, CrdFile};
 use super::coalesce::{Nulls, add_defaults, fill, walk};
-use super::dependencies::{Imports, Instance};
+use super::dependencies::Imports;
 use super::given::{Arguments, Given};
+use super::instance::Instance;
 use super::origin::Source;
 use super::tree::{Node, Table};
 use super::{Error, lists::ListRule, rules::Rules};
@@ -83,7 +86,7 @@ impl Resolution<'_> {
         self.values.value()
     }
 
-    /// The values that, given to Helm as one file in place of all the files and flags, lead to the same `.Values`.
+    /// The one file that leads Helm to the same `.Values` as all the files and flags.
     pub fn overrides(&self) -> Value {
         self.given.values.value()
     }
@@ -94,14 +97,15 @@ impl<'a> Engine<'a> {
         Self { chart, rules: Rules::of(helm), deployed: None, reuse: Reuse::default() }
     }
 
-    /// The files under `crds/` of the chart and its enabled subcharts, in the order in which Helm installs them.
+    /// The files under `crds/` of the chart and its enabled subcharts, in Helm's order.
     pub fn crds(&self, config: &Value) -> Result<Vec<CrdFile>, Error> {
         let root = Instance::new(self.chart, &self.rules)?;
         root.enable(&Table::decoded(config, &Source::Stored.into(), None), "", &self.rules)?;
         Ok(root.crds(""))
     }
 
-    /// `merging` only rewrites the given values. Helm's own rules then make the result, so it is one that Helm can reach.
+    /// `merging` only rewrites the given values. Helm's own rules then make the result, so it is
+    /// one that Helm can reach.
     pub fn resolve(&self, arguments: &Arguments, merging: &Merging) -> Result<Resolution<'a>, Error> {
         self.require_subcharts()?;
         let mut given = arguments.combine(&self.rules)?;
@@ -123,10 +127,14 @@ impl<'a> Engine<'a> {
         self.resolve_given(given, Imports::FillGaps)
     }
 
+    /// Upstream: `CheckDependencies`.
     fn require_subcharts(&self) -> Result<(), Error> {
-        let is_present = |name: &str| self.chart.subcharts.iter().any(|subchart| subchart.name == name);
-        let missing = self.chart.dependencies.iter().flatten().find(|dependency| !is_present(&dependency.name));
-        missing.map_or(Ok(()), |dependency| Err(Error::MissingSubchart(dependency.name.clone())))
+        for dependency in self.chart.dependencies.iter().flatten() {
+            if !self.chart.subcharts.iter().any(|subchart| subchart.name == dependency.name) {
+                return Err(Error::MissingSubchart(dependency.name.clone()));
+            }
+        }
+        Ok(())
     }
 
     fn resolve_given(&self, given: Given, imports: Imports) -> Result<Resolution<'a>, Error> {
@@ -135,19 +143,24 @@ impl<'a> Engine<'a> {
     }
 
     /// The new record's `config`, and the stored values if they went into it.
+    ///
+    /// Upstream: `Upgrade.reuseValues`.
     pub(super) fn reuse_stored(&self, given: &Table) -> Result<(Table, Option<Table>), Error> {
         let reuses = match self.reuse {
             Reuse::IfNoneGiven => given.is_empty(),
             Reuse::Nothing => false,
             Reuse::ValuesAndDefaults | Reuse::Values => true,
         };
-        let stored =
-            self.deployed.filter(|_| reuses).map(|deployed| deployed.config()).filter(|stored| !stored.is_empty());
         let config = given.copy();
-        if let Some(stored) = &stored {
-            fill(&config, &stored.copy(), Nulls::Delete, &self.rules)?;
+        let stored = match self.deployed {
+            Some(deployed) if reuses => deployed.config(),
+            _ => Table::default(),
+        };
+        if stored.is_empty() {
+            return Ok((config, None));
         }
-        Ok((config, stored))
+        fill(&config, &stored.copy(), Nulls::Delete, &self.rules)?;
+        Ok((config, Some(stored)))
     }
 
     pub(super) fn resolve_config(
@@ -158,10 +171,11 @@ impl<'a> Engine<'a> {
         imports: Imports,
     ) -> Result<Resolution<'a>, Error> {
         let root = Rc::new(Instance::new(self.chart, &self.rules)?);
-        let deployed = self.deployed.filter(|_| self.reuse == Reuse::ValuesAndDefaults);
-        let kept_defaults = deployed.map(|deployed| deployed.coalesced(&self.rules)).transpose()?;
-        if let Some(kept) = &kept_defaults {
+        let mut kept_defaults = None;
+        if let (Some(deployed), Reuse::ValuesAndDefaults) = (self.deployed, self.reuse) {
+            let kept = deployed.coalesced(&self.rules)?;
             root.defaults.replace(kept.clone());
+            kept_defaults = Some(kept);
         }
         root.enable(&config, "", &self.rules)?;
         root.fold(imports, &self.rules)?;

@@ -1,4 +1,7 @@
 //! The grammar of `--set` and its kin, applied to the values gathered so far.
+//!
+//! A port of `parser.go` and `literal_parser.go` in Helm 3.19.0 (`pkg/strvals`), whose functions
+//! the comments name.
 
 use super::origin::{Origin, SetKind, Source};
 use super::tree::{Content, Node, Table};
@@ -21,11 +24,12 @@ pub fn set_file_names(text: &str) -> Vec<String> {
         names.borrow_mut().push(name.to_owned());
         Some(String::new())
     };
+    // A fault is reported when the flag is applied for real.
     let _ = apply(SetKind::File, text, &Source::Unopened.into(), &Table::default(), &Rules::widest(), &note);
     names.into_inner()
 }
 
-/// Edits `values` as the flag says. A fault gives a place and never quotes the argument, which may be secret.
+/// Edits `values` as the flag says. An error never quotes the argument, which may be secret.
 pub fn apply(
     kind: SetKind,
     text: &str,
@@ -34,26 +38,18 @@ pub fn apply(
     rules: &Rules,
     read: ReadFile,
 ) -> Result<(), Error> {
-    let mut parser = Parser { kind, text, rest: text, origin, rules, read, indexes: 0 };
-    let stop = if kind == SetKind::Json && text.trim_start().starts_with('{') {
-        parser.object(values)
-    } else {
-        loop {
-            parser.indexes = 0;
-            if let Err(stop) = parser.member(values, 0) {
-                break stop;
-            }
-        }
-    };
-    match stop {
-        Stop::End => Ok(()),
-        Stop::Fault { at, problem } => {
+    let mut parser = SetParser { kind, text, rest: text, origin, rules, read, indexes: 0 };
+    let is_json_object = kind == SetKind::Json && text.trim_start().starts_with('{');
+    let outcome = if is_json_object { parser.object(values) } else { parser.assignments(values) };
+    match outcome {
+        Ok(()) | Err(Stop::End) => Ok(()),
+        Err(Stop::Fault { at, problem }) => {
             Err(Error::Flag { flag: origin.to_string(), character: text[..at].chars().count() + 1, problem })
         }
     }
 }
 
-/// Helm unwinds at the end of the text as it does at a fault, which is why `new[0].k=` makes no item.
+/// Helm unwinds at the end of the text as at a fault, which is why `new[0].k=` makes no item.
 enum Stop {
     End,
     Fault { at: usize, problem: String },
@@ -63,26 +59,29 @@ fn fault<T>(at: usize, problem: impl Into<String>) -> Result<T, Stop> {
     Err(Stop::Fault { at, problem: problem.into() })
 }
 
-struct Parser<'a> {
+struct SetParser<'a> {
     kind: SetKind,
     text: &'a str,
     rest: &'a str,
     origin: &'a Origin,
     rules: &'a Rules,
     read: ReadFile<'a>,
+    /// How many indexes the current key has had.
     indexes: usize,
 }
 
-impl Parser<'_> {
+impl SetParser<'_> {
     fn offset(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 
     fn eat(&mut self, mark: char) -> bool {
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(mark) else { return false };
+        self.rest = rest;
+        true
     }
 
-    /// The text up to one of `stops`, and which of them ended it.
+    /// The text up to one of `stops`, and which of them ended it. Upstream: `runesUntil`.
     fn until(&mut self, stops: &str) -> (String, Option<char>) {
         let (mut word, mut chars) = (String::new(), self.rest.chars());
         let stop = loop {
@@ -96,6 +95,15 @@ impl Parser<'_> {
         (word, stop)
     }
 
+    /// Upstream: `parse`.
+    fn assignments(&mut self, values: &Table) -> Result<(), Stop> {
+        loop {
+            self.indexes = 0;
+            self.member(values, 0)?;
+        }
+    }
+
+    /// Reads a key and all that follows it, into `map`. Upstream: `key`.
     fn member(&mut self, map: &Table, dots: usize) -> Result<(), Stop> {
         let start = self.offset();
         let (key, stop) = self.until(if self.kind == SetKind::Literal { "=[." } else { "=[.," });
@@ -130,10 +138,10 @@ impl Parser<'_> {
                 let node = map.get(&key).unwrap_or_else(|| Node::map(Table::default(), self.origin));
                 let Some(inner) = node.table() else { return conflict(&node, "map") };
                 let outcome = self.member(inner, dots + 1);
-                match (inner.is_empty(), &outcome) {
-                    (true, Ok(())) => return fault(start, "a name is missing after this key's dot"),
-                    (true, Err(_)) => {}
-                    (false, _) => set(node),
+                if !inner.is_empty() {
+                    set(node);
+                } else if outcome.is_ok() {
+                    return fault(start, "a name is missing after this key's dot");
                 }
                 outcome
             }
@@ -142,27 +150,38 @@ impl Parser<'_> {
         }
     }
 
+    /// Upstream: `keyIndex`.
     fn index(&mut self) -> Result<usize, Stop> {
         let start = self.offset();
         self.indexes += 1;
-        match self.until("]") {
-            (_, None) if self.rules.ignores_open_index => Err(Stop::End),
-            (_, None) => fault(start, "`]` is missing"),
-            _ if self.indexes > MAX_INDEXES => fault(start, format!("a key may have at most {MAX_INDEXES} indexes")),
-            (digits, _) => match digits.parse::<i64>().map(usize::try_from) {
-                Ok(Ok(index)) if index <= MAX_INDEX => Ok(index),
-                _ => fault(start, format!("an index must be a number from 0 to {MAX_INDEX}")),
-            },
+        let (digits, closing) = self.until("]");
+        if closing.is_none() {
+            return if self.rules.ignores_open_index { Err(Stop::End) } else { fault(start, "`]` is missing") };
+        }
+        if self.indexes > MAX_INDEXES {
+            return fault(start, format!("a key may have at most {MAX_INDEXES} indexes"));
+        }
+        // Go reads a signed number, so `-0` is an index.
+        match digits.parse::<i64>().map(usize::try_from) {
+            Ok(Ok(index)) if index <= MAX_INDEX => Ok(index),
+            _ => fault(start, format!("an index must be a number from 0 to {MAX_INDEX}")),
         }
     }
 
+    /// Reads all that follows an index, into that item. Upstream: `listItem`.
+    ///
+    /// An item that exists is edited in place, and keeps the edit even if the text ends early. A
+    /// new one is stored only once it is complete.
     fn item(&mut self, items: &mut Vec<Node>, index: usize, dots: usize) -> Result<(), Stop> {
         let start = self.offset();
-        let node = match self.until("[.=") {
-            (extra, _) if !extra.is_empty() => return fault(start, "`=`, `.` or `[` must follow an index"),
-            (_, None) => return Err(Stop::End),
-            (_, Some('=')) => self.value()?,
-            (_, Some('[')) => {
+        let (extra, stop) = self.until("[.=");
+        if !extra.is_empty() {
+            return fault(start, "`=`, `.` or `[` must follow an index");
+        }
+        let node = match stop {
+            None => return Err(Stop::End),
+            Some('=') => self.value()?,
+            Some('[') => {
                 let inner_index = self.index()?;
                 let mut inner = Vec::new();
                 match items.get_mut(index) {
@@ -173,26 +192,27 @@ impl Parser<'_> {
                         return outcome;
                     }
                     Some(other) if !other.is_null() => {
+                        let origin = &other.origin;
                         return fault(
                             start,
-                            format!("this item is used as a list, but {} made it something else", other.origin),
+                            format!("this item is used as a list, but {origin} made it something else"),
                         );
                     }
                     _ => self.item(&mut inner, inner_index, dots)?,
                 }
                 Node::list(inner, self.origin)
             }
-            (_, Some(_)) => {
-                let existing = items.get(index).and_then(Node::table).cloned();
-                let inner = existing.clone().unwrap_or_default();
-                let node = Node::map(inner.clone(), self.origin);
-                if let Some(item) = items.get_mut(index) {
-                    if existing.is_none() {
-                        *item = node;
-                    }
-                    return self.member(&inner, dots);
+            Some(_) => {
+                if let Some(table) = items.get(index).and_then(Node::table) {
+                    return self.member(table, dots);
                 }
-                self.member(&inner, dots)?;
+                let table = Table::default();
+                let node = Node::map(table.clone(), self.origin);
+                if let Some(item) = items.get_mut(index) {
+                    *item = node;
+                    return self.member(&table, dots);
+                }
+                self.member(&table, dots)?;
                 node
             }
         };
@@ -203,6 +223,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads what follows `=`. Upstream: `valList` and `val`.
     fn value(&mut self) -> Result<Node, Stop> {
         let start = self.offset();
         match self.kind {
@@ -230,15 +251,21 @@ impl Parser<'_> {
     fn leaf(&self, word: String, start: usize) -> Result<Node, Stop> {
         let value = match self.kind {
             SetKind::Typed => typed(word),
-            SetKind::File => (self.read)(&word).map_or_else(|| fault(start, "this file was not read"), Ok)?.into(),
+            SetKind::File => match (self.read)(&word) {
+                Some(text) => text.into(),
+                None => return fault(start, "this file was not read"),
+            },
             _ => word.into(),
         };
         Ok(Node::scalar(value, self.origin))
     }
 
     fn json(&mut self) -> Result<Node, Stop> {
-        let value =
-            if self.skip_to_next() { Value::Null } else { self.json_value().inspect(|_| _ = self.skip_to_next())? };
+        let mut value = Value::Null;
+        if !self.skip_to_next() {
+            value = self.json_value()?;
+            self.skip_to_next();
+        }
         Ok(Node::decoded(&value, self.origin, None))
     }
 
@@ -252,27 +279,38 @@ impl Parser<'_> {
     }
 
     /// Passes blanks and one comma, and tells whether the assignment ended there.
+    ///
+    /// Upstream: `emptyVal`.
     fn skip_to_next(&mut self) -> bool {
         self.rest = self.rest.trim_start();
         self.rest.is_empty() || self.eat(',')
     }
 
-    fn object(&mut self, values: &Table) -> Stop {
-        let merged = self.json_value().and_then(|object| match self.rest.trim() {
-            _ if !self.rules.takes_json_object => fault(0, "Helm 3 takes only key=JSON here, not a whole object"),
-            "" => Ok(Table::decoded(&object, self.origin, None)),
-            _ => fault(self.offset(), "nothing may follow the object"),
-        });
-        merged.map(|object| values.overlay(&object)).err().unwrap_or(Stop::End)
+    /// Reads an argument that is one JSON object, as `Options.MergeValues` does in Helm 4.2.0.
+    fn object(&mut self, values: &Table) -> Result<(), Stop> {
+        let object = self.json_value()?;
+        if !self.rules.takes_json_object {
+            return fault(0, "Helm 3 takes only key=JSON here, not a whole object");
+        }
+        if !self.rest.trim().is_empty() {
+            return fault(self.offset(), "nothing may follow the object");
+        }
+        values.overlay(&Table::decoded(&object, self.origin, None));
+        Ok(())
     }
 }
 
+/// Upstream: `typedVal`.
 fn typed(word: String) -> Value {
     match word.to_ascii_lowercase().as_str() {
         "true" => true.into(),
         "false" => false.into(),
         "null" => Value::Null,
         "0" => 0.into(),
-        digits => digits.parse::<i64>().ok().filter(|_| !digits.starts_with('0')).map_or(word.into(), Value::from),
+        _ if word.starts_with('0') => word.into(),
+        _ => match word.parse::<i64>() {
+            Ok(number) => number.into(),
+            Err(_) => word.into(),
+        },
     }
 }

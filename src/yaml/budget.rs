@@ -17,19 +17,23 @@ pub struct Budget {
 
 impl Budget {
     pub(super) fn build(&self, weight: usize) -> Result<(), &'static str> {
-        spend(&self.built, weight, MAX_WEIGHT).ok_or("the text holds too many values: over 256 MiB once read")
+        if self.built.fetch_add(weight, Ordering::Relaxed) + weight > MAX_WEIGHT {
+            return Err("the text holds too many values: over 256 MiB once read");
+        }
+        Ok(())
     }
 
     pub(super) fn copy(&self, weight: usize) -> Result<(), &'static str> {
-        spend(&self.copied, weight, MAX_COPIED).ok_or("aliases expand to more than 64 MiB")
+        if self.copied.fetch_add(weight, Ordering::Relaxed) + weight > MAX_COPIED {
+            return Err("aliases expand to more than 64 MiB");
+        }
+        Ok(())
     }
 }
 
-fn spend(account: &AtomicUsize, weight: usize, limit: usize) -> Option<()> {
-    (account.fetch_add(weight, Ordering::Relaxed) + weight <= limit).then_some(())
-}
-
-/// Whether a JSON text would stay within the same limit. Marks inside its strings count too, which errs on the safe side.
+/// Whether a JSON text would stay within the same limit.
+///
+/// Punctuation inside its strings counts too, which errs on the safe side.
 pub fn json_fits(json: &str) -> bool {
     let weight = |byte| match byte {
         b'{' => MAP_WEIGHT,

@@ -1,6 +1,6 @@
 //! The parser's events, in our own terms. No other file imports the parser.
 
-use super::Error;
+use super::error::Error;
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use std::io::{Chain, Read};
 use std::ops::Range;
@@ -45,7 +45,8 @@ impl<'a> Events<'a> {
         Self { parser, line: 1, span: 0..0, past_open_line: None }
     }
 
-    /// Kubernetes ends a manifest's last line if it is open. In any other file, a block that ends there has no newline.
+    /// For a text that is no manifest. Kubernetes adds the newline that a manifest's last line
+    /// lacks, but in any other file a block scalar that ends there has none.
     pub fn of_file(text: &'a str) -> Self {
         let is_open = text.rsplit('\n').next().is_some_and(|last| !last.trim().is_empty());
         Self { past_open_line: is_open.then(|| text.lines().count() + 1), ..Self::new(text) }
@@ -53,19 +54,12 @@ impl<'a> Events<'a> {
 
     pub fn next(&mut self) -> Result<Event, Error> {
         loop {
-            // It also panics on some malformed tags.
-            let event = catch_unwind(AssertUnwindSafe(|| self.parser.parse()))
-                .map_err(|_| Error::at(self.line, "malformed YAML"))?
-                .map_err(|error| {
-                    let line = error.problem_mark().map_or(self.line, |mark| mark.line as usize + 1);
-                    if error.problem().contains("cannot start any token") {
-                        return Error::at(
-                            line,
-                            "a tab is used to indent, or a value that starts with @, ` or % needs quotes",
-                        );
-                    }
-                    Error::at(line, [error.problem(), error.context().unwrap_or_default()].join(" ").trim_end())
-                })?;
+            // The parser panics on some malformed tags.
+            let event = match catch_unwind(AssertUnwindSafe(|| self.parser.parse())) {
+                Ok(Ok(event)) => event,
+                Ok(Err(error)) => return Err(self.explain(&error)),
+                Err(_) => return Err(Error::at(self.line, "malformed YAML")),
+            };
             self.line = event.start_mark.line as usize + 1;
             self.span = event.start_mark.index as usize..event.end_mark.index as usize;
             return Ok(match event.data {
@@ -84,5 +78,14 @@ impl<'a> Events<'a> {
                 EventData::SequenceEnd | EventData::MappingEnd => Event::Close,
             });
         }
+    }
+
+    fn explain(&self, error: &libyaml_safer::Error) -> Error {
+        let line = error.problem_mark().map_or(self.line, |mark| mark.line as usize + 1);
+        if error.problem().contains("cannot start any token") {
+            return Error::at(line, "a tab is used to indent, or a value that starts with @, ` or % needs quotes");
+        }
+        let problem = format!("{} {}", error.problem(), error.context().unwrap_or_default());
+        Error::at(line, problem.trim_end())
     }
 }

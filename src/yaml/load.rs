@@ -1,8 +1,11 @@
 //! Builds values from events: anchors, merge keys, and limits on what a small text may expand to.
+//!
+//! It follows `decoder` in go.yaml.in/yaml v2.4.2 (`decode.go`).
 
 use super::budget::{Budget, MAP_WEIGHT, VALUE_WEIGHT};
+use super::error::Error;
 use super::events::{Event, Events};
-use super::{Error, resolve};
+use super::resolve;
 use crate::object::Map;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -24,7 +27,11 @@ pub struct Lines {
 pub fn load_all(text: &str) -> Result<Vec<Value>, Error> {
     let budget = Budget::default();
     let mut loader = Loader::new(Events::new(text), &budget);
-    std::iter::from_fn(|| loader.document().transpose()).map(|node| Ok(node?.value)).collect()
+    let mut documents = Vec::new();
+    while let Some(document) = loader.document()? {
+        documents.push(document.value);
+    }
+    Ok(documents)
 }
 
 /// The first document, or null. What follows it is not read.
@@ -38,23 +45,24 @@ pub fn load_first_within(text: &str, budget: &Budget) -> Result<Value, Error> {
 }
 
 pub fn load_first_with_lines(text: &str) -> Result<(Value, Lines), Error> {
-    let node = Loader { records_lines: true, ..Loader::new(Events::of_file(text), &Budget::default()) }
-        .document()?
-        .unwrap_or_default();
+    let budget = Budget::default();
+    let mut loader = Loader { records_lines: true, ..Loader::new(Events::of_file(text), &budget) };
+    let node = loader.document()?.unwrap_or_default();
     Ok((node.value, node.lines))
 }
 
 #[derive(Clone, Default)]
-struct Node {
+struct Loaded {
     value: Value,
     lines: Lines,
+    /// The memory that a copy takes, and the levels that it adds, for when an alias repeats it.
     weight: usize,
     height: usize,
 }
 
 struct Loader<'a> {
     events: Events<'a>,
-    anchors: HashMap<String, Node>,
+    anchors: HashMap<String, Loaded>,
     budget: &'a Budget,
     /// The weight built since the budget was last drawn on.
     owed: usize,
@@ -70,29 +78,31 @@ impl<'a> Loader<'a> {
         Error::at(self.events.line, problem)
     }
 
-    fn document(&mut self) -> Result<Option<Node>, Error> {
+    fn document(&mut self) -> Result<Option<Loaded>, Error> {
         if !matches!(self.events.next()?, Event::Document) {
             return Ok(None);
         }
         self.anchors.clear();
         let event = self.events.next()?;
         let node = self.node(event, 0)?;
-        self.pay().map(|()| Some(node))
+        self.pay()?;
+        Ok(Some(node))
     }
 
     fn pay(&mut self) -> Result<(), Error> {
         self.budget.build(std::mem::take(&mut self.owed)).map_err(|problem| self.fault(problem))
     }
 
-    fn copy(&self, node: &Node) -> Result<Node, Error> {
-        self.budget.copy(node.weight).map(|()| node.clone()).map_err(|problem| self.fault(problem))
+    fn copy(&self, node: &Loaded) -> Result<Loaded, Error> {
+        self.budget.copy(node.weight).map_err(|problem| self.fault(problem))?;
+        Ok(node.clone())
     }
 
     fn check_depth(&self, depth: usize) -> Result<(), Error> {
         if depth > MAX_DEPTH { Err(self.fault("nested more than 120 levels deep")) } else { Ok(()) }
     }
 
-    fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
+    fn node(&mut self, event: Event, depth: usize) -> Result<Loaded, Error> {
         self.check_depth(depth)?;
         let weight = match &event {
             Event::Scalar { text, .. } => VALUE_WEIGHT + text.len(),
@@ -105,14 +115,21 @@ impl<'a> Loader<'a> {
         if self.owed > INSTALMENT {
             self.pay()?;
         }
-        let mut node = Node { lines: Lines { line: self.events.line, ..Lines::default() }, weight, ..Node::default() };
+        let mut node =
+            Loaded { lines: Lines { line: self.events.line, ..Lines::default() }, weight, ..Loaded::default() };
         let anchor = match event {
             Event::Scalar { text, plain, tag, anchor } => {
                 node.value = resolve::scalar(text, plain, tag.as_deref()).map_err(|problem| self.fault(problem))?;
                 anchor
             }
-            Event::List { anchor } => self.list(&mut node, depth).map(|()| anchor)?,
-            Event::Map { anchor } => self.map(&mut node, depth).map(|()| anchor)?,
+            Event::List { anchor } => {
+                self.list(&mut node, depth)?;
+                anchor
+            }
+            Event::Map { anchor } => {
+                self.map(&mut node, depth)?;
+                anchor
+            }
             Event::Alias(name) => {
                 let known = self.anchors.get(&name).ok_or_else(|| self.fault("an alias names no earlier anchor"))?;
                 self.check_depth(depth + known.height)?;
@@ -127,14 +144,14 @@ impl<'a> Loader<'a> {
         Ok(node)
     }
 
-    fn child(&mut self, event: Event, parent: &mut Node, depth: usize) -> Result<Node, Error> {
+    fn child(&mut self, event: Event, parent: &mut Loaded, depth: usize) -> Result<Loaded, Error> {
         let child = self.node(event, depth + 1)?;
         parent.weight += child.weight;
         parent.height = parent.height.max(child.height + 1);
         Ok(child)
     }
 
-    fn list(&mut self, node: &mut Node, depth: usize) -> Result<(), Error> {
+    fn list(&mut self, node: &mut Loaded, depth: usize) -> Result<(), Error> {
         let mut list = Vec::new();
         loop {
             let item = match self.events.next()? {
@@ -150,7 +167,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn map(&mut self, node: &mut Node, depth: usize) -> Result<(), Error> {
+    fn map(&mut self, node: &mut Loaded, depth: usize) -> Result<(), Error> {
         let mut map = Map::new();
         loop {
             let event = match self.events.next()? {
@@ -175,14 +192,16 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// `<<` overwrites the keys above it, and the first map of a list wins.
-    fn merge(&self, map: &mut Map, lines: &mut Lines, mut source: Node) -> Result<(), Error> {
-        let sources: Vec<_> = match source.value {
-            Value::Array(list) => (list.into_iter().enumerate().rev())
-                .map(|(at, item)| (item, source.lines.children.remove(&at.to_string()).unwrap_or_default()))
-                .collect(),
-            other => vec![(other, source.lines)],
-        };
+    /// `<<` overwrites the keys above it, and the first map of a list wins. Upstream: `merge`.
+    fn merge(&self, map: &mut Map, lines: &mut Lines, mut source: Loaded) -> Result<(), Error> {
+        let mut sources = Vec::new();
+        if let Value::Array(list) = source.value {
+            for (at, item) in list.into_iter().enumerate().rev() {
+                sources.push((item, source.lines.children.remove(&at.to_string()).unwrap_or_default()));
+            }
+        } else {
+            sources.push((source.value, source.lines));
+        }
         for (value, source_lines) in sources {
             let Value::Object(members) = value else { return Err(self.fault("<< takes a map or a list of maps")) };
             map.extend(members);
@@ -199,30 +218,15 @@ mod tests {
 
     #[test]
     fn scalars_are_typed_as_kubernetes_types_them() {
-        let text = "[0644, 0o644, 089, 0x1F, 1_000, +7, 1e3, 1.0, 1.10, .5, yes, yEs, n, ~, 1:30, 2024-01-02, '1', !!str 1, !!binary aGk=, 1e999]";
-        let typed = json!([
-            420,
-            420,
-            89,
-            31,
-            1000,
-            7,
-            1000,
-            1,
-            1.1,
-            0.5,
-            true,
-            "yEs",
-            false,
-            null,
-            "1:30",
-            "2024-01-02",
-            "1",
-            "1",
-            "hi",
-            "1e999"
-        ]);
-        assert_eq!(load_first(text).unwrap(), typed);
+        for (text, typed) in [
+            ("[0644, 0o644, 089, 0x1F, 1_000, +7]", json!([420, 420, 89, 31, 1000, 7])),
+            ("[1e3, 1.0, 1.10, .5, 1e999]", json!([1000, 1, 1.1, 0.5, "1e999"])),
+            ("[yes, yEs, n, ~]", json!([true, "yEs", false, null])),
+            ("[1:30, 2024-01-02]", json!(["1:30", "2024-01-02"])),
+            ("['1', !!str 1, !!binary aGk=]", json!(["1", "1", "hi"])),
+        ] {
+            assert_eq!(load_first(text).unwrap(), typed);
+        }
     }
 
     #[test]

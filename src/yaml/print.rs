@@ -3,12 +3,13 @@
 use super::resolve::{self, Plain};
 use crate::object::{FieldPath, Map, Step};
 use serde_json::Value;
-use std::fmt::Write;
 
 /// A character that YAML forbids or reads as a line break, or that a terminal would act on.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_separator = matches!(c, '\u{2028}' | '\u{2029}');
+    let is_no_character = matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let changes_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || is_separator || is_no_character || changes_direction
 }
 
 /// A string in double quotes, valid as both YAML and JSON.
@@ -22,7 +23,7 @@ pub fn quoted(text: &str) -> String {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            c if is_unprintable(c) => drop(write!(out, "\\u{:04x}", u32::from(c))),
+            c if is_unprintable(c) => out.push_str(&format!("\\u{:04x}", u32::from(c))),
             c => out.push(c),
         }
     }
@@ -45,22 +46,28 @@ pub fn string(text: &str) -> String {
 
 /// Any value on one line.
 pub fn inline(value: &Value) -> String {
-    fn flow(value: &Value) -> String {
-        match value {
-            Value::String(text) => flow_string(text),
-            Value::Array(list) => format!("[{}]", list.iter().map(flow).collect::<Vec<_>>().join(", ")),
-            Value::Object(map) => {
-                let members: Vec<_> =
-                    ordered(map).map(|(key, value)| format!("{}: {}", flow_string(key), flow(value))).collect();
-                format!("{{{}}}", members.join(", "))
-            }
-            other => other.to_string(),
+    match value {
+        Value::String(text) => string(text),
+        _ => flow(value),
+    }
+}
+
+fn flow(value: &Value) -> String {
+    match value {
+        Value::String(text) => flow_string(text),
+        Value::Array(list) => format!("[{}]", list.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Object(map) => {
+            let members: Vec<_> =
+                ordered(map).map(|(key, value)| format!("{}: {}", flow_string(key), flow(value))).collect();
+            format!("{{{}}}", members.join(", "))
         }
+        other => other.to_string(),
     }
-    fn flow_string(text: &str) -> String {
-        if text.contains(|c| ",[]{}:?".contains(c)) { quoted(text) } else { string(text) }
-    }
-    value.as_str().map_or_else(|| flow(value), string)
+}
+
+/// Inside brackets or braces, more characters are syntax.
+fn flow_string(text: &str) -> String {
+    if text.contains(|c| ",[]{}:?".contains(c)) { quoted(text) } else { string(text) }
 }
 
 /// The header (`|` or `|-`) under which a multi-line string can stand as a block, if there is one.
@@ -89,68 +96,108 @@ type Note<'a> = &'a dyn Fn(&FieldPath) -> Option<String>;
 
 /// A whole document, with comments at the ends of lines.
 pub fn annotated(value: &Value, note: Note) -> String {
-    let mut out = String::new();
-    write_node(&mut out, value, 0, &mut FieldPath::default(), note);
-    out
+    let mut writer = BlockWriter { out: String::new(), path: FieldPath::default(), note };
+    writer.value(value, 0);
+    writer.out
 }
 
-fn end_line(out: &mut String, comment: Option<String>) {
-    const COMMENT_COLUMN: usize = 48;
-    if let Some(comment) = comment {
-        let used = out.chars().rev().take_while(|c| *c != '\n').count();
-        let _ = write!(out, "{:gap$}  # {comment}", "", gap = COMMENT_COLUMN.saturating_sub(used));
+const COMMENT_COLUMN: usize = 48;
+/// YAML allows a key without `?` only up to 1,024 characters.
+const LONGEST_SIMPLE_KEY: usize = 1000;
+
+/// Each method starts at the cursor, which already stands in column `indent`, and ends its line.
+struct BlockWriter<'a> {
+    out: String,
+    /// Leads to the value being written.
+    path: FieldPath,
+    note: Note<'a>,
+}
+
+impl BlockWriter<'_> {
+    fn value(&mut self, value: &Value, indent: usize) {
+        match value {
+            Value::Object(map) if !map.is_empty() => self.map(map, indent),
+            Value::Array(list) if !list.is_empty() => self.list(list, indent),
+            Value::String(text) if let Some(header) = block_header(text) => self.block(header, text, indent),
+            _ => {
+                self.out.push_str(&inline(value));
+                self.end_line();
+            }
+        }
     }
-    out.push('\n');
-}
 
-/// Writes from the cursor, which already stands at column `indent`.
-fn write_node(out: &mut String, value: &Value, indent: usize, path: &mut FieldPath, note: Note) {
-    let pad = |out: &mut String, width: usize| out.extend(std::iter::repeat_n(' ', width));
-    match value {
-        Value::Object(map) if !map.is_empty() => {
-            for (nth, (key, member)) in ordered(map).enumerate() {
-                pad(out, if nth == 0 { 0 } else { indent });
-                path.0.push(Step::field(key));
-                let key = string(key);
-                // A plain key may be at most 1,024 characters long.
-                if key.len() > 1000 {
-                    let _ = writeln!(out, "? {key}");
-                    pad(out, indent);
-                } else {
-                    out.push_str(&key);
-                }
-                let (gap, inner) = match member {
-                    Value::Object(inner) if !inner.is_empty() => (":\n", indent + 2),
-                    Value::Array(inner) if !inner.is_empty() => (":\n", indent),
-                    _ => (": ", indent + 2),
-                };
-                out.push_str(gap);
-                pad(out, if gap == ": " { 0 } else { inner });
-                write_node(out, member, inner, path, note);
-                path.0.pop();
+    fn map(&mut self, map: &Map, indent: usize) {
+        for (nth, (key, member)) in ordered(map).enumerate() {
+            if nth > 0 {
+                self.pad(indent);
             }
-        }
-        Value::Array(list) if !list.is_empty() => {
-            for (nth, item) in list.iter().enumerate() {
-                pad(out, if nth == 0 { 0 } else { indent });
-                out.push_str("- ");
-                path.0.push(Step::Index(nth));
-                write_node(out, item, indent + 2, path, note);
-                path.0.pop();
+            self.key(key, indent);
+            // A list's dashes stand under its key, as kubectl prints them.
+            let (is_nested, inner) = match member {
+                Value::Object(map) if !map.is_empty() => (true, indent + 2),
+                Value::Array(list) if !list.is_empty() => (true, indent),
+                _ => (false, indent + 2),
+            };
+            if is_nested {
+                self.out.push('\n');
+                self.pad(inner);
+            } else {
+                self.out.push(' ');
             }
+            self.path.0.push(Step::field(key));
+            self.value(member, inner);
+            self.path.0.pop();
         }
-        Value::String(text) if let Some(header) = block_header(text) => {
-            out.push_str(header);
-            end_line(out, note(path));
-            for line in text.split_terminator('\n') {
-                pad(out, if line.is_empty() { 0 } else { indent.max(2) });
-                let _ = writeln!(out, "{line}");
+    }
+
+    /// Leaves the cursor after the colon.
+    fn key(&mut self, key: &str, indent: usize) {
+        let key = string(key);
+        if key.len() > LONGEST_SIMPLE_KEY {
+            self.out.push_str(&format!("? {key}\n"));
+            self.pad(indent);
+        } else {
+            self.out.push_str(&key);
+        }
+        self.out.push(':');
+    }
+
+    fn list(&mut self, list: &[Value], indent: usize) {
+        for (nth, item) in list.iter().enumerate() {
+            if nth > 0 {
+                self.pad(indent);
             }
+            self.out.push_str("- ");
+            self.path.0.push(Step::Index(nth));
+            self.value(item, indent + 2);
+            self.path.0.pop();
         }
-        scalar => {
-            out.push_str(&inline(scalar));
-            end_line(out, note(path));
+    }
+
+    fn block(&mut self, header: &str, text: &str, indent: usize) {
+        self.out.push_str(header);
+        self.end_line();
+        for line in text.split_terminator('\n') {
+            if !line.is_empty() {
+                self.pad(indent.max(2));
+            }
+            self.out.push_str(line);
+            self.out.push('\n');
         }
+    }
+
+    fn end_line(&mut self) {
+        if let Some(comment) = (self.note)(&self.path) {
+            let used = self.out.chars().rev().take_while(|c| *c != '\n').count();
+            self.pad(COMMENT_COLUMN.saturating_sub(used));
+            self.out.push_str("  # ");
+            self.out.push_str(&comment);
+        }
+        self.out.push('\n');
+    }
+
+    fn pad(&mut self, width: usize) {
+        self.out.extend(std::iter::repeat_n(' ', width));
     }
 }
 

@@ -1,4 +1,6 @@
 //! Gives scalars the types that go-yaml v2 gives them: `0644` is 420 and `yes` is true.
+//!
+//! A port of `resolve` in go.yaml.in/yaml v2.4.2 (`resolve.go`).
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Number, Value};
@@ -31,6 +33,7 @@ pub fn plain(text: &str) -> Plain {
     })
 }
 
+/// Reads what Go's `strconv.ParseInt` does with base 0.
 fn integer(text: &str) -> Option<Number> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
@@ -40,13 +43,24 @@ fn integer(text: &str) -> Option<Number> {
         [b'0', _, ..] => (8, &unsigned[1..]),
         _ => (10, unsigned),
     };
-    let size = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    // Rust's parser would take a second sign.
+    if digits.starts_with('+') {
+        return None;
+    }
+    let size = i128::from(u64::from_str_radix(digits, radix).ok()?);
     let value = if text.starts_with('-') { -size } else { size };
-    i64::try_from(value).map(Number::from).ok().or_else(|| Number::from_f64(value as f64))
+    match i64::try_from(value) {
+        Ok(value) => Some(value.into()),
+        Err(_) => Number::from_f64(value as f64),
+    }
 }
 
 fn float(text: &str) -> Option<Number> {
-    let value: f64 = text.bytes().all(|b| b.is_ascii_digit() || b"+-.eE".contains(&b)).then(|| text.parse().ok())??;
+    // Rust's parser would take `+inf` and `-nan` too.
+    if !text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)) {
+        return None;
+    }
+    let value: f64 = text.parse().ok()?;
     // A whole float passes through JSON as an integer.
     if value.fract() == 0.0 && value.abs() < i64::MAX as f64 {
         Some((value as i64).into())
@@ -79,6 +93,8 @@ pub fn scalar(text: String, is_plain: bool, tag: Option<&str>) -> Result<Value, 
 }
 
 /// Keys are typed like values, then turned into text.
+///
+/// Upstream: `convertToJSONableObject` in sigs.k8s.io/yaml v1.6.0.
 pub fn key(value: Value) -> Result<String, &'static str> {
     match value {
         Value::String(text) => Ok(text),

@@ -153,8 +153,10 @@ fn a_credential_plugin_runs_once() {
 /// A release of five ConfigMaps, which are read side by side.
 fn five_config_maps() -> Settings {
     let sandbox = Sandbox::new();
-    let chart = sandbox
-        .chart("{{ range until 5 }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c{{ . }} } }\n{{ end }}");
+    let chart = sandbox.chart(
+        "{{ range until 5 }}\n---\n\
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: c{{ . }} } }\n{{ end }}",
+    );
     sandbox.helm(Helm::V3).args(["install", "web", &chart]).ok();
     Settings { sandbox, chart }
 }
@@ -351,7 +353,8 @@ fn socks_handshake(client: &mut TcpStream) -> io::Result<String> {
     Ok(String::from_utf8(credentials).unwrap())
 }
 
-/// A proxy that leads only to the sandbox's cluster. Gives its address, and the credentials of each connection.
+/// A proxy that leads only to the sandbox's cluster.
+/// Gives its address, and the credentials of each connection.
 fn tunnel(sandbox: &Sandbox, handshake: Handshake) -> (String, Receiver<String>) {
     let server = text(&sandbox.kubeconfig()["clusters"][0]["cluster"]["server"]).replace("https://", "");
     let (listener, (sender, seen)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());

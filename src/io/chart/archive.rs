@@ -1,37 +1,46 @@
 //! Reads a packaged chart in memory. Nothing is unpacked to disk.
 
-use super::{Error, Files, Loader, read_all};
+use super::error::Error;
+use super::selection::{ChartFiles, Selection};
 use flate2::read::MultiGzDecoder;
 use std::io::{self, Read};
 use std::path::Path;
 
-impl Loader {
-    pub(super) fn read_archive(&mut self, packed: impl Read, path: &Path) -> Result<Files, Error> {
-        // Skipped files and headers count too, as they take as long to unpack.
-        let mut unpacked = MultiGzDecoder::new(packed).take(self.room);
-        let files = self.read_entries(&mut unpacked);
-        self.room = unpacked.limit();
-        if self.room == 0 {
-            return Err(Error::TooLarge);
-        }
-        files.map_err(|source| Error::Archive { path: path.to_owned(), source })
+/// `path` names the archive in errors. Upstream: `LoadArchiveFiles`.
+pub fn read(packed: impl Read, path: &Path, selection: &mut Selection) -> Result<ChartFiles, Error> {
+    // Skipped files and headers count too, as they take as long to unpack.
+    let mut unpacked = MultiGzDecoder::new(packed).take(selection.bytes_left);
+    let files = read_entries(&mut unpacked, selection);
+    selection.bytes_left = unpacked.limit();
+    if selection.bytes_left == 0 {
+        return Err(Error::TooLarge);
     }
+    files.map_err(|source| Error::Archive { path: path.to_owned(), source })
+}
 
-    fn read_entries(&self, unpacked: impl Read) -> io::Result<Files> {
-        let mut files = Files::new();
-        for entry in tar::Archive::new(unpacked).entries()? {
-            let entry = entry?;
-            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            // The first part is the chart's own folder. Archives made on Windows may hold backslashes.
-            let parts: Vec<_> = name.split(['/', '\\']).skip(1).filter(|part| !matches!(*part, "" | ".")).collect();
-            let path = parts.join("/");
-            if parts.contains(&"..") {
-                return Err(io::Error::other("a path in it leads out of the chart"));
-            }
-            if !entry.header().entry_type().is_dir() && self.wants_file(&path) {
-                files.push((path, read_all(entry)?));
-            }
+fn read_entries(unpacked: impl Read, selection: &Selection) -> io::Result<ChartFiles> {
+    let mut files = ChartFiles::new();
+    for entry in tar::Archive::new(unpacked).entries()? {
+        let mut entry = entry?;
+        let path = path_in_chart(&String::from_utf8_lossy(&entry.path_bytes()))?;
+        if !entry.header().entry_type().is_dir() && selection.wants_file(&path) {
+            let mut bytes = Vec::new();
+            entry.read_to_end(&mut bytes)?;
+            files.push((path, bytes));
         }
-        Ok(files)
     }
+    Ok(files)
+}
+
+/// An entry's name starts with the chart's own folder. One made on Windows may hold backslashes.
+fn path_in_chart(name: &str) -> io::Result<String> {
+    let mut parts = Vec::new();
+    for part in name.split(['/', '\\']).skip(1) {
+        match part {
+            "" | "." => {}
+            ".." => return Err(io::Error::other("a path in it leads out of the chart")),
+            _ => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
 }

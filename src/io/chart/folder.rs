@@ -1,46 +1,66 @@
 //! Reads a chart's folder, following links as Helm does.
 
-use super::{Error, Files, Loader, ignore::Ignore, unreadable};
+use super::error::{Error, unreadable};
+use super::helmignore::HelmIgnore;
+use super::selection::{ChartFiles, Selection};
+use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
-impl Loader {
-    pub(super) fn read_folder(&mut self, root: &Path) -> Result<Files, Error> {
-        // Only the top chart's rules count, and they cover its subcharts' folders too.
-        let rules = root.join(".helmignore");
-        let ignore = if rules.is_file() {
-            Ignore::parse(&fs::read(&rules).map_err(unreadable(&rules))?)?
-        } else {
-            Ignore::default()
-        };
-        let mut files = Files::new();
-        self.visit(root, "", &ignore, &mut files)?;
-        Ok(files)
+/// Upstream: `LoadDir`.
+pub fn read(root: &Path, selection: &mut Selection) -> Result<ChartFiles, Error> {
+    // Only the top chart's rules count, and they cover its subcharts' folders too.
+    let rules = root.join(".helmignore");
+    let mut ignore = HelmIgnore::default();
+    if rules.is_file() {
+        ignore = HelmIgnore::parse(&fs::read(&rules).map_err(unreadable(&rules))?)?;
     }
+    let mut reader = FolderReader { ignore, selection, files: ChartFiles::new() };
+    reader.visit(root, "")?;
+    Ok(reader.files)
+}
 
-    fn visit(&mut self, folder: &Path, prefix: &str, ignore: &Ignore, files: &mut Files) -> Result<(), Error> {
-        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-        let mut names: Vec<_> = entries.map_err(unreadable(folder))?;
-        names.sort();
-        for name in names {
-            let (place, path) = (folder.join(&name), format!("{prefix}{}", name.to_string_lossy()));
-            let (as_file, as_folder) = (self.wants_file(&path), self.wants_folder(&path));
-            if !as_file && !as_folder {
+struct FolderReader<'a> {
+    ignore: HelmIgnore,
+    selection: &'a mut Selection,
+    files: ChartFiles,
+}
+
+impl FolderReader<'_> {
+    /// `prefix` is the folder's path in the chart.
+    fn visit(&mut self, folder: &Path, prefix: &str) -> Result<(), Error> {
+        for name in sorted_names(folder).map_err(unreadable(folder))? {
+            let (on_disk, path) = (folder.join(&name), format!("{prefix}{}", name.to_string_lossy()));
+            let (wants_file, wants_folder) = (self.selection.wants_file(&path), self.selection.wants_folder(&path));
+            if !wants_file && !wants_folder {
                 continue;
             }
-            let found = fs::metadata(&place).map_err(unreadable(&place))?;
-            if ignore.excludes(&path, &found) {
+            let found = fs::metadata(&on_disk).map_err(unreadable(&on_disk))?;
+            if self.ignore.excludes(&path, &found) {
                 continue;
             }
-            if found.is_dir() && as_folder {
-                self.visit(&place, &format!("{path}/"), ignore, files)?;
-            } else if found.is_file() && as_file {
-                self.room = self.room.checked_sub(found.len()).ok_or(Error::TooLarge)?;
-                files.push((path, fs::read(&place).map_err(unreadable(&place))?));
-            } else if as_file && !found.is_dir() {
-                return Err(unreadable(&place)(io::Error::other("it is not a regular file")));
+            if found.is_dir() {
+                if wants_folder {
+                    self.visit(&on_disk, &format!("{path}/"))?;
+                }
+            } else if wants_file {
+                if !found.is_file() {
+                    return Err(unreadable(&on_disk)(io::Error::other("it is not a regular file")));
+                }
+                self.selection.bytes_left =
+                    self.selection.bytes_left.checked_sub(found.len()).ok_or(Error::TooLarge)?;
+                self.files.push((path, fs::read(&on_disk).map_err(unreadable(&on_disk))?));
             }
         }
         Ok(())
     }
+}
+
+fn sorted_names(folder: &Path) -> io::Result<Vec<OsString>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        names.push(entry?.file_name());
+    }
+    names.sort();
+    Ok(names)
 }

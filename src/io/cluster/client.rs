@@ -2,7 +2,7 @@
 
 use super::blocking;
 use super::connection::Connection;
-use super::document::{Document, is_plain_not_found};
+use super::document::{Expected, is_plain_not_found};
 use super::error::Error;
 use super::index::{AGGREGATED, Index};
 use super::memo::Memo;
@@ -17,9 +17,9 @@ use std::sync::Arc;
 
 /// Clones share one connection, and what is known about the server's APIs.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
+pub struct Client(Arc<ClientState>);
 
-struct Shared {
+struct ClientState {
     sender: Sender,
     /// The version and discovery documents. No object is kept here.
     discovery: Memo<Result<Response, Error>>,
@@ -32,7 +32,7 @@ pub(super) type SchemaCache = Memo<Result<Option<Arc<Schema>>, Error>>;
 impl Client {
     /// Sends no request yet.
     pub fn new(connection: &Connection, settings: &Settings) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(ClientState {
             sender: Sender::new(connection, settings)?,
             discovery: Memo::default(),
             indexes: Memo::default(),
@@ -44,7 +44,7 @@ impl Client {
     pub async fn dry_run(&self, write: DryRun) -> Result<Response, Error> {
         let what = format!("the dry run of {}", write.path);
         let response = self.0.sender.dry_run(write, &what).await?;
-        verify(response, Document::Object, &what).await
+        verify(response, Expected::Object, &what).await
     }
 
     /// Reads something, or `None` if the server has no such thing. `what` names it in errors.
@@ -80,7 +80,7 @@ impl Client {
         let ask = async {
             let (accept, what) = (format!("{AGGREGATED},{JSON}"), format!("the index of APIs at {root}"));
             let response = self.0.sender.get(root, &accept, &what, Unavailable::MayPass).await?;
-            let response = verify(response, Document::Index, &what).await?;
+            let response = verify(response, Expected::Index, &what).await?;
             if matches!(response.status, 200 | 403) { Ok(response) } else { Err(response.error(&what)) }
         };
         self.0.discovery.try_get(root, ask).await
@@ -117,7 +117,7 @@ impl Client {
         if response.status == 503 && (response.has_audit_id || unavailable == Unavailable::IsExpected) {
             return Err(response.error(what));
         }
-        verify(response, Document::at(target), what).await
+        verify(response, Expected::at(target), what).await
     }
 
     /// Whether a plain 404 is the server's way of saying that it lacks the API at `target`.
@@ -138,12 +138,12 @@ impl Client {
     async fn lacks_schema(&self, api: &str) -> Result<bool, Error> {
         let what = "the index of schemas";
         let response = self.0.sender.get("/openapi/v3", JSON, what, Unavailable::MayPass).await?;
-        let index = decode(verify(response, Document::OpenApi, what).await?, what, |index: Value| index).await?;
+        let index = decode(verify(response, Expected::OpenApi, what).await?, what, |index: Value| index).await?;
         Ok(index.is_none_or(|index| index["paths"].get(api).is_none()))
     }
 }
 
-async fn verify(response: Response, asked_for: Document, what: &str) -> Result<Response, Error> {
+async fn verify(response: Response, asked_for: Expected, what: &str) -> Result<Response, Error> {
     let answer = response.clone();
     if blocking::decode(answer.body.len(), move || asked_for.is_answered_by(&answer)).await {
         return Ok(response);

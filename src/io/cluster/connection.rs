@@ -29,7 +29,7 @@ pub struct Connection {
 
 /// A kubeconfig's context, with its cluster and user looked up.
 #[derive(Default)]
-struct Context {
+struct KubeContext {
     cluster: Cluster,
     user: AuthInfo,
     namespace: Option<String>,
@@ -41,8 +41,8 @@ impl Connection {
         let file = kubeconfig::read_all(&settings.kubeconfigs, settings.requires_kubeconfig)?;
         let contexts = file.contexts.len();
         let mut context = match settings.context.clone().or(file.current_context.clone()) {
-            Some(name) => Context::named(&name, file)?,
-            None => Context::default(),
+            Some(name) => KubeContext::named(&name, file)?,
+            None => KubeContext::default(),
         };
         context.override_with(settings);
         let pod = settings.pod.as_ref().filter(|pod| pod.service_account.join("token").is_file());
@@ -50,7 +50,7 @@ impl Connection {
             context.use_service_account(pod, settings);
         }
 
-        let Context { cluster, mut user, namespace } = context;
+        let KubeContext { cluster, mut user, namespace } = context;
         let server = match &cluster.server {
             Some(address) => parse_server(address)?,
             None => return Err(no_cluster(&settings.kubeconfigs)),
@@ -105,7 +105,7 @@ impl Connection {
     }
 }
 
-impl Context {
+impl KubeContext {
     fn named(name: &str, file: Kubeconfig) -> Result<Self, Error> {
         let context = file.contexts.into_iter().find(|entry| entry.name == name);
         let Some(context) = context.and_then(|entry| entry.context) else {

@@ -1,4 +1,4 @@
-//! What the cluster serves. Only the APIs in use need answer, so a broken one elsewhere is harmless.
+//! What the cluster serves. Only the APIs in use need answer, so a broken one is harmless.
 
 use super::client::{Client, decode};
 use super::error::Error;

@@ -14,7 +14,7 @@ const BINARY_TYPES: [&str; 3] =
 
 /// What a request asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Document {
+pub enum Expected {
     Version,
     Index,
     Group,
@@ -24,7 +24,7 @@ pub enum Document {
     Object,
 }
 
-impl Document {
+impl Expected {
     /// What a GET of this path and query brings.
     pub fn at(target: &str) -> Self {
         match segments(target).as_slice() {
@@ -79,7 +79,7 @@ mod tests {
 
     fn is_believed(target: &str, status: u16, body: &str) -> bool {
         let response = Response::new(status.try_into().unwrap(), &Default::default(), body.to_owned().into());
-        Document::at(target).is_answered_by(&response)
+        Expected::at(target).is_answered_by(&response)
     }
 
     #[test]

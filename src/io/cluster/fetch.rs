@@ -22,10 +22,10 @@ const WORTH_LISTING: usize = 6;
 /// A list is dropped once it has brought this many objects for each one that was wanted.
 const MAX_LISTED_PER_WANTED: usize = 5;
 
-type Found = BTreeMap<ObjectRef, Live>;
+type LiveObjects = BTreeMap<ObjectRef, Live>;
 
 #[derive(Deserialize)]
-struct Page<T> {
+struct ListPage<T> {
     items: Option<Vec<T>>,
     #[serde(default)]
     metadata: PageMetadata,
@@ -95,7 +95,7 @@ impl Client {
     }
 
     /// Those of the resources that lists turn up. What a list misses or fails on is read singly.
-    async fn listed(&self, api: &ApiResource, resources: &[&Resource]) -> Found {
+    async fn listed(&self, api: &ApiResource, resources: &[&Resource]) -> LiveObjects {
         let mut by_namespace: BTreeMap<&str, Vec<&Resource>> = BTreeMap::new();
         for resource in resources {
             by_namespace.entry(&resource.object.namespace).or_default().push(resource);
@@ -112,17 +112,17 @@ impl Client {
                 lists.push(self.list_among(api, namespace, group));
             }
         }
-        let mut found = Found::new();
+        let mut found = LiveObjects::new();
         for list in join_all(lists).await {
             found.extend(list.unwrap_or_default());
         }
         found
     }
 
-    async fn list_among(&self, api: &ApiResource, namespace: &str, group: &[&Resource]) -> Result<Found, Error> {
+    async fn list_among(&self, api: &ApiResource, namespace: &str, group: &[&Resource]) -> Result<LiveObjects, Error> {
         let wanted: Arc<HashSet<_>> = Arc::new(group.iter().map(|resource| resource.object.clone()).collect());
         let query = format!("{}?labelSelector={}", api.collection(namespace), escape(&common_labels(group)));
-        let (mut found, mut continuation, mut listed) = (Found::new(), String::new(), 0);
+        let (mut found, mut continuation, mut listed) = (LiveObjects::new(), String::new(), 0);
         loop {
             // Items stay text at first, as a page of parsed objects is many times its size.
             let page = self.page::<Box<RawValue>>(&query, &continuation, JSON, &api.plural).await?;
@@ -167,7 +167,7 @@ impl Client {
         }
     }
 
-    async fn page<T>(&self, query: &str, continuation: &str, accept: &str, what: &str) -> Result<Page<T>, Error>
+    async fn page<T>(&self, query: &str, continuation: &str, accept: &str, what: &str) -> Result<ListPage<T>, Error>
     where
         T: DeserializeOwned + Send + 'static,
     {
@@ -177,14 +177,18 @@ impl Client {
         }
         match self.get(&target, accept, what).await? {
             Some(page) => Ok(page),
-            None => Err(Error::Failed { what: what.to_owned(), status: 404, message: "Not Found".into() }),
+            None => Err(Error::Failed { what: what.to_owned(), status: 404, message: "Not LiveObjects".into() }),
         }
     }
 }
 
 /// The wanted objects among a page's items, which are all of the kind of `sibling`.
-fn pick(items: Vec<Box<RawValue>>, sibling: &ObjectRef, wanted: &HashSet<ObjectRef>) -> serde_json::Result<Found> {
-    let mut found = Found::new();
+fn pick(
+    items: Vec<Box<RawValue>>,
+    sibling: &ObjectRef,
+    wanted: &HashSet<ObjectRef>,
+) -> serde_json::Result<LiveObjects> {
+    let mut found = LiveObjects::new();
     for item in items {
         let mut body: Map = serde_json::from_str(item.get())?;
         let metadata = body.get("metadata").unwrap_or(&Value::Null);

@@ -1,4 +1,4 @@
-//! Chooses the proxy as Go does: `useProxy` and `init` in golang.org/x/net v0.38 (`http/httpproxy`).
+//! Chooses the proxy as `useProxy` does in golang.org/x/net v0.38 (`http/httpproxy`).
 
 use super::error::Error;
 use super::settings::ProxyVariables;

@@ -5,7 +5,7 @@
 //! needs no credentials and cannot write, and the Secrets that `lookup` reads can be masked.
 
 use super::client::Client;
-use super::document::Document;
+use super::document::Expected;
 use super::error::Error;
 use super::index::AGGREGATED;
 use super::memo::Memo;
@@ -26,11 +26,11 @@ use tokio::task::JoinSet;
 pub struct Relay {
     /// Holds the key, so it must not appear on a command line.
     pub address: String,
-    state: Arc<State>,
+    state: Arc<RelayState>,
     _server: JoinSet<()>,
 }
 
-struct State {
+struct RelayState {
     client: Client,
     /// The start of every path. Other users of the machine can reach the port, but not guess this.
     key: String,
@@ -46,7 +46,7 @@ impl Relay {
         let random = || getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
         let key = format!("/{:016x}{:016x}", random()?, random()?);
         let address = format!("http://{}{key}", listener.local_addr()?);
-        let state = Arc::new(State {
+        let state = Arc::new(RelayState {
             client: client.clone(),
             key,
             lookups: Memo::default(),
@@ -70,7 +70,7 @@ impl Relay {
     }
 }
 
-async fn serve(listener: TcpListener, state: Arc<State>) {
+async fn serve(listener: TcpListener, state: Arc<RelayState>) {
     let mut connections = JoinSet::new();
     while let Ok((stream, _)) = listener.accept().await {
         // Without it answers are only slower.
@@ -82,7 +82,7 @@ async fn serve(listener: TcpListener, state: Arc<State>) {
     }
 }
 
-async fn answer(state: Arc<State>, request: Request<Incoming>) -> http::Result<http::Response<Full<Bytes>>> {
+async fn answer(state: Arc<RelayState>, request: Request<Incoming>) -> http::Result<http::Response<Full<Bytes>>> {
     let reply = http::Response::builder();
     let target = request.uri().path_and_query().and_then(|target| target.as_str().strip_prefix(&state.key));
     let target = match target {
@@ -104,14 +104,14 @@ async fn answer(state: Arc<State>, request: Request<Incoming>) -> http::Result<h
     }
 }
 
-impl State {
+impl RelayState {
     async fn read(&self, target: &str, accept: &str) -> Result<Response, Error> {
         // The query of a discovery request is only Helm's time limit.
         let path = target.split_once('?').map_or(target, |(path, _)| path);
         let what = format!("Helm's read of {path}");
-        match Document::at(path) {
-            Document::Version | Document::Group | Document::Resources => self.client.discover(path, JSON, &what).await,
-            Document::Index => {
+        match Expected::at(path) {
+            Expected::Version | Expected::Group | Expected::Resources => self.client.discover(path, JSON, &what).await,
+            Expected::Index => {
                 if accept.split(',').next() == Some(AGGREGATED) {
                     let response = self.client.index_document(path).await?;
                     if response.content_type == AGGREGATED {
@@ -120,7 +120,7 @@ impl State {
                 }
                 self.client.discover(path, accept, &what).await
             }
-            Document::OpenApi | Document::List | Document::Object => {
+            Expected::OpenApi | Expected::List | Expected::Object => {
                 self.lookups.get(&format!("{target} {accept}"), self.look_up(target, accept, &what)).await
             }
         }

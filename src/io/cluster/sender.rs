@@ -183,7 +183,8 @@ impl Sender {
             Failure::Stalled => {
                 self.liveness.note_stall(sent);
                 format!(
-                    "a request stalled for {} s. If the server is only slow, raise {PATIENCE_VARIABLE}",
+                    "a request stalled for {} s. \
+                     If the server is only slow, raise {PATIENCE_VARIABLE}",
                     self.timeout.as_secs()
                 )
             }

@@ -1,4 +1,4 @@
-//! The HTTP stack. kube's own speaks only HTTP/1.1, where each concurrent request costs a handshake.
+//! The HTTP stack. kube's own speaks only HTTP/1.1, with a handshake for each concurrent request.
 
 use super::credentials::Login;
 use super::error::Error;
