@@ -1,6 +1,6 @@
 //! Gathers the secret values of a run, so that they can be followed wherever else they land.
 
-use super::names::place_under;
+use super::names::{is_owner, is_property, place_under};
 use super::text::secrets_in;
 use super::{Place, Scrubber, scalars, shape};
 use crate::object::{items, members, text_of};
@@ -148,7 +148,8 @@ impl KnownSecrets {
     fn add_entry(&mut self, key: &str, value: &[u8]) {
         let Ok(text) = str::from_utf8(value) else { return self.add(value) };
         self.add_found_in(text, place_under(key));
-        if !is_setting(text.trim()) {
+        let is_described = (is_property(key) || is_owner(key)) && shape::is_wordy(text);
+        if !is_described && !is_setting(text.trim()) {
             self.add(value);
         }
     }
@@ -159,7 +160,7 @@ impl KnownSecrets {
             match found.place {
                 Place::DigestOfSecret => continue,
                 Place::Encoded => self.add(&BASE64_STANDARD.decode(secret).unwrap_or_default()),
-                Place::Credential | Place::SecretOrItsName if !secret.contains('\n') => {
+                Place::Credential | Place::SecretOrItsName | Place::Likely if !secret.contains('\n') => {
                     self.credentials.insert(secret.to_owned());
                 }
                 _ => {}
@@ -175,9 +176,13 @@ impl KnownSecrets {
     }
 }
 
-/// Switches, sizes, paths and addresses are no secrets, even where they are kept among some.
+/// Switches, sizes, paths, addresses and certificates are no secrets, even if kept among some.
 fn is_setting(text: &str) -> bool {
-    shape::is_switch(text) || shape::is_measure(text) || shape::is_path(text) || shape::is_address(text)
+    shape::is_switch(text)
+        || shape::is_measure(text)
+        || shape::is_path(text)
+        || shape::is_address(text)
+        || shape::is_public_key(text)
 }
 
 /// Adds the secrets in an object or in a chart's values.

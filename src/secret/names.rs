@@ -7,18 +7,20 @@ use super::vocabulary::{Vocabulary, spaced_words};
 /// them, which is far cheaper than reading each word.
 pub static STEMS: Vocabulary = Vocabulary::new(
     "pass pw psk secret secure token key cred auth bearer salt pepper seed cookie licen hook dsn
-     connection community sig code pin session private hmac jwt userlist sensitive",
+     connection community sig code pin session private hmac jwt userlist sensitive basic",
 );
 
 /// These name a credential even at the end of a longer word, as in `PGPASSWORD`.
-const ENDINGS: [&str; 6] = ["password", "passwd", "passphrase", "token", "credential", "pwd"];
+const ENDINGS: [&str; 7] = ["community", "password", "passwd", "passphrase", "token", "credential", "pwd"];
 static CREDENTIALS: Vocabulary = Vocabulary::new(
     "pass pw psk salt pepper passcode authorization bearer basicauth httpauth masterauth dsn
-     connectionstring secretkeybase keydata community userlist keytab pincode rootpw bindpw dbpw
+     connectionstring secretkeybase keydata userlist keytab pin pincode rootpw bindpw dbpw
      dockerconfigjson dockercfg",
 );
-/// Names for several credentials, over a list or a map.
-static GROUPS: Vocabulary = Vocabulary::new("passwords passphrases tokens credentials creds salts psks sensitive");
+/// Names for several credentials of one kind, over a list or a map.
+static PLURALS: Vocabulary = Vocabulary::new("passwords passphrases tokens salts psks");
+/// Names over a credential and the settings that go with it, such as a user's name.
+static GROUPS: Vocabulary = Vocabulary::new("credentials creds sensitive");
 /// Words that end in `pass` and have nothing to do with passwords.
 static NOT_PASSWORDS: Vocabulary =
     Vocabulary::new("bypass compass surpass overpass encompass trespass multipass askpass lowpass sshpass");
@@ -26,13 +28,13 @@ static NOT_PASSWORDS: Vocabulary =
 static UPSTREAMS: Vocabulary = Vocabulary::new("proxy fastcgi uwsgi scgi grpc memcached");
 /// Names that hold a credential in some programs and a setting in others.
 static DOUBTFUL: Vocabulary = Vocabulary::new(
-    "key keys auth seed cookie cookies license licence sig signature code pin session hmac jwt private
-     cred authentication",
+    "key keys auth seed cookie cookies license licence sig signature code basic session hmac jwt private
+     cred authentication authenticate",
 );
 /// Before `key`, these make it a credential.
 static KINDS_OF_KEY: Vocabulary = Vocabulary::new(
     "api access private priv secret license licence encryption encrypt decryption enc signing sign
-     master shared preshared account auth routing service app application client xsrf csrf hmac jwt
+     master shared preshared account auth app application client xsrf csrf hmac jwt
      session cookie integration subscription admin root write ingest ingestion gossip unseal fernet
      aes cipher deploy ssh gpg pgp security activation registration consumer webhook encoded",
 );
@@ -56,19 +58,27 @@ static QUALIFIERS: Vocabulary = Vocabulary::new(
 );
 /// A credential's name followed by one of these is a setting about the credential.
 static PROPERTIES: Vocabulary = Vocabulary::new(
-    "name names namespace namespaces ref refs reference from file files filename path paths dir
-     directory folder location mount mounts volume volumes url urls uri endpoint endpoints host hosts
-     hostname server address addr port domain region type types kind mode method methods provider
-     providers backend store source class driver engine plugin format encoding algorithm algo
-     scheme strategy policy size length len min max limit count ttl timeout expiry expiration expires
-     lifetime duration interval period age seconds minutes hours days time mtime enabled enable
-     disabled required optional create generate rotation label labels annotation annotations selector
-     prefix suffix header field attribute claim param parameter property pattern regex template
-     version issuer audience audiences scope scopes role user username login email helper helpers
-     command cmd script sh py js lua image repository registry tag resources items arn id ids
-     encryption complexity hint placeholder prompt description title message cache review reviews
-     job init manager operator controller metadata usages account database db context affinity
-     tolerations args level style request requests total reset auth authentication realm",
+    "name names namespace namespaces file files filename path paths dir directory folder location url
+     urls uri endpoint endpoints host hosts hostname address addr port domain region type types kind
+     mode method methods provider providers source class driver engine plugin format encoding
+     algorithm algo scheme strategy policy size length len min max limit count ttl timeout expiry
+     expiration expires lifetime duration interval period age seconds minutes hours days time mtime
+     enabled enable disabled required optional create generate rotation label annotation prefix
+     suffix header field attribute claim param parameter property pattern regex template version
+     issuer audience audiences scope scopes role username email helper helpers command cmd script sh
+     py js lua tag arn id ids encryption complexity hint placeholder prompt description title message
+     review reviews init usages args level style request requests total reset auth authentication
+     realm env var variable",
+);
+/// Properties that are Kubernetes' own structures. Nothing in them is a credential by its place.
+static STRUCTURES: Vocabulary = Vocabulary::new(
+    "ref refs reference from mount mounts volume volumes labels annotations selector image resources
+     items metadata context affinity tolerations",
+);
+/// In `credentials` these are settings, and in `passwords` they say whose password it is.
+static OWNERS: Vocabulary = Vocabulary::new(
+    "user login account database db server backend store cache repository registry job manager
+     operator controller",
 );
 /// A random-looking value under one of these is a digest, an identifier or a public key.
 static IDENTIFIERS: Vocabulary = Vocabulary::new(
@@ -115,7 +125,19 @@ pub fn place_under(name: &str) -> Place {
 
 /// Whether a member of a map such as `credentials` describes the credential, as `username` does.
 pub fn is_property(name: &str) -> bool {
-    spaced_words(name).rsplit(' ').next().is_some_and(|last| PROPERTIES.has(last))
+    ends_in(name, &PROPERTIES)
+}
+
+pub fn is_structure(name: &str) -> bool {
+    ends_in(name, &STRUCTURES)
+}
+
+pub fn is_owner(name: &str) -> bool {
+    ends_in(name, &OWNERS)
+}
+
+fn ends_in(name: &str, words: &Vocabulary) -> bool {
+    spaced_words(name).rsplit(' ').next().is_some_and(|last| words.has(last))
 }
 
 pub fn is_english(name: &str) -> bool {
@@ -133,6 +155,9 @@ fn whole_name(name: &str, words: &[&str]) -> Option<Place> {
         [.., "key" | "keys"] if has("existing") => Place::Doubtful,
         [.., "secret" | "secrets"] if has("existing") => Place::NameOfSecret,
         ["existing", ..] => Place::Doubtful,
+        [.., "tokens"] if ["max", "min", "num", "total"].into_iter().any(has) => Place::Ordinary,
+        // The key under which a Secret holds the password.
+        [.., "password" | "token" | "credentials" | "account" | "key", "secret", "key"] => Place::Doubtful,
         // Ingress controllers' annotations.
         [.., "auth", "secret"] if name.contains('/') => Place::NameOfSecret,
         [.., "public" | "pub" | "site" | "host", "key" | "keys"] | [.., "authorized", "keys"] => Place::Identifier,
@@ -170,7 +195,7 @@ fn last_word(words: &[&str]) -> Option<Place> {
         return match last {
             // Bitnami's charts list the keys of an existing Secret under `secretKeys`.
             "keys" if kind == "secret" => Some(Place::Doubtful),
-            _ if is_credential && last.ends_with('s') => Some(Place::Group),
+            _ if is_credential && last.ends_with('s') => Some(Place::Likely),
             _ if is_credential => Some(Place::Credential),
             _ if PLAIN_KEYS.has(kind) => Some(Place::Ordinary),
             _ if IDENTIFIERS.has(last) => Some(Place::Identifier),
@@ -179,6 +204,8 @@ fn last_word(words: &[&str]) -> Option<Place> {
     }
     if last == "pass" && UPSTREAMS.has(before) {
         Some(Place::Doubtful)
+    } else if PLURALS.has(last) {
+        Some(Place::Likely)
     } else if GROUPS.has(last) {
         Some(Place::Group)
     } else if last.ends_with("secret") {
@@ -186,7 +213,7 @@ fn last_word(words: &[&str]) -> Option<Place> {
     } else if is_credential(last) {
         Some(Place::Credential)
     } else {
-        DOUBTFUL.has(last).then_some(Place::Doubtful)
+        (DOUBTFUL.has(last) || last.ends_with("auth")).then_some(Place::Doubtful)
     }
 }
 
@@ -201,15 +228,11 @@ fn inner_word(words: &[&str]) -> Option<Place> {
     let mut place = None;
     for end in 1..words.len() {
         let word = words[end - 1];
-        let names_one = matches!(
-            last_word(&words[..end]),
-            Some(Place::Credential | Place::SecretOrItsName | Place::Group | Place::Secrets)
-        );
-        if !names_one {
+        if !last_word(&words[..end]).is_some_and(Place::holds_credentials) {
             continue;
         }
         let after = &words[end..];
-        if after.last().is_some_and(|last| PROPERTIES.has(last) && !matches!(*last, "user" | "db" | "database")) {
+        if after.last().is_some_and(|last| PROPERTIES.has(last) || STRUCTURES.has(last)) {
             return None;
         }
         let is_password = word.ends_with("password") || word.ends_with("passwd");

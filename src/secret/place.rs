@@ -1,7 +1,7 @@
 //! What a value's place in a tree says about it: an object, a chart's values or an embedded file.
 
 use super::forms::urls;
-use super::names::{is_property, place_under};
+use super::names::{is_owner, is_property, is_structure, place_under};
 use super::shape;
 use super::syntax::commands;
 use crate::object::text_of;
@@ -13,8 +13,6 @@ const COPIES_OF_THE_OBJECT: [&str; 4] =
     ["last-applied-configuration", "/last-applied", "kapp.k14s.io/original", "cattle.io/applied"];
 /// Members that name the value beside them, as in a container's `env`.
 const LABELS: [&str; 4] = ["name", "key", "Name", "Key"];
-/// An HTTP credential opens with one of these, which is no secret.
-const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "digest", "apikey", "api-key", "negotiate"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -29,13 +27,15 @@ pub enum Place {
     Webhook,
     /// Under `key` or `auth`: secret if it looks like a credential.
     Doubtful,
+    /// Under `username` within `credentials`: the same, but a map there holds credentials again.
+    Property,
     /// Under `existingSecret`: secret only if it cannot be a Secret's name.
     NameOfSecret,
     /// Under `secrets`: a list of Secrets' names, or a map of credentials.
     Secrets,
-    /// Under `PASSWORD_BACKUP`: secret unless it is a measure or another plain setting.
+    /// Under `tokens` or `PASSWORD_BACKUP`: secret unless it is a measure or another plain setting.
     Likely,
-    /// Under `tokens` or within `credentials`: the same, and so is all that it holds.
+    /// Under or within `credentials`: the same, but some of its members are only properties.
     Group,
     /// Under `clientSecret`, which holds a credential in some charts and a name in others.
     SecretOrItsName,
@@ -80,10 +80,7 @@ impl Place {
             }
             // The key of a selector, of a pair, or of an entry in a Secret.
             "key" if has(&["operator", "effect", "value"]) => return Self::Ordinary,
-            "key" if has(&["name", "secretName", "existingSecret", "path"]) && self != Self::Group => {
-                return Self::Doubtful;
-            }
-            "key" if has(&["name", "secretName"]) && sibling("key").is_some_and(shape::is_wordy) => {
+            "key" if ["name", "secretName", "existingSecret", "path"].iter().any(|name| sibling(name).is_some()) => {
                 return Self::Doubtful;
             }
             "key" if self == Self::KeyOwner => return Self::Likely,
@@ -95,18 +92,18 @@ impl Place {
         let named = place_under(key);
         match named {
             _ if self == Self::Identifier && named == Self::Ordinary => self,
-            _ if !self.holds_credentials() || named.holds_credentials() => named,
+            _ if !(self.holds_credentials() || self == Self::Property) || named.holds_credentials() => named,
             Self::NameOfSecret | Self::DigestOfSecret => named,
             Self::Doubtful if key.ends_with("Key") || key.ends_with("Keys") => named,
-            Self::Identifier if is_property(key) => named,
-            _ if is_property(key) => Self::Doubtful,
+            _ if is_structure(key) => Self::Ordinary,
+            _ if is_property(key) || (is_owner(key) && self != Self::Likely) => Self::Property,
             _ => Self::Group,
         }
     }
 
     /// Whether the members of a map in this place are credentials.
     pub(super) fn holds_credentials(self) -> bool {
-        matches!(self, Self::Credential | Self::SecretOrItsName | Self::Group | Self::Secrets)
+        matches!(self, Self::Credential | Self::SecretOrItsName | Self::Likely | Self::Group | Self::Secrets)
     }
 
     /// The place of a list's item. A list may be a command line: `["--password", "x"]`.
@@ -140,12 +137,12 @@ impl Place {
         let mut text = whole.trim();
         let mut start = 0;
         if let Some((scheme, rest)) = whole.trim_start().split_once(' ')
-            && SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known))
+            && shape::is_scheme(scheme.trim_end_matches('\\'))
         {
             text = rest.trim();
             start = whole.trim_end().len() - text.len();
         }
-        if text.is_empty() || shape::is_switch(text) || shape::is_path(text) {
+        if text.is_empty() || shape::is_switch(text) || shape::is_path(text) || shape::is_public_key(text) {
             return None;
         }
         if shape::is_reference(text) {
@@ -157,7 +154,7 @@ impl Place {
             return if self.holds_credentials() { urls::webhook_secret(whole) } else { None };
         }
         let is_secret = match self {
-            Self::Doubtful => shape::is_credential_like(text),
+            Self::Doubtful | Self::Property => shape::is_credential_like(text),
             Self::NameOfSecret => !shape::is_object_name(text) && shape::is_credential_like(text),
             Self::Secrets => !shape::is_object_name(text),
             Self::SecretOrItsName => !is_evidently_a_name(text),

@@ -1,6 +1,7 @@
 //! Tells settings from credentials by their shape, where a name leaves that open.
 
 use super::forms::random::{is_hex, is_random, is_uuid, oddness};
+use super::names::STEMS;
 use super::vocabulary::Vocabulary;
 
 static SWITCHES: Vocabulary = Vocabulary::new(
@@ -8,6 +9,8 @@ static SWITCHES: Vocabulary = Vocabulary::new(
      always never 0 1",
 );
 static UNITS: Vocabulary = Vocabulary::new("ns us ms s m h d w y k ki kb mi mb g gi gb t ti tb b %");
+static EXTENSIONS: Vocabulary =
+    Vocabulary::new("json yaml yml txt conf ini toml xml properties pem crt jks p12 pfx keytab");
 /// What a value opens with when it only says where the secret is kept.
 const POINTERS: [&str; 18] = [
     "vault:",
@@ -30,7 +33,7 @@ const POINTERS: [&str; 18] = [
     "(hidden",
 ];
 /// What opens and closes a variable, a command or a template's expression.
-const SUBSTITUTIONS: [(&str, &str); 9] = [
+const SUBSTITUTIONS: [(&str, &str); 10] = [
     ("{{", "}}"),
     ("${", "}"),
     ("$(", ")"),
@@ -40,6 +43,7 @@ const SUBSTITUTIONS: [(&str, &str); 9] = [
     ("#{", "}"),
     ("<%", "%>"),
     ("{env.", "}"),
+    ("`cat ", "`"),
 ];
 /// The search for a closing bracket stops here, which keeps a scan linear.
 const LONGEST_SUBSTITUTION: usize = 400;
@@ -48,7 +52,13 @@ pub fn is_switch(text: &str) -> bool {
     text.len() <= 8 && SWITCHES.has(&text.to_ascii_lowercase())
 }
 
-/// A small number, a size, a duration or a version.
+/// The word that opens an HTTP credential, and is no secret itself.
+pub fn is_scheme(word: &str) -> bool {
+    let schemes = ["bearer", "basic", "token", "digest", "apikey", "api-key", "negotiate"];
+    schemes.iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
+}
+
+/// A small or round number, a size, a duration or a version.
 pub fn is_measure(text: &str) -> bool {
     let text = text.strip_prefix(['v', '-']).unwrap_or(text);
     let unit = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -56,7 +66,8 @@ pub fn is_measure(text: &str) -> bool {
     if number.is_empty() {
         false
     } else if unit.is_empty() {
-        number.split('.').all(|part| part.len() <= 5)
+        let is_round = number.ends_with("000") || number.parse().is_ok_and(u64::is_power_of_two);
+        is_round || number.split('.').all(|part| part.len() <= 5)
     } else {
         // The last unit of `1h30m` stands for them all.
         let last = unit.rsplit(|c: char| c.is_ascii_digit()).next().unwrap_or(unit);
@@ -96,17 +107,37 @@ pub fn is_credential_like(text: &str) -> bool {
     let is_assignment = words
         .split_once('=')
         .is_some_and(|(name, value)| !value.is_empty() && is_wordy(name.trim_end_matches('!')) && is_wordy(value));
-    !(is_number || is_assignment || is_wordy(words) || is_measure(text) || is_path(text) || is_address(text))
+    let is_name = is_wordy(words) && !ends_like_a_password(words);
+    !(is_number || is_assignment || is_name || is_measure(text) || is_path(text) || is_address(text))
 }
 
+/// People end a password with digits. The digits that end a name are those of `sha256` or `x509`.
+fn ends_like_a_password(text: &str) -> bool {
+    let letters = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = &text[letters.len()..];
+    let is_technical = matches!(digits, "16" | "32" | "53" | "64" | "86" | "128" | "256" | "384" | "509" | "512");
+    text.len() >= 7 && digits.len() >= 2 && !is_technical && letters.ends_with(char::is_lowercase)
+}
+
+/// A certificate or the public half of a key, with nothing private beside it.
+pub fn is_public_key(text: &str) -> bool {
+    let is_ssh = ["ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-"].iter().any(|opening| text.starts_with(opening));
+    let is_pem = text.starts_with("-----BEGIN CERTIFICATE") || text.starts_with("-----BEGIN PUBLIC KEY");
+    (is_ssh && !text.contains('\n')) || (is_pem && text.ends_with("-----") && !text.contains("PRIVATE"))
+}
+
+/// A path, or the name of a file of a usual type.
 pub fn is_path(text: &str) -> bool {
+    if text.rsplit_once('.').is_some_and(|(name, extension)| EXTENSIONS.has(extension) && is_wordy(name)) {
+        return !text.contains(':');
+    }
     let Some(rest) = ["/", "./", "../", "~/"].iter().find_map(|root| text.strip_prefix(root)) else {
         return false;
     };
     let is_plain = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     // Base64 may start with a slash too.
     rest.split(['/', '-', '_', '.', '*']).all(|piece| is_word(piece) || (is_plain(piece) && piece.len() < 16))
-        && (rest.contains(char::is_lowercase) || rest.is_empty())
+        && (!rest.contains(char::is_uppercase) || (rest.contains('/') && rest.contains(char::is_lowercase)))
 }
 
 /// A URL without a user or a query, a host with its port, or a mailbox.
@@ -140,16 +171,20 @@ pub fn is_object_name(text: &str) -> bool {
 pub fn substitution_length(text: &str) -> Option<usize> {
     let (opening, closing) = SUBSTITUTIONS.iter().find(|(opening, _)| text.starts_with(opening))?;
     let bytes = &text.as_bytes()[..text.len().min(LONGEST_SUBSTITUTION)];
-    let nests = opening.len() == 2 && closing.len() == 1;
-    let mut depth = 0;
-    for at in opening.len()..bytes.len() {
+    let nests = opening.ends_with(['{', '(']) && *closing != ")s";
+    let (mut at, mut depth) = (opening.len(), 0);
+    while at < bytes.len() {
         if bytes[at..].starts_with(closing.as_bytes()) {
             if depth == 0 {
                 return Some(at + closing.len());
             }
             depth -= 1;
-        } else if nests && bytes[at] == opening.as_bytes()[1] {
+            at += closing.len();
+        } else if nests && bytes[at..].starts_with(&opening.as_bytes()[2 - closing.len()..]) {
             depth += 1;
+            at += closing.len();
+        } else {
+            at += 1;
         }
     }
     None
@@ -188,17 +223,21 @@ fn variable_length(text: &str, is_within_word: bool) -> Option<usize> {
 
 /// `<password>`, `__PASSWORD__`, `%s` and `****`, which something else fills in.
 fn is_placeholder(text: &str) -> bool {
-    for (opening, closing) in [("<", ">"), ("__", "__"), ("@", "@"), ("%", "%"), ("{", "}"), ("`", "`")] {
+    for (opening, closing) in [("<", ">"), ("__", "__"), ("@", "@"), ("%", "%"), ("{", "}")] {
         if let Some(inner) = text.strip_prefix(opening).and_then(|rest| rest.strip_suffix(closing)) {
-            return inner.split([' ', '@', '#', '|', '$']).all(is_wordy);
+            let is_name = !inner.contains(char::is_lowercase) || STEMS.finder().is_match(inner) || opening == "<";
+            return is_name && inner.split([' ', '@', '#', '|']).all(is_wordy);
         }
     }
     matches!(text, "%s" | "%v" | "%q" | "?") || text.bytes().all(|byte| byte == b'*')
 }
 
-/// `os.getenv("X")` and `config["x"]`: code that fetches the value.
+/// `os.getenv("X")`, `config["x"]` and `args.token`: code that fetches the value.
 fn is_call(text: &str) -> bool {
-    let Some(bracket) = text.find(['(', '[']) else { return false };
+    let Some(bracket) = text.find(['(', '[']) else {
+        let objects = ["args", "config", "settings", "options", "opts", "params", "this", "request", "response"];
+        return text.split_once('.').is_some_and(|(object, field)| objects.contains(&object) && is_wordy(field));
+    };
     let (function, arguments) = text.split_at(bracket);
     let arguments = arguments.trim_end_matches([';', ',']);
     let is_code = function.contains(['.', '_']) || arguments[1..].starts_with(['"', '\'', ')']);

@@ -74,6 +74,9 @@ fn secret_path(address: &str) -> Option<&str> {
 
 /// Searches what follows `://` for `user:password@` or `token@`.
 fn search_user(search: &mut Search, scheme: &str, rest: &str) {
+    if !rest.contains('@') {
+        return;
+    }
     let first_slash = rest.find(['/', '?']).unwrap_or(rest.len());
     let colon = rest[..first_slash].find(':');
     let Some(at) = colon.and_then(|colon| end_of_password(rest, colon)) else {
@@ -87,7 +90,8 @@ fn search_user(search: &mut Search, scheme: &str, rest: &str) {
     let Some((user, password)) = rest[..at].split_once(':') else { return };
     let is_port =
         password.split_once(['/', '?']).is_some_and(|(port, _)| port.parse::<u16>().is_ok() || is_reference(port));
-    if is_port && SCHEMES_WITH_PATHS.has(scheme) {
+    let is_base64 = !user.contains('.') && password.split('/').any(is_credential_like);
+    if is_port && SCHEMES_WITH_PATHS.has(scheme) && !is_base64 {
         return;
     }
     if is_generated(user) {

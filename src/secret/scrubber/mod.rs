@@ -5,6 +5,7 @@ mod quotes;
 
 use super::names::is_english;
 use super::place::sibling_text;
+use super::shape::{is_object_name, is_wordy};
 use super::text::secrets_in;
 use super::vocabulary::Vocabulary;
 use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans};
@@ -27,6 +28,8 @@ static EVERYDAY: Vocabulary = Vocabulary::new(
 pub struct Scrubber {
     /// The spellings that are found anywhere, even within a longer word.
     distinctive: Finder,
+    /// The same in base64.
+    encoded: Finder,
     /// Short or plain credentials, which are found only as whole words.
     words: Finder,
     /// Every known value, for what a message puts in quotes.
@@ -39,14 +42,15 @@ pub struct Scrubber {
 impl Scrubber {
     pub(super) fn new(known: &KnownSecrets) -> Self {
         let mut spellings = BTreeSet::new();
+        let mut encoded = BTreeSet::new();
         let mut values = HashSet::new();
         for value in &known.values {
             let text = str::from_utf8(value).ok();
             if value.len() >= 6 {
-                spellings.insert(BASE64_STANDARD.encode(value));
+                encoded.insert(BASE64_STANDARD.encode(value));
             }
             if let Some(text) = text {
-                if known.public.contains(text) {
+                if is_name_in_release(text, &known.public) {
                     continue;
                 }
                 values.extend([text.to_owned(), BASE64_STANDARD.encode(value)]);
@@ -56,8 +60,8 @@ impl Scrubber {
                 spellings.extend(escaped_spellings(text));
             }
             if value.len() >= 6 {
-                let encoded = (0..3).map(|offset| within_base64(value, offset));
-                spellings.extend(encoded.filter(|spelling| spelling.len() >= 8));
+                let shifted = (0..3).map(|offset| within_base64(value, offset));
+                encoded.extend(shifted.filter(|spelling| spelling.len() >= 8));
             }
         }
 
@@ -75,6 +79,7 @@ impl Scrubber {
         }
         Self {
             distinctive: Finder::new(spellings),
+            encoded: Finder::new(encoded),
             words: Finder::new(words),
             values,
             credentials: known.credentials.clone(),
@@ -84,12 +89,23 @@ impl Scrubber {
     }
 
     pub fn is_name_of_secret(&self, text: &str) -> bool {
-        self.names_of_secrets.contains(text)
+        self.names_of_secrets.contains(text) || (!self.public.contains(text) && is_name_in_release(text, &self.public))
     }
 
     /// Where a text holds a known secret that cannot be there by chance.
     pub fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
-        self.distinctive.find(text)
+        let mut spans = self.distinctive.find(text);
+        // The characters next to an encoded secret hold some of its bits, so the whole run goes.
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || c == '+' || c == '/';
+        let mut done = 0;
+        for span in merge_spans(self.encoded.find(text)) {
+            if span.end > done {
+                let start = text[..span.start].trim_end_matches(is_base64).len();
+                done = text.len() - text[span.end..].trim_start_matches(is_base64).trim_start_matches('=').len();
+                spans.push(start..done);
+            }
+        }
+        spans
     }
 
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
@@ -181,8 +197,18 @@ fn is_distinctive(text: &str) -> bool {
     text.len() >= shortest && !is_english(text)
 }
 
+/// An object's name, or one that continues it: `web-api-signer` beside `web-api`.
+fn is_name_in_release(text: &str, public: &BTreeSet<String>) -> bool {
+    let is_name = text.len() <= 253 && is_object_name(text) && is_wordy(text);
+    public.contains(text) || (is_name && text.match_indices('-').skip(1).any(|(at, _)| public.contains(&text[..at])))
+}
+
+/// Whether a span is neither part of a word, nor of a name, a path or a host.
 fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
-    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let is_part = |c: char| c.is_alphanumeric() || "-_/".contains(c);
+    !before.strip_suffix('.').unwrap_or(before).ends_with(is_part)
+        && !after.strip_prefix('.').unwrap_or(after).starts_with(is_part)
 }
 
 /// A text as it is, and as JSON, Go, URLs, XML and single quotes write it.

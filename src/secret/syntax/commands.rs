@@ -1,5 +1,6 @@
 //! Passwords on command lines, written as a list or as a line of a script.
 
+use super::extent;
 use crate::secret::Place;
 use crate::secret::names::place_under;
 use crate::secret::shape::{is_measure, is_reference};
@@ -28,7 +29,7 @@ const PASSWORD_OPTIONS: [(&str, &str); 16] = [
 /// Subcommands that take a user and then a password.
 static TAKING_A_LOGIN: Vocabulary = Vocabulary::new("add_user change_password authenticate_user");
 /// A line without one of these has no argument for `argument` to find.
-static HINTS: Vocabulary = Vocabulary::new("-p -a -w -u _user pass alias");
+static HINTS: Vocabulary = Vocabulary::new("-p -a -w -u _user pass alias login");
 /// How many words before an option its program is looked for.
 const REACH: usize = 16;
 
@@ -45,6 +46,12 @@ pub fn argument<'a>(index: usize, word: &dyn Fn(usize) -> &'a str) -> Option<(Pl
         earlier().any(|word| word.rsplit(['/', '(']).next().is_some_and(|name| name.starts_with(program)))
     };
 
+    if let Some(login) = current.strip_prefix("--user=").or_else(|| current.strip_prefix("-u"))
+        && let Some((_, password)) = login.split_once(':')
+        && runs("curl")
+    {
+        return Some((Place::Credential, current.len() - password.len()));
+    }
     if current.starts_with('-') {
         let is_attached = current.len() > 2 && current.starts_with("-p") && (runs("mysql") || runs("mariadb"));
         return is_attached.then_some((Place::Credential, 2));
@@ -71,6 +78,7 @@ pub fn argument<'a>(index: usize, word: &dyn Fn(usize) -> &'a str) -> Option<(Pl
     let ends_login = TAKING_A_LOGIN.has(back(2))
         || (back(4).ends_with("htpasswd") && is_batch(back(3)))
         || (back(3).ends_with("htpasswd") && is_batch(back(2)) && back(2).contains('n'))
+        || (back(2) == "vault" && previous == "login" && !current.contains('='))
         || (back(5) == "alias" && back(4) == "set");
     ends_login.then_some((Place::Credential, 0))
 }
@@ -126,6 +134,11 @@ fn split(command: &str) -> Vec<&str> {
     let mut rest = command.trim_start();
     while !rest.is_empty() {
         let mut length = rest.find(char::is_whitespace).unwrap_or(rest.len());
+        // A command within `$(…)` is read as well, unless it is the value of an argument.
+        let is_value = words.last().is_some_and(|word: &&str| word.starts_with('-'));
+        if is_value && !rest.starts_with(['"', '\'']) {
+            length = length.max(extent::word(rest, None, None).len());
+        }
         // After `sh -c`, the quoted text is itself the command.
         if let Some(opening) = rest[..length].find(['"', '\''])
             && words.last() != Some(&"-c")

@@ -4,7 +4,7 @@ use crate::secret::Place;
 use crate::secret::names::place_under;
 use crate::secret::text::{Found, Search};
 use crate::yaml::located::{self, Node};
-use std::cell::RefCell;
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -48,16 +48,14 @@ impl Walk<'_, '_> {
             }
             Node::Map(members) => {
                 // XML repeats names, so a search for each member would be quadratic.
-                let siblings = RefCell::new(None);
+                let by_name = OnceCell::<HashMap<&str, &Node>>::new();
                 let sibling = |name: &str| {
-                    let mut siblings = siblings.borrow_mut();
-                    let by_name: &HashMap<&str, &Node> = siblings
-                        .get_or_insert_with(|| members.iter().map(|(key, node)| (key.as_str(), node)).collect());
+                    let by_name = by_name.get_or_init(|| members.iter().map(|(key, node)| (&**key, node)).collect());
                     by_name.get(name).map(|node| text_of(node, text).unwrap_or("?"))
                 };
                 for (key, member) in members {
                     // To YAML, a sentence or a command that holds a colon is a key.
-                    let is_sentence = key.contains(['"', '\'']) || key.split(' ').count() > 3;
+                    let is_sentence = key.contains(['"', '\'', '(']) || key.split(' ').count() > 3;
                     let key = if is_sentence { "" } else { key.as_str() };
                     let inner = place.of_key(key, &sibling);
                     let earlier = self.search.found.len();

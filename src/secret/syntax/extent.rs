@@ -2,13 +2,24 @@
 
 use crate::secret::shape::substitution_length;
 
+/// How far past its first line a string's closing quote is looked for. The longest keys fit.
+const LATER_LINES: usize = 8 << 10;
+
 /// The content of the quoted string that a text starts with, which may run over several lines.
 pub fn quoted(text: &str) -> Option<&str> {
-    let quote = ["\"\"\"", "'''", "\\\"", "\"", "'"].into_iter().find(|quote| text.starts_with(quote))?;
+    let quote = ["\"\"\"", "'''", "\\\"", "\"", "'", "$$"].into_iter().find(|quote| text.starts_with(quote))?;
     let inner = &text[quote.len()..];
+    if quote == "$$" {
+        // PostgreSQL's quotes. Elsewhere, this is an escaped dollar.
+        let near = &inner[..inner.floor_char_boundary(200)];
+        return near.split_once(quote).map(|(value, _)| value).filter(|value| !value.contains(char::is_whitespace));
+    }
     let bytes = inner.as_bytes();
-    let mut at = 0;
-    while at < bytes.len() {
+    let (mut at, mut limit) = (0, bytes.len());
+    while at < limit {
+        if bytes[at] == b'\n' {
+            limit = limit.min(at + LATER_LINES);
+        }
         if bytes[at..].starts_with(quote.as_bytes()) {
             // SQL doubles a quote, and a shell joins `'it'"'"'s'` into one word.
             let after = &bytes[at + quote.len()..];
@@ -21,7 +32,7 @@ pub fn quoted(text: &str) -> Option<&str> {
             }
         } else if bytes[at] == b'\\' && quote.len() == 1 {
             at += 2;
-        } else if bytes[at] == b'$' && quote == "\"" {
+        } else if matches!(bytes[at], b'$' | b'{') && quote == "\"" {
             at += substitution_length(&inner[at..]).unwrap_or(1);
         } else {
             at += 1;
@@ -45,7 +56,7 @@ pub fn word(line: &str, enclosing: Option<u8>, separator: Option<u8>) -> &str {
         }
         at += match byte {
             b'\\' if rest.first().is_some_and(u8::is_ascii) => 2,
-            b'$' | b'{' | b'%' | b'#' | b'<' => substitution_length(&line[at..]).unwrap_or(1),
+            b'$' | b'{' | b'%' | b'#' | b'<' | b'`' => substitution_length(&line[at..]).unwrap_or(1),
             _ => 1,
         };
     }
@@ -88,7 +99,8 @@ pub fn block(text: &str, indent: usize) -> &str {
 
 /// The body of the `<<EOF` that a text starts with.
 pub fn here_document(text: &str) -> Option<&str> {
-    let (opening, body) = text.strip_prefix("<<")?.split_once('\n')?;
+    let rest = text.strip_prefix("<<")?;
+    let (opening, body) = rest.split_at(rest.bytes().take(64).position(|byte| byte == b'\n')?);
     let marker = opening.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     let is_marker = !marker.is_empty() && marker.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     is_marker.then(|| body.split(marker).next().unwrap_or(body).trim())

@@ -8,6 +8,7 @@ mod document;
 mod extent;
 mod records;
 mod settings;
+mod sql;
 mod xml;
 
 use super::text::Search;
@@ -20,6 +21,7 @@ pub fn search(search: &mut Search) {
     let names_a_credential = settings::search(search);
     commands::search(search);
     records::search(search);
+    sql::search(search);
     // Parsing costs more than all the rest, and most texts need none.
     if !names_a_credential && !text.contains("stringData") && search.found.len() == earlier {
         return;

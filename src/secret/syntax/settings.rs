@@ -6,11 +6,13 @@
 use super::extent;
 use crate::secret::Place;
 use crate::secret::names::{STEMS, is_english, place_under};
-use crate::secret::shape::{is_measure, is_reference, is_switch, is_wordy, substitution_length};
+use crate::secret::shape::{is_measure, is_reference, is_scheme, is_switch, is_wordy, substitution_length};
 use crate::secret::text::Search;
 use std::ops::Range;
 
-const OPERATORS: [&str; 9] = ["===", "==", "!=", "=>", ":=", "?=", "+=", "=", ":"];
+const OPERATORS: [&str; 10] = ["===", "==", "!=", "=>", ":=", "?=", "+=", "||=", "=", ":"];
+/// In code, a string after one of these is the value, or the one to fall back on.
+const BEFORE_A_STRING: [&str; 6] = ["||", "??", "?:", "or ", "<-", "->"];
 /// A value that proves to be no secret is read again for the names in it. Reading no further than
 /// this for a value that is likely none keeps the search linear.
 const REACH: usize = 600;
@@ -28,7 +30,6 @@ pub fn search(search: &mut Search) -> bool {
             reader.setting(name, place);
         }
     }
-    search_sql(search);
     names_a_credential
 }
 
@@ -77,7 +78,7 @@ impl<'a> Reader<'_, 'a> {
     fn advance(&mut self, to: usize) {
         let bytes = self.text.as_bytes();
         if to >= self.line.end {
-            let start = self.text[..to].rfind('\n').map_or(0, |newline| newline + 1);
+            let start = self.text[..to].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
             self.line = start..self.text[to..].find(['\n', '\r']).map_or(self.text.len(), |length| to + length);
             self.opening_end = start + bytes[start..].iter().take_while(|byte| b" \t-#;/".contains(byte)).count();
             (self.read, self.open_quote) = (start, None);
@@ -116,7 +117,14 @@ impl<'a> Reader<'_, 'a> {
         let spaced = rest.trim_start();
         if let Some(operator) = OPERATORS.iter().find(|operator| spaced.starts_with(**operator)) {
             self.assignment(name, operator, &spaced[operator.len()..], place, is_quoted);
-        } else if self.labels_a_value(&name, place) {
+            return;
+        }
+        if self.labels_a_value(&name, place) || self.fallback(spaced, place) || self.login(&name, spaced) {
+            return;
+        }
+        if let Some(second) = spaced.strip_prefix(',').filter(|_| before.ends_with('{')) {
+            // Erlang: `{password, <<"value">>}`.
+            self.quoted_value(second.trim_start().trim_start_matches('<'), place);
         } else if let Some(argument) = spaced.strip_prefix(if is_quoted { ',' } else { '(' }) {
             // `define("NAME", "value")` and `setPassword("value")`, but no list of names.
             let is_call = !is_quoted || before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with('(');
@@ -124,6 +132,24 @@ impl<'a> Reader<'_, 'a> {
         } else if spaced.len() < rest.len() && !before.ends_with(['/', '<']) {
             self.spaced(name, spaced, place);
         }
+    }
+
+    /// `env.PASSWORD || "fallback"`.
+    fn fallback(&mut self, rest: &'a str, place: Place) -> bool {
+        let after = BEFORE_A_STRING.iter().find_map(|operator| rest.strip_prefix(operator));
+        after.is_some_and(|after| self.quoted_value(after.trim_start(), place))
+    }
+
+    /// `auth("user", "password")`.
+    fn login(&mut self, name: &Range<usize>, rest: &'a str) -> bool {
+        let name = self.text[name.clone()].to_ascii_lowercase();
+        if !["auth", "credentials", "credential", "authenticate"].iter().any(|ending| name.ends_with(ending)) {
+            return false;
+        }
+        let Some(arguments) = self.within_reach(rest).strip_prefix('(') else { return false };
+        let Some((_, second)) = arguments.split(')').next().and_then(|pair| pair.split_once(',')) else { return false };
+        let start = self.search.span_of(second.trim_start()).start;
+        self.quoted_value(&self.text[start..self.line.end], Place::Credential)
     }
 
     /// `${PASSWORD:-fallback}`.
@@ -163,7 +189,7 @@ impl<'a> Reader<'_, 'a> {
         let is_tight = value.len() == rest.len();
         let opens_line = name.start <= self.opening_end + usize::from(is_quoted);
         let is_flag = self.text[name.clone()].starts_with('-');
-        if self.quoted_value(value, place) || self.structure(&name, value, place) {
+        if self.quoted_value(value, place) || self.login(&name, value) || self.structure(&name, value, place) {
             return;
         }
         if operator.len() > 1 && operator.ends_with('=') && operator.starts_with(['=', '!']) {
@@ -173,7 +199,9 @@ impl<'a> Reader<'_, 'a> {
             if rest.starts_with(['/', ':']) || before.ends_with('/') {
                 return;
             }
-            if !opens_line || is_measure(extent::word(self.within_reach(value), None, None)) {
+            // OpenSSL takes `pass:value`.
+            let is_setting = opens_line || &self.text[name.clone()] == "pass";
+            if !is_setting || is_measure(extent::word(self.within_reach(value), None, None)) {
                 place = Place::Doubtful;
             }
         } else if operator == ":" && !opens_line && before.ends_with(' ') && is_prose(before, &self.text[name.clone()])
@@ -191,6 +219,14 @@ impl<'a> Reader<'_, 'a> {
         if is_switch(first) || (is_reference(first) && !first.is_empty()) || !is_sure {
             // A scheme may stand before a doubtful value, and a fallback within a reference.
             self.judge(first.trim_end_matches(|c| !is_sure && ")]}".contains(c)), place);
+            self.fallback(value[first.len()..].trim_start(), place);
+            return;
+        }
+        // In code, `self.password = password` and `login(password=password)` pass a variable on.
+        let (owner, field) = self.text[name.clone()].rsplit_once('.').unwrap_or(("", &self.text[name.clone()]));
+        if first.trim_end_matches(')') == field
+            && (matches!(owner, "self" | "this") || before.trim_end().ends_with(['(', ',']))
+        {
             return;
         }
         let is_command = operator == "=" && is_tight && self.within_reach(value).contains(" -");
@@ -200,10 +236,8 @@ impl<'a> Reader<'_, 'a> {
         } else if let Some(quote) = self.open_quote.filter(|_| operator == ":" || before.ends_with(['"', '\''])) {
             // A header or a whole argument in quotes.
             value.split(char::from(quote)).next().unwrap_or(value)
-        } else if operator == ":" && place_under(first) != Place::Ordinary {
-            // `Authorization: Bearer value`.
-            let rest = value[first.len()..].trim_start();
-            &value[..value.len() - rest.len() + extent::word(rest, None, None).len()]
+        } else if is_scheme(first) {
+            extent::word(value[first.len()..].trim_start(), self.open_quote, separator)
         } else {
             extent::word(value, self.open_quote, separator)
         };
@@ -261,7 +295,7 @@ impl<'a> Reader<'_, 'a> {
     fn spaced(&mut self, name: Range<usize>, rest: &'a str, place: Place) {
         let before = self.text[self.line.start..name.start].trim_end();
         let name_text = &self.text[name.clone()];
-        let is_variable = before.ends_with('$') && name.start - self.line.start == before.len();
+        let is_variable = name_text.starts_with('.') || (before.ends_with('$') && !before.ends_with("set $"));
         if rest.starts_with('{') && opens_collection(rest) {
             self.structure(&name, rest, place);
             return;
@@ -270,11 +304,11 @@ impl<'a> Reader<'_, 'a> {
         let is_flag = name_text.starts_with('-');
         let is_english = is_english(name_text);
         // `kubectl get secret "web"` names a Secret.
-        let names_object = is_english && place != Place::Credential && name.start > self.opening_end;
-        if self.quoted_value(rest, if names_object { Place::Doubtful } else { place }) {
+        let names_object = is_english && place != Place::Credential && before.ends_with(char::is_alphabetic);
+        if !name_text.starts_with('.') && self.quoted_value(rest, if names_object { Place::Doubtful } else { place }) {
             return;
         }
-        if is_variable || rest.starts_with(['-', '<', '>', '|', '&']) || name_text.ends_with('.') {
+        if is_variable || rest.starts_with(['-', '<', '>', '|', '&', '}', ')', ']']) || name_text.ends_with('.') {
             return;
         }
 
@@ -290,8 +324,20 @@ impl<'a> Reader<'_, 'a> {
         if is_name(first) || ["by", "as"].iter().any(|word| first.eq_ignore_ascii_case(word)) {
             return;
         }
+        if place == Place::Credential && !is_comment && !name_text.eq_ignore_ascii_case("password") {
+            // `Authorization Bearer value`, where the space may be escaped.
+            if let Some((scheme, _)) = near.split_once(' ')
+                && is_scheme(scheme.trim_end_matches('\\'))
+                && words.len() == 2
+            {
+                return self.judge(extent::word(rest[scheme.len()..].trim_start(), self.open_quote, None), place);
+            }
+        }
         let sure = if place == Place::Credential && !is_flag { Place::Likely } else { place };
-        if is_flag || (follows_user && place == Place::Credential) || (is_setting && words.len() == 1) {
+        if name_text.to_ascii_lowercase().ends_with("auth") && first.contains(':') && words.len() == 1 {
+            // `auth user:password`.
+            self.judge(first, Place::Likely);
+        } else if is_flag || (follows_user && place == Place::Credential) || (is_setting && words.len() == 1) {
             let value = if place == Place::Doubtful { first } else { extent::word(rest, self.open_quote, None) };
             self.judge(value, if opens_line && !is_english { place } else { sure });
         } else if is_setting && !is_english && (words.len() == 2 || opens_line) && place == Place::Credential {
@@ -299,12 +345,8 @@ impl<'a> Reader<'_, 'a> {
             if !is_switch(first) && !is_reference(first) {
                 self.judge(rest.trim_end().trim_end_matches(';'), sure);
             }
-        } else if place != Place::Doubtful || opens_line || name_text == "auth" {
-            let is_login = name_text == "auth" && first.contains(':') && words.len() == 1;
-            self.judge(
-                first.trim_end_matches(['.', ')', '!', '?']),
-                if is_login { Place::Likely } else { Place::Doubtful },
-            );
+        } else if place != Place::Doubtful || opens_line {
+            self.judge(first.trim_end_matches(['.', ')', '!', '?']), Place::Doubtful);
         }
     }
 
@@ -353,26 +395,4 @@ fn opens_collection(value: &str) -> bool {
         || (value.starts_with('[') && inner.starts_with('{'))
         || inner[name..].starts_with(": ")
         || inner[name..].starts_with(", ")
-}
-
-/// `IDENTIFIED WITH plugin BY 'password'` and `SET PASSWORD FOR user = 'password'`, where other
-/// words stand between the name and its value.
-fn search_sql(search: &mut Search) {
-    let text = search.text;
-    for (opening, markers) in [("IDENTIFIED ", &[" BY ", " AS "][..]), ("PASSWORD FOR ", &["="])] {
-        let lower_case = opening.to_ascii_lowercase();
-        let starts = text.match_indices(opening).chain(text.match_indices(&lower_case));
-        for (start, _) in starts {
-            let clause = &text[start..text.floor_char_boundary(start + 120)];
-            let upper_case = clause.split(';').next().unwrap_or(clause).to_ascii_uppercase();
-            let Some(end) = markers.iter().find_map(|marker| Some(upper_case.find(marker)? + marker.len())) else {
-                continue;
-            };
-            let rest = text[start + end..text.floor_char_boundary(start + end + REACH)].trim_start();
-            match extent::quoted(rest) {
-                Some(value) => search.judge(search.span_of(value), Place::Credential),
-                None => search.judge(search.span_of(extent::word(rest, None, None)), Place::Doubtful),
-            };
-        }
-    }
 }

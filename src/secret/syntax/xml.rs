@@ -67,7 +67,14 @@ fn close(open: &mut Vec<Element>, text: &str, content_end: usize) {
     };
     if let Some(parent) = open.last_mut() {
         parent.has_children = true;
-        parent.members.push((element.name.rsplit(':').next().unwrap_or(element.name).to_owned(), node));
+        let name = match (element.name.rsplit(':').next().unwrap_or(element.name), parent.members.last()) {
+            ("param-name", _) => "name",
+            ("param-value", _) => "value",
+            // In a property list, a key stands before its value.
+            ("string", Some((before, Node::Scalar { span, .. }))) if before == "key" => &text[span.clone()],
+            (name, _) => name,
+        };
+        parent.members.push((name.to_owned(), node));
     }
 }
 

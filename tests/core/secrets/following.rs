@@ -32,7 +32,7 @@ fn a_value_is_found_in_every_spelling() {
 #[test]
 fn a_short_password_is_followed_as_a_whole_word() {
     let scrubber = knowing(json!({"password": "tiger", "other": {"password": "postgres"}}));
-    assert_followed(&scrubber, &["login «tiger» on tigera with postgres"]);
+    assert_followed(&scrubber, &["login «tiger» on tigera with postgres in /opt/tiger/bin"]);
 }
 
 #[test]

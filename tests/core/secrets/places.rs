@@ -19,6 +19,7 @@ fn settings_about_credentials_stay_readable() {
         "secretName: web-1, existingSecret: web-2, tlsSecret: web-3, imagePullSecrets: [{name: hub}, quay]",
         "passwordFile: db.txt, tokenTTL: 1h, PASSWORD_MIN_LENGTH: 12, password_encryption: scram-sha-256",
         "passwordKey: admin-password, existingSecretKey: DB_PASSWORD, secretKeys: {userPasswordKey: pw}",
+        "keyPasswordSecretKey: key-password, credentials: account.json, key: route53",
         "topologyKey: kubernetes.io/hostname, key: k8s-app, auth: ldap, cookie: route",
         "token_url: 'https://id.example.test/oauth2/token', webhookUrl: 'http://bot:8080/alerts'",
         "password: '${DB_PASSWORD}', token: '{{ .Values.x }}', secret: $dex.github.clientSecret",
@@ -37,8 +38,9 @@ fn settings_about_credentials_stay_readable() {
 fn a_name_reaches_into_the_map_or_list_under_it() {
     assert_trees(&[
         "credentials: {admin: «letmein», username: app, region: eu-west-1, enabled: true}",
-        "apiKeys: {maps: «letmein»}, tokens: [«first», «second»], passwords: {user: «Wq4xT9zk»}",
+        "apiKeys: {maps: «letmein»}, tokens: [«first», «second»], passwords: {user: «other»}",
         "secureJsonData: {httpHeaderValue1: Token «letmein»}, secretEnv: {ANY: «thing»}",
+        "secrets: {database: {main: «letmein»}, annotations: {team: shop}}",
         "api: {key: «letmein», url: 'https://example.test'}",
         "env: [{name: DBPASS, value: «letmein»}, {name: MODE, value: fast}]",
         "password: {value: «letmein»}",
@@ -49,7 +51,7 @@ fn a_name_reaches_into_the_map_or_list_under_it() {
 #[test]
 fn a_doubtful_name_hides_what_looks_like_a_credential() {
     assert_trees(&[
-        "key: «Wq4xT9zk», tokenKey: «9f2c1e7ab04d5c6e», seed: «Summer2024», PROXY_PASS: «p4ss!word»",
+        "key: «Wq4xT9zk», tokenKey: «9f2c1e7ab04d5c6e», seed: «summer24», PROXY_PASS: «p4ss!word»",
         "existingSecret: «Wq4xT9zk!»",
         "token: «/q9Zk+Wq4xT9zkP2»",
     ]);

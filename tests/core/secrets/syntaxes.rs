@@ -19,6 +19,7 @@ fn assignments() {
         "host=db password='«let me in»' dbname=app",
         "-Xmx1g -Djavax.net.ssl.trustStorePassword=«letmein» -Dx=1",
         "PlainLoginModule required username=\"app\" password=\"«letmein»\";",
+        "PlainLoginModule required user_app=\"«letmein»\";",
         "password = \"\"\"«first\nsecond»\"\"\"",
         "password = <<EOT\n«letmein»\nEOT",
         "tokens = [\"«first»\", \"«second»\"]",
@@ -36,6 +37,8 @@ fn settings_separated_by_spaces() {
         "[OUTPUT]\n    HTTP_User app\n    HTTP_Passwd «letmein»",
         "  password «letmein»",
         "machine example.test login app password «letmein»",
+        "set $api_key «letmein»;",
+        "Header Authorization Bearer «letmein»",
         "stats auth «admin:letmein»",
         "proxy_set_header X-Api-Key \"«letmein»\";\nproxy_set_header X-Auth-Token «letmein»;",
         "proxy_set_header Authorization \"Basic «letmein»\";",
@@ -52,6 +55,10 @@ fn code_and_sql() {
         "['secret' => '«letmein»', 'mode' => 'fast']",
         "client.setPassword(\"«letmein»\")",
         "SECRET_KEY = os.getenv(\"SECRET_KEY\", \"«letmein»\")",
+        "const password = process.env.PASSWORD || '«letmein»';",
+        "db.auth('app', '«letmein»')",
+        "{default_pass, <<\"«letmein»\">>}",
+        "INSERT INTO users (name, password) VALUES ('a', '«first»'), ('b', md5('«second»'));",
         "connect(host='db', password='«letmein»')",
         "CREATE USER app WITH ENCRYPTED PASSWORD '«it''s me»';",
         "CREATE USER 'app'@'%' IDENTIFIED BY '«letmein»';",
@@ -107,6 +114,9 @@ fn scripts_and_sentences_stay_readable() {
         "export REDIS_PASSWORD=\"$(cat \"${REDIS_PASSWORD_FILE}\")\"",
         "[[ -n \"$REDIS_PASSWORD\" ]] && export REDISCLI_AUTH=\"$REDIS_PASSWORD\"",
         "ARGS+=(\"--requirepass\" \"${REDIS_PASSWORD}\")",
+        "curl --user app:$(< $PASSWORD_FILE) example.test\npassword=`cat ${PASSWORD_FILE}`",
+        "{{- if .Values.password }}\npassword: \"{{ print \"{{DB_PASSWORD}}\" }}\"\n{{- end }}",
+        "<password from_env=\"ADMIN_PASSWORD\"></password>",
         "PGPASSWORD=$POSTGRES_PASSWORD psql -h db",
         "echo \"Enter the password: \" && read PASSWORD",
         "kubectl create secret generic web --from-file=token=/run/token",
@@ -123,7 +133,7 @@ fn scripts_and_sentences_stay_readable() {
 #[test]
 fn any_text_can_be_searched() {
     let pieces: Vec<&str> =
-        "password|token|key|name|value|credentials|auth|--pass|-p|-u|mysql|IDENTIFIED BY |é|\u{2028}|\
+        "password|token|key|name|value|credentials|auth|--pass|-p|-u|mysql|INSERT INTO |VALUES|$$|IDENTIFIED BY |é|\u{2028}|\
         \u{feff}|\n|\r|\t| | |=|:|: |\"|'|\\|\\\"|<|>|</|/>|<a>|</a>|[|]|{|}|(|)|${|$(|{{|,|;|&|*|#|- |@|://|/|<<|EOF|\
         -----BEGIN |-----|$2y$|!|x"
             .split('|')
