@@ -22,18 +22,9 @@ pub struct KnownSecrets {
 impl KnownSecrets {
     /// Adds a secret value, and the credentials inside it if it is a file.
     pub fn add(&mut self, value: &[u8]) {
-        if !self.values.insert(value.trim_ascii().to_vec()) {
-            return;
-        }
-        let Ok(text) = str::from_utf8(value) else { return };
-        self.add_found_in(text, Place::Ordinary);
-        // A key is often indented anew where it is pasted. A certificate is public.
-        if !text.contains("-----BEGIN CERTIFICATE") {
-            for line in text.lines().map(str::trim) {
-                if line.len() >= 40 && !line.contains(' ') && !shape::is_wordy(line) {
-                    self.values.insert(line.into());
-                }
-            }
+        self.add_whole(value);
+        if let Ok(text) = str::from_utf8(value) {
+            self.add_text(text);
         }
     }
 
@@ -156,21 +147,42 @@ impl KnownSecrets {
 
     fn add_found_in(&mut self, text: &str, place: Place) {
         for found in secrets_in(text, place) {
-            let secret = text[found.span].trim();
-            match found.place {
-                Place::DigestOfSecret => continue,
-                Place::Encoded => self.add(&BASE64_STANDARD.decode(secret).unwrap_or_default()),
-                Place::Credential | Place::SecretOrItsName | Place::Likely if !secret.contains('\n') => {
-                    self.credentials.insert(secret.to_owned());
-                }
-                _ => {}
+            let secret = &text[found.span];
+            self.add_found(secret, found.place);
+            // A secret may be a file with credentials of its own. One level keeps this linear.
+            for inner in secrets_in(secret, Place::Ordinary) {
+                self.add_found(&secret[inner.span], inner.place);
             }
-            self.add(secret.as_bytes());
-            // Where the end of a value was in doubt, more than the value was taken.
-            if let Some((first, _)) = secret.split_once([' ', ';', ',', '&'])
-                && shape::is_credential_like(first)
-            {
-                self.values.insert(first.into());
+        }
+    }
+
+    fn add_found(&mut self, secret: &str, place: Place) {
+        match place {
+            Place::DigestOfSecret => return,
+            Place::Encoded => self.add_whole(&BASE64_STANDARD.decode(secret).unwrap_or_default()),
+            Place::Credential | Place::SecretOrItsName | Place::Likely if !secret.trim().contains('\n') => {
+                self.credentials.insert(secret.trim().to_owned());
+            }
+            _ => {}
+        }
+        self.add_whole(secret.as_bytes());
+        // Where the end of a value was in doubt, more than the value was taken.
+        if let Some((first, _)) = secret.split_once([' ', ';', ',', '&'])
+            && shape::is_credential_like(first)
+        {
+            self.values.insert(first.into());
+        }
+    }
+
+    fn add_whole(&mut self, value: &[u8]) {
+        self.values.insert(value.trim_ascii().to_vec());
+        // A key is often indented anew where it is pasted. A certificate is public.
+        let mut is_certificate = false;
+        for line in str::from_utf8(value).unwrap_or_default().lines().map(str::trim) {
+            if line.starts_with("-----") {
+                is_certificate = line.starts_with("-----BEGIN CERTIFICATE");
+            } else if line.len() >= 40 && !is_certificate && !line.contains(' ') && shape::is_credential_like(line) {
+                self.values.insert(line.into());
             }
         }
     }

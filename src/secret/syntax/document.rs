@@ -5,21 +5,25 @@ use crate::secret::names::place_under;
 use crate::secret::text::{Found, Search};
 use crate::yaml::located::{self, Node};
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub fn search(search: &mut Search, documents: &[Node]) {
-    let mut walk = Walk { search, references: HashSet::new(), reached: 0 };
+    let mut walk = Walk { search, settings: HashMap::new(), reached: 0 };
     for document in documents.iter().filter(|document| !matches!(document, Node::Scalar { .. })) {
         walk.node(document, Place::Ordinary);
     }
-    let references = walk.references;
-    search.found.retain(|found| !references.contains(&found.span));
+    // The document knows better than a guess from a name alone, or from indentation.
+    let settings = walk.settings;
+    search.found.retain(|found| match settings.get(&found.span) {
+        Some(has_credentials_name) => !has_credentials_name && found.place != Place::Group,
+        None => true,
+    });
 }
 
 /// Returns whether the whole text was read: YAML's parser refuses some JSON, such as a long key.
 pub fn search_json(search: &mut Search) -> bool {
-    let mut walk = Walk { search, references: HashSet::new(), reached: 0 };
+    let mut walk = Walk { search, settings: HashMap::new(), reached: 0 };
     for document in located::read(walk.search.text) {
         walk.node(&document, Place::Ordinary);
     }
@@ -29,8 +33,8 @@ pub fn search_json(search: &mut Search) -> bool {
 
 struct Walk<'s, 'a> {
     search: &'s mut Search<'a>,
-    /// Values under a credential's name that the members beside them show to be references.
-    references: HashSet<Range<usize>>,
+    /// The members that are no secret, and whether each has a credential's name even so.
+    settings: HashMap<Range<usize>, bool>,
     /// The end of the last scalar.
     reached: usize,
 }
@@ -63,9 +67,9 @@ impl Walk<'_, '_> {
                     if let Node::Scalar { span, .. } = member
                         && self.search.found.len() == earlier
                         && !inner.holds_credentials()
-                        && place_under(key).holds_credentials()
+                        && !is_sentence
                     {
-                        self.references.insert(span.clone());
+                        self.settings.insert(span.clone(), place_under(key).holds_credentials());
                     }
                 }
             }

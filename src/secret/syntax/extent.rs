@@ -2,8 +2,8 @@
 
 use crate::secret::shape::substitution_length;
 
-/// How far past its first line a string's closing quote is looked for. The longest keys fit.
-const LATER_LINES: usize = 8 << 10;
+/// How far past its first line a string's closing quote is looked for. A key of 4096 bits fits.
+const LATER_LINES: usize = 4 << 10;
 
 /// The content of the quoted string that a text starts with, which may run over several lines.
 pub fn quoted(text: &str) -> Option<&str> {
@@ -62,6 +62,17 @@ pub fn word(line: &str, enclosing: Option<u8>, separator: Option<u8>) -> &str {
     }
     let word = &line[..at];
     word.strip_suffix([';', ',']).unwrap_or(word)
+}
+
+/// The rest of a string that is already open.
+pub fn until_closed(line: &str, quote: u8) -> &str {
+    let bytes = line.as_bytes();
+    let is_closing = |at: &usize| {
+        bytes[*at] == quote
+            && !bytes[..*at].ends_with(b"\\")
+            && !bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
+    };
+    &line[..(0..bytes.len()).find(is_closing).unwrap_or(bytes.len())]
 }
 
 fn opens_setting(bytes: &[u8]) -> bool {
