@@ -16,6 +16,7 @@ mod names;
 mod place;
 mod scrubber;
 mod shape;
+mod sides;
 mod syntax;
 mod text;
 mod vocabulary;
@@ -23,6 +24,7 @@ mod vocabulary;
 pub use known::{KnownSecrets, collect_secrets};
 pub use place::{Place, scalars};
 pub use scrubber::Scrubber;
+pub use sides::mask_sides;
 
 use std::ops::Range;
 

@@ -4,6 +4,7 @@
 mod following;
 mod forms;
 mod places;
+mod sides;
 mod syntaxes;
 
 use helm_rdiff::secret::{HIDDEN, KnownSecrets, Place};
