@@ -2,6 +2,7 @@
 
 use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
+use super::review::by_position;
 use super::tree::{Node, Table};
 use super::{Mask, Resolution};
 use crate::object::{FieldPath, Step};
@@ -60,9 +61,9 @@ impl Resolution<'_> {
             } else {
                 layer.values.at(&path.0).and_then(|node| node.table().cloned())
             };
-            paths.extend(
-                within.iter().flat_map(Table::leaves).map(|(inner, _)| FieldPath([path.0.clone(), inner.0].concat())),
-            );
+            for (inner, _) in within.iter().flat_map(Table::leaves) {
+                paths.insert(FieldPath([path.0.clone(), inner.0].concat()));
+            }
         }
         if paths.is_empty() || self.values.at(&path.0).is_some_and(|node| node.table().is_none()) {
             paths = [path.clone()].into();
@@ -89,8 +90,11 @@ impl Resolution<'_> {
 
     /// Strongest first: a global of the top chart, those of the charts between, and then the path itself.
     fn claims<'a>(&self, path: &FieldPath, layers: &'a [Layer]) -> Vec<Claim<'a>> {
-        let is_section = |depth: &usize| self.root.sections().iter().any(|(section, _)| section.0 == path.0[..*depth]);
-        let depth = path.0.iter().position(|step| *step == Step::field(GLOBAL)).filter(is_section).unwrap_or(0);
+        let sections = self.root.sections();
+        let depth = match path.0.iter().position(|step| *step == Step::field(GLOBAL)) {
+            Some(depth) if sections.iter().any(|(section, _)| section.0 == path.0[..depth]) => depth,
+            _ => 0,
+        };
         let mut claims = Vec::new();
         for pushed in (0..=depth).rev() {
             let path = FieldPath([&path.0[..depth - pushed], &path.0[depth..]].concat());
@@ -103,19 +107,26 @@ impl Resolution<'_> {
         let mut claims = self.claims(&path, layers);
         let outcome = result.claim(&path, 0);
         let is_live = |claim: &Claim| *claim.node.origin.source != Source::Stored || self.reused.is_some();
-        let winner = match &outcome {
+        let mut winner = match &outcome {
             Some(outcome) => claims.iter().position(|claim| claim.node.origin.is_same_place(&outcome.node.origin)),
             None => claims.iter().position(|claim| claim.node.is_null() && is_live(claim)),
         };
-        let winner = winner.or_else(|| {
-            claims.insert(0, result.claim(&path, 0)?);
-            Some(0)
-        });
+        // No layer has what Helm itself made, such as a subchart's section.
+        if winner.is_none()
+            && let Some(made) = result.claim(&path, 0)
+        {
+            claims.insert(0, made);
+            winner = Some(0);
+        }
         let outcome = outcome.filter(|outcome| !outcome.is_above);
-        let contributors =
-            outcome.as_ref().filter(|outcome| outcome.node.as_scalar().is_none()).map(|outcome| outcome.node.origins());
-        let verdict = |(rank, claim): (usize, &Claim)| {
-            let contributes = contributors.iter().flatten().any(|origin| origin.source == claim.node.origin.source);
+        let contributors = match &outcome {
+            Some(outcome) if outcome.node.as_scalar().is_none() => outcome.node.origins(),
+            _ => Vec::new(),
+        };
+
+        let mut verdicts = Vec::new();
+        for (rank, claim) in claims.iter().enumerate() {
+            let contributes = contributors.iter().any(|origin| origin.source == claim.node.origin.source);
             let rule = match winner {
                 _ if !is_live(claim) => "the release's values are not reused".into(),
                 Some(winner) if winner == rank => self.how_it_acts(claim, &path, outcome.is_some()).into(),
@@ -125,19 +136,17 @@ impl Resolution<'_> {
                 }
                 _ => self.why_it_is_ignored(claim).into(),
             };
-            let origin = format!("{}{}", if claim.pushed > 0 { "global, " } else { "" }, claim.node.origin);
-            Verdict {
-                origin,
+            verdicts.push(Verdict {
+                origin: format!("{}{}", if claim.pushed > 0 { "global, " } else { "" }, claim.node.origin),
                 path: claim.path.clone(),
                 value: claim.value(mask),
                 wins: winner == Some(rank) || contributes,
                 rule,
-            }
-        };
-        let layers = claims.iter().enumerate().map(verdict).collect();
+            });
+        }
         Explanation {
             value: outcome.map(|outcome| outcome.value(mask)),
-            layers,
+            layers: verdicts,
             note: self.disabled_subchart(&path),
             path,
         }
@@ -182,11 +191,15 @@ impl Resolution<'_> {
     }
 
     fn disabled_subchart(&self, path: &FieldPath) -> Option<String> {
-        self.root.sections().iter().find_map(|(section, instance)| {
-            let disabled = instance.disabled.borrow();
-            let name = disabled.iter().find(|name| path.starts_with(&section.child(Step::field(name))))?;
-            Some(format!("the subchart {} is disabled, so its defaults do not count", print::string(name)))
-        })
+        for (section, instance) in self.root.sections() {
+            for name in instance.disabled.borrow().iter() {
+                if path.starts_with(&section.child(Step::field(name))) {
+                    let name = print::string(name);
+                    return Some(format!("the subchart {name} is disabled, so its defaults do not count"));
+                }
+            }
+        }
+        None
     }
 }
 
@@ -221,10 +234,10 @@ impl Layer {
         let exact = self.values.at(&path.0).map(|node| (path.0.len(), node));
         let (length, node) = exact.or_else(|| self.values.obstacle(&path.0))?;
         // Masking may change an item's name, so the masked copy is searched by position.
-        let path_here = FieldPath(path.0[..length].to_vec());
-        let has_keys = path_here.0.iter().any(|step| matches!(step, Step::Key(_) | Step::Member(_)));
-        let path_here =
-            if has_keys { super::review::by_position(&path_here, &[&self.values.value()]) } else { path_here };
+        let mut path_here = FieldPath(path.0[..length].to_vec());
+        if path_here.0.iter().any(|step| matches!(step, Step::Key(_) | Step::Member(_))) {
+            path_here = by_position(&path_here, &[&self.values.value()]);
+        }
         Some(Claim { layer: self, path: path_here, node, is_above: length < path.0.len(), pushed })
     }
 }
@@ -249,6 +262,9 @@ impl fmt::Display for Explanation {
             let verb = if *wins { "wins " } else { "loses" };
             writeln!(f, "  {verb}  {origin:width$}  {place}{}  ({rule})", print::inline(value))?;
         }
-        self.note.iter().try_for_each(|note| writeln!(f, "  {note}"))
+        if let Some(note) = &self.note {
+            writeln!(f, "  {note}")?;
+        }
+        Ok(())
     }
 }

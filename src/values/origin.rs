@@ -85,12 +85,15 @@ impl From<Source> for Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self.source {
-            _ if self.imported => f.write_str("import, ")?,
-            Source::Default(_) => f.write_str("chart default, ")?,
-            _ => {}
+        if self.imported {
+            f.write_str("import, ")?;
+        } else if matches!(*self.source, Source::Default(_)) {
+            f.write_str("chart default, ")?;
         }
         write!(f, "{}", self.source)?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        Ok(())
     }
 }

@@ -10,8 +10,9 @@ use super::tree::{Content, Node, Table};
 use crate::model::diff::{self, Change};
 use crate::object::{FieldPath, Step, items};
 use crate::report::plan::ValueChange;
-use crate::wording::first_of;
-use serde_json::Value;
+use crate::wording::{count, first_of};
+use serde_json::{Value, json};
+use std::collections::{BTreeSet, HashSet};
 
 /// How many paths a warning names.
 const NAMED: usize = 5;
@@ -25,8 +26,8 @@ pub struct Review {
 }
 
 impl<'a> Engine<'a> {
-    /// Compares the deployed record with the one that Helm `rendered`. It cannot fail, as Helm has accepted the values:
-    /// where the engine cannot follow, changes go without an origin.
+    /// Compares the deployed record with the one that Helm `rendered`. It cannot fail, as Helm has
+    /// accepted the values: where the engine cannot follow, changes go without an origin.
     pub fn review(&self, arguments: &Arguments, rendered: Recorded) -> Review {
         let mut review = Review::default();
         let traced = self.trace(arguments, rendered.config);
@@ -68,11 +69,14 @@ impl<'a> Engine<'a> {
             Reuse::Nothing => "",
             Reuse::Values | Reuse::ValuesAndDefaults => return None,
         };
-        let is_dropped = |(path, node): &(FieldPath, Node)| {
+        let mut dropped = Vec::new();
+        for (path, node) in stored.leaves() {
             let is_given = config.at(&path.0).is_some() || config.obstacle(&path.0).is_some();
-            !is_given && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value()
-        };
-        let paths = listed(stored.leaves().into_iter().filter(is_dropped).map(|(path, _)| path.to_string()))?;
+            if !is_given && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value() {
+                dropped.push(path.to_string());
+            }
+        }
+        let paths = listed(&dropped)?;
         Some(format!("This upgrade drops values that were set on the deployed release: {paths}.{advice}"))
     }
 
@@ -81,18 +85,21 @@ impl<'a> Engine<'a> {
         let engine = Engine { reuse: Reuse::Values, ..*self };
         let nothing = Given { values: Table::default(), layers: vec![] };
         let fresh = engine.resolve_config(traced.config.clone(), nothing, None, Imports::FillGaps).ok()?;
-        let is_hidden = |(path, default): &(FieldPath, Node)| {
+        let mut hidden = BTreeSet::new();
+        for (path, default) in fresh.values.leaves() {
             let kept = traced.values.at(&path.0);
-            // A stored value that the user now nulls lives on among the old defaults, but hides no new one.
+            // A stored value that the user now nulls lives on among the old defaults, but hides no
+            // new one.
             let was_users = kept.as_ref().is_some_and(|kept| kept.origin.source.is_users());
-            !default.is_null() && !was_users && kept.is_none_or(|kept| kept.value() != default.value())
-        };
-        let hidden: Vec<_> = fresh.values.leaves().into_iter().filter(is_hidden).map(|(path, _)| path).collect();
-        let paths = listed(
-            hidden.iter().filter(|path| !repeats_global(path, |top| hidden.contains(top))).map(ToString::to_string),
-        )?;
+            if !default.is_null() && !was_users && kept.is_none_or(|kept| kept.value() != default.value()) {
+                hidden.insert(path);
+            }
+        }
+        let own = hidden.iter().filter(|path| !repeats_global(path, |top| hidden.contains(top)));
+        let paths = listed(&own.map(ToString::to_string).collect::<Vec<_>>())?;
         Some(format!(
-            "--reuse-values hides new defaults of the chart: {paths}. --reset-then-reuse-values applies them."
+            "--reuse-values hides new defaults of the chart: {paths}. \
+             --reset-then-reuse-values applies them."
         ))
     }
 }
@@ -161,42 +168,52 @@ fn origin_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<S
 }
 
 fn discarded_items(traced: &Resolution) -> Option<String> {
-    let discarded = |(path, earlier): (FieldPath, Node)| {
-        let Node { content: Content::List(kept), origin } = traced.config.at(&path.0)? else { return None };
-        let kept: Vec<_> = kept.iter().map(Node::value).collect();
-        let is_kept = |item: &Value| {
-            kept.iter().any(|other| other == item || (!item["name"].is_null() && other["name"] == item["name"]))
-        };
-        let lost = earlier.items()?.iter().filter(|item| !is_kept(&item.value())).count();
-        let is_replaced = matches!(*earlier.origin.source, Source::File(_)) && origin.source != earlier.origin.source;
-        let noun = if lost == 1 { "item" } else { "items" };
-        (is_replaced && lost > 0).then(|| format!("{path} ({lost} {noun} of {}, by {origin})", earlier.origin))
-    };
-    let lists = listed(traced.given.layers.iter().flat_map(Table::leaves).filter_map(discarded))?;
+    let mut lists = Vec::new();
+    for (path, earlier) in traced.given.layers.iter().flat_map(Table::leaves) {
+        let Some(earlier_items) = earlier.items() else { continue };
+        let Some(Node { content: Content::List(kept), origin }) = traced.config.at(&path.0) else { continue };
+        if !matches!(*earlier.origin.source, Source::File(_)) || origin.source == earlier.origin.source {
+            continue;
+        }
+        let kept: HashSet<Value> = kept.iter().map(identity).collect();
+        let lost = earlier_items.iter().filter(|item| !kept.contains(&identity(item))).count();
+        if lost > 0 {
+            lists.push(format!("{path} ({} of {}, by {origin})", count(lost, "item"), earlier.origin));
+        }
+    }
+    let lists = listed(&lists)?;
     Some(format!("A later list replaces an earlier file's whole, which discards items: {lists}."))
 }
 
+/// What makes a list's item the same one in another file: its name, or else all of it.
+fn identity(item: &Node) -> Value {
+    let item = item.value();
+    if item["name"].is_null() { item } else { json!({"name": item["name"]}) }
+}
+
 fn shadowed_imports(traced: &Resolution) -> Option<String> {
+    let standing = |values: &Table, path: &[Step]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
     let mut shadowed = Vec::new();
     for (section, instance) in traced.root.sections() {
         for (inner, import) in instance.offered.borrow().iter().flat_map(Table::leaves) {
             let path = FieldPath([section.0.as_slice(), &inner.0].concat());
-            let standing = |values: &Table, path: &[Step]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
-            // Under --reuse-values the old imports are among the defaults, and that has its own warning.
-            let by_default =
-                |winner: &Node| matches!(*winner.origin.source, Source::Default(_)) && winner.value() != import.value();
+            if import.is_null() || standing(&traced.config, &path.0).is_some() {
+                continue;
+            }
             let winner = standing(&traced.values, &path.0).or_else(|| standing(&instance.defaults.borrow(), &inner.0));
-            if let Some(winner) = winner.filter(|winner| !import.is_null() && by_default(winner))
-                && standing(&traced.config, &path.0).is_none()
+            // The old imports that --reuse-values keeps are no `Default`. They have their own warning.
+            if let Some(winner) = winner
+                && matches!(*winner.origin.source, Source::Default(_))
+                && winner.value() != import.value()
             {
                 shadowed.push(format!("{path} (by {})", winner.origin));
             }
         }
     }
     shadowed.dedup();
-    Some(format!("Imported values are shadowed and have no effect: {}.", listed(shadowed.into_iter())?))
+    Some(format!("Imported values are shadowed and have no effect: {}.", listed(&shadowed)?))
 }
 
-fn listed(all: impl Iterator<Item = String>) -> Option<String> {
-    Some(first_of(&all.collect::<Vec<_>>(), NAMED)).filter(|named| !named.is_empty())
+fn listed(all: &[String]) -> Option<String> {
+    (!all.is_empty()).then(|| first_of(all, NAMED))
 }

@@ -1,7 +1,7 @@
 //! Writes the effective values out.
 
 use super::coalesce::GLOBAL;
-use super::origin::Source;
+use super::origin::{SetKind, Source};
 use super::tree::{Content, Node};
 use super::{Mask, Resolution};
 use crate::object::{FieldPath, Step};
@@ -39,10 +39,11 @@ impl Resolution<'_> {
             && self.values.at(&[parent, inner].concat()).is_some_and(|above| above.origin == node.origin)
     }
 
-    /// The integers from `--set` that a template would print differently once they come from a file, as floats.
+    /// The integers from `--set` that a template would print differently if they came from a file,
+    /// where they are floats.
     pub fn integers_that_turn_float(&self) -> Vec<FieldPath> {
         self.given_scalars(|value, source| {
-            matches!(source, Source::Flag { kind: super::SetKind::Typed, .. })
+            matches!(source, Source::Flag { kind: SetKind::Typed, .. })
                 && value.as_i64().is_some_and(|number| number.unsigned_abs() >= FIRST_EXPONENT)
         })
     }
@@ -50,7 +51,7 @@ impl Resolution<'_> {
     /// The values from `--set-file` that were not text.
     pub fn binary_files(&self) -> Vec<FieldPath> {
         self.given_scalars(|value, source| {
-            matches!(source, Source::Flag { kind: super::SetKind::File, .. })
+            matches!(source, Source::Flag { kind: SetKind::File, .. })
                 && value.as_str().is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER))
         })
     }
@@ -59,11 +60,21 @@ impl Resolution<'_> {
         let (mut pending, mut found) = (self.given.values.leaves(), Vec::new());
         while let Some((path, node)) = pending.pop() {
             match node.content {
-                Content::Scalar(value) => found.extend(wanted(&value, &node.origin.source).then_some(path)),
-                Content::List(items) => pending
-                    .extend(items.iter().cloned().enumerate().map(|(at, item)| (path.child(Step::Index(at)), item))),
-                Content::Map(table) => pending
-                    .extend(table.members().into_iter().map(|(key, member)| (path.child(Step::field(&key)), member))),
+                Content::Scalar(value) => {
+                    if wanted(&value, &node.origin.source) {
+                        found.push(path);
+                    }
+                }
+                Content::List(items) => {
+                    for (at, item) in items.iter().enumerate() {
+                        pending.push((path.child(Step::Index(at)), item.clone()));
+                    }
+                }
+                Content::Map(table) => {
+                    for (key, member) in table.members() {
+                        pending.push((path.child(Step::field(&key)), member));
+                    }
+                }
             }
         }
         found.sort();
