@@ -9,7 +9,7 @@ pub mod commands;
 
 pub mod cli;
 
-mod pipeline;
+pub mod pipeline;
 
 pub mod io;
 

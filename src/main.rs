@@ -1,8 +1,10 @@
 //! Starts a command, and turns its outcome into an exit code.
 
 use helm_rdiff::cli::{Cli, Command, Environment};
-use helm_rdiff::commands::{self, Exit, post_render, progress};
-use std::io::Write;
+use helm_rdiff::commands::{self, Exit, post_render};
+use helm_rdiff::io::{files, progress};
+use helm_rdiff::report::Masked;
+use helm_rdiff::wording::visible_lines;
 use std::process::ExitCode;
 use std::time::Duration;
 use tokio::signal::unix::{SignalKind, signal};
@@ -25,8 +27,7 @@ fn main() -> ExitCode {
 }
 
 fn complain(message: &str) {
-    // There is nowhere left to report that standard error is gone.
-    let _ = writeln!(std::io::stderr(), "{}", message.trim_end());
+    files::tell(&format!("{}\n", message.trim_end()));
 }
 
 fn start() -> u8 {
@@ -54,24 +55,30 @@ fn start() -> u8 {
 }
 
 fn run(env: Environment, cli: Cli) -> u8 {
-    let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
-        let outcome = runtime.block_on(async {
-            let interruption = interruption()?;
-            // Dropping the command ends its child processes and deletes its temporary files.
-            tokio::select! {
-                biased;
-                code = interruption => Ok(code.unwrap_or(INTERRUPTED)),
-                exit = commands::run(cli, &env) => exit.map(|exit| exit as u8),
-            }
-        });
-        runtime.shutdown_timeout(Duration::from_millis(100));
-        outcome
-    });
+    let outcome = run_until_interrupted(env, cli);
     progress::clear();
-    outcome.unwrap_or_else(|error| {
-        complain(&commands::printable(&format!("Error: {error:#}")));
-        COULD_NOT_TELL
-    })
+    let error = match outcome {
+        Ok(Ok(code)) => return code,
+        Ok(Err(message)) => message.to_string(),
+        Err(error) => error.to_string(),
+    };
+    complain(&format!("Error: {}", visible_lines(&error)));
+    COULD_NOT_TELL
+}
+
+fn run_until_interrupted(env: Environment, cli: Cli) -> std::io::Result<Result<u8, Masked<String>>> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        let interruption = interruption()?;
+        // Dropping the command ends its child processes and deletes its temporary files.
+        Ok(tokio::select! {
+            biased;
+            code = interruption => Ok(code.unwrap_or(INTERRUPTED)),
+            exit = commands::run(cli, env) => exit.map(|exit| exit as u8),
+        })
+    });
+    runtime.shutdown_timeout(Duration::from_millis(100));
+    outcome
 }
 
 /// Gives the exit code on a signal to stop. A command that is blocked and does not notice is ended a second later.

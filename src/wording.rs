@@ -1,4 +1,7 @@
-//! Counts and lists, as sentences have them.
+//! Counts and lists as sentences have them, and text that stays text in a terminal or a shell.
+
+use crate::yaml::print::is_unprintable;
+use std::borrow::Cow;
 
 /// A number with its noun: `1 field`, `1,200 fields`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -32,4 +35,33 @@ pub fn first_of(names: &[String], shown: usize) -> String {
         0 => names.join(", "),
         more => format!("{} and {more} more", names[..shown].join(", ")),
     }
+}
+
+/// Spells out every character that a terminal would act on, or that would start a new line.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let is_hostile = |c| c != '\t' && is_unprintable(c);
+    if !text.contains(is_hostile) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_hostile(c) { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    Cow::Owned(out)
+}
+
+/// The same for a message of several lines. Errors quote charts, servers and Helm.
+pub fn visible_lines(text: &str) -> String {
+    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
+}
+
+/// One word of a shell command, quoted where it has to be.
+pub fn shell_word(text: &str) -> String {
+    let text = visible(text);
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=:".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into_owned();
+    }
+    // Only a NUL cannot be quoted, and `visible` has spelt that out.
+    shlex::try_quote(&text).map(Cow::into_owned).unwrap_or_default()
 }

@@ -3,12 +3,11 @@
 #![no_main]
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use helm_rdiff::model::release::{History, Record};
+use helm_rdiff::model::release::Record;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = Record::decode(bytes);
     if let Ok(record) = Record::decode(BASE64_STANDARD.encode(bytes).as_bytes()) {
         record.chart_label();
-        History { newest: record.into(), deployed: None }.refusal();
     }
 });

@@ -2,6 +2,8 @@
 
 use super::chart::HelmFlags;
 use super::environment::parse_bool;
+use crate::io::helm::RenderOptions;
+use crate::model::operation::{ApplyFlags, OnFailure};
 use crate::pipeline::EvidenceMode;
 use clap::{Args, ValueEnum};
 
@@ -9,10 +11,10 @@ use clap::{Args, ValueEnum};
 #[command(next_help_heading = "Applying (as in Helm)")]
 pub struct ApplyArgs {
     /// Replace objects instead of patching them (Helm 3's name)
-    #[arg(long)]
+    #[arg(long, overrides_with = "force_replace")]
     pub force: bool,
     /// Replace objects instead of patching them (Helm 4)
-    #[arg(long)]
+    #[arg(long, overrides_with = "force")]
     pub force_replace: bool,
     /// Apply server-side: true, false, or auto for the release's own method (Helm 4)
     #[arg(long, value_name = "WHEN", num_args = 0..=1, default_missing_value = "true", value_parser = server_side)]
@@ -42,15 +44,30 @@ fn server_side(text: &str) -> Result<ServerSide, &'static str> {
 }
 
 impl ApplyArgs {
-    /// Those that some versions of Helm lack. Helm gets them so that it refuses them as it would for real.
-    pub fn versioned_flags(&self) -> Vec<String> {
-        let server_side = self
-            .server_side
-            .map(|choice| if let ServerSide::Fixed(on) = choice { on.to_string() } else { "auto".into() });
-        let flags = HelmFlags::default()
+    pub fn flags(&self) -> ApplyFlags {
+        ApplyFlags {
+            replace: self.force || self.force_replace,
+            server_side: if let Some(ServerSide::Fixed(choice)) = self.server_side { Some(choice) } else { None },
+            force_conflicts: self.force_conflicts,
+            take_ownership: self.take_ownership,
+            create_namespace: self.create_namespace,
+            ..ApplyFlags::default()
+        }
+    }
+
+    /// Helm gets them so that it refuses those that its version, or the command, lacks.
+    pub fn as_typed(&self) -> Vec<String> {
+        let server_side = self.server_side.map(|choice| match choice {
+            ServerSide::Fixed(on) => on.to_string(),
+            ServerSide::Auto => "auto".into(),
+        });
+        HelmFlags::default()
             .switch("force-replace", self.force_replace)
-            .switch("force-conflicts", self.force_conflicts);
-        flags.switch("take-ownership", self.take_ownership).each("server-side", server_side).0
+            .switch("force-conflicts", self.force_conflicts)
+            .switch("take-ownership", self.take_ownership)
+            .switch("create-namespace", self.create_namespace)
+            .each("server-side", server_side)
+            .0
     }
 }
 
@@ -112,32 +129,23 @@ pub struct RenderArgs {
 }
 
 impl RenderArgs {
-    pub fn post_renderer(&self) -> Option<&String> {
-        self.post_renderer.as_ref().filter(|name| !name.is_empty())
-    }
-
-    pub fn flags(&self) -> Vec<String> {
-        let flags = HelmFlags::default()
-            .each("post-renderer", self.post_renderer())
-            .each("post-renderer-args", &self.post_renderer_args);
-        flags
-            .switch("enable-dns", self.enable_dns)
-            .switch("skip-schema-validation", self.skip_schema_validation)
-            .switch("dependency-update", self.dependency_update)
-            .0
-    }
-
-    /// What stands in for a cluster.
-    pub fn offline_flags(&self) -> Vec<String> {
-        let flags =
-            HelmFlags::default().each("kube-version", &self.kube_version).each("api-versions", &self.api_versions);
-        flags.switch("include-crds", self.include_crds).0
+    pub fn options(&self) -> RenderOptions {
+        RenderOptions {
+            post_renderer: self.post_renderer.clone().filter(|name| !name.is_empty()),
+            post_renderer_args: self.post_renderer_args.clone(),
+            enable_dns: self.enable_dns,
+            skip_schema_validation: self.skip_schema_validation,
+            dependency_update: self.dependency_update,
+            kube_version: self.kube_version.clone(),
+            api_versions: self.api_versions.clone(),
+            include_crds: self.include_crds,
+        }
     }
 }
 
-/// Helm's flags that do not alter what it writes. They are accepted so that a real command line works as it is.
+/// Helm's flags for how it goes about its writes. They are accepted so that a real command line works as it is.
 #[derive(Clone, Debug, Default, Args)]
-pub struct InertArgs {
+pub struct RunArgs {
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "")]
     wait: Option<String>,
     #[arg(long, hide = true)]
@@ -161,9 +169,47 @@ pub struct InertArgs {
     #[arg(long, hide = true)]
     hide_notes: bool,
     #[arg(long, hide = true)]
-    hide_secret: bool,
+    pub hide_secret: bool,
     #[arg(long, hide = true)]
     render_subchart_notes: bool,
     #[arg(long, hide = true)]
     disable_openapi_validation: bool,
+}
+
+impl RunArgs {
+    /// `flags`, with what these add to them.
+    pub fn added_to(&self, flags: ApplyFlags) -> ApplyFlags {
+        let on_failure = if self.atomic || self.rollback_on_failure {
+            OnFailure::RollBack
+        } else if self.cleanup_on_fail {
+            OnFailure::DeleteCreated
+        } else {
+            OnFailure::Nothing
+        };
+        ApplyFlags {
+            on_failure,
+            recreate_pods: self.recreate_pods,
+            skip_validation: self.disable_openapi_validation,
+            ..flags
+        }
+    }
+
+    /// Helm gets them so that it refuses those that it lacks, and the values that it cannot read.
+    pub fn as_typed(&self) -> Vec<String> {
+        HelmFlags::default()
+            .switch("wait", self.wait.as_deref() == Some(""))
+            .each("wait", self.wait.iter().filter(|strategy| !strategy.is_empty()))
+            .each("timeout", &self.timeout)
+            .each("history-max", &self.history_max)
+            .each("description", &self.description)
+            .switch("wait-for-jobs", self.wait_for_jobs)
+            .switch("atomic", self.atomic)
+            .switch("rollback-on-failure", self.rollback_on_failure)
+            .switch("cleanup-on-fail", self.cleanup_on_fail)
+            .switch("recreate-pods", self.recreate_pods)
+            .switch("hide-notes", self.hide_notes)
+            .switch("render-subchart-notes", self.render_subchart_notes)
+            .switch("disable-openapi-validation", self.disable_openapi_validation)
+            .0
+    }
 }

@@ -1,7 +1,8 @@
-//! The flags that say which chart to render and with which values, and their form for Helm.
+//! The flags that say which chart to render and with which values.
 
+use crate::io::helm::{ChartSource, ValuesInput};
+use crate::values::{Reuse, SetKind};
 use clap::Args;
-use std::path::Path;
 
 /// Builds flags for Helm, each as one word.
 #[derive(Default)]
@@ -52,43 +53,41 @@ pub struct ValuesArgs {
 }
 
 impl ValuesArgs {
-    /// The flags that give values, without those that reuse a release's.
-    pub fn given_flags(&self) -> Vec<String> {
-        let flags = HelmFlags::default()
-            .each("values", &self.files)
-            .each("set", &self.set)
-            .each("set-string", &self.set_string);
-        flags.each("set-file", &self.set_file).each("set-json", &self.set_json).each("set-literal", &self.set_literal).0
+    pub fn input(&self) -> ValuesInput {
+        let mut flags = Vec::new();
+        for (kind, texts) in [
+            (SetKind::Json, &self.set_json),
+            (SetKind::Typed, &self.set),
+            (SetKind::String, &self.set_string),
+            (SetKind::File, &self.set_file),
+            (SetKind::Literal, &self.set_literal),
+        ] {
+            flags.extend(texts.iter().map(|text| (kind, text.clone())));
+        }
+        // With several flags, Helm takes the first of these.
+        let reuse = match (self.reset_values, self.reuse_values, self.reset_then_reuse_values) {
+            (true, ..) => Reuse::Nothing,
+            (_, true, _) => Reuse::ValuesAndDefaults,
+            (.., true) => Reuse::Values,
+            _ => Reuse::IfNoneGiven,
+        };
+        let lists = self.files.iter().filter(|list| !list.is_empty());
+        ValuesInput { files: lists.flat_map(|list| names_in(list)).collect(), flags, reuse }
     }
+}
 
-    pub fn reuse_flags(&self) -> Vec<String> {
-        let flags =
-            HelmFlags::default().switch("reset-values", self.reset_values).switch("reuse-values", self.reuse_values);
-        flags.switch("reset-then-reuse-values", self.reset_then_reuse_values).0
-    }
-
-    /// Everything that Helm will open: files, URLs and `-`.
-    fn sources(&self) -> impl Iterator<Item = &str> {
-        let set_files =
-            self.set_file.iter().flat_map(|list| list.split(',')).filter_map(|pair| Some(pair.split_once('=')?.1));
-        self.files.iter().flat_map(|list| list.split(',')).chain(set_files).map(str::trim)
-    }
-
-    pub fn reads_stdin(&self) -> bool {
-        self.sources().any(|source| matches!(source, "-" | "/dev/stdin"))
-    }
-
-    /// Whether a getter plugin fetches one of the sources.
-    pub fn uses_getter(&self) -> bool {
-        self.sources()
-            .filter_map(|source| source.split_once("://"))
-            .any(|(scheme, _)| !matches!(scheme, "http" | "https" | "oci"))
-    }
-
-    /// Whether Helm can be given the same values twice. A pipe is empty the second time.
-    pub fn can_be_read_again(&self) -> bool {
-        self.sources().all(|source| source == "-" || source.contains("://") || Path::new(source).is_file())
-    }
+/// Each `-f` is a line of CSV, so a name with a comma stands in double quotes.
+fn names_in(list: &str) -> Vec<String> {
+    let mut is_quoted = false;
+    let is_separator = |c| {
+        is_quoted ^= c == '"';
+        c == ',' && !is_quoted
+    };
+    let unquoted = |name: &str| match name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) {
+        Some(inner) => inner.replace("\"\"", "\""),
+        None => name.to_owned(),
+    };
+    list.split(is_separator).map(unquoted).collect()
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -136,13 +135,10 @@ pub struct ChartSourceArgs {
 }
 
 impl ChartSourceArgs {
-    pub fn flags(&self) -> Vec<String> {
-        HelmFlags::default()
-            .each("version", &self.chart_version)
-            .each("repo", self.repo.iter().filter(|url| !url.is_empty()))
+    pub fn source(&self) -> ChartSource {
+        let access = HelmFlags::default()
             .switch("devel", self.devel)
             .each("username", &self.username)
-            .each("password", &self.password)
             .switch("pass-credentials", self.pass_credentials)
             .each("ca-file", &self.ca_file)
             .each("cert-file", &self.cert_file)
@@ -150,7 +146,12 @@ impl ChartSourceArgs {
             .switch("insecure-skip-tls-verify", self.insecure_skip_tls_verify)
             .switch("plain-http", self.plain_http)
             .switch("verify", self.verify)
-            .each("keyring", &self.keyring)
-            .0
+            .each("keyring", &self.keyring);
+        ChartSource {
+            version: self.chart_version.clone(),
+            repository: self.repo.clone().filter(|url| !url.is_empty()),
+            password: self.password.clone(),
+            access: access.0,
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! The arguments of each command.
 
-use super::apply::{ApplyArgs, EvidenceArgs, InertArgs, RenderArgs};
+use super::apply::{ApplyArgs, EvidenceArgs, RenderArgs, RunArgs};
+use super::chart::{ChartSourceArgs, ValuesArgs};
 use super::compare::ReportingArgs;
 use super::environment::parse_bool;
-use super::{ChartSourceArgs, ValuesArgs};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ Every flag of `helm upgrade` is accepted. --help also lists the rarer ones.
 Examples:
   helm rdiff upgrade web ./chart -n prod -f prod.yaml
   helm rdiff upgrade --install web oci://registry.example.test/web --version 1.5.0 --report diff.md
-  helm rdiff upgrade web ./chart --fail-on blocker,data-loss")]
+  helm rdiff upgrade web ./chart --fail-on data-loss")]
 pub struct UpgradeArgs {
     /// The name of the release
     pub release: String,
@@ -50,7 +50,7 @@ pub struct UpgradeArgs {
     #[command(flatten)]
     pub reporting: ReportingArgs,
     #[command(flatten)]
-    inert: InertArgs,
+    pub run: RunArgs,
 }
 
 fn is_offline(mode: &str) -> Result<bool, &'static str> {
@@ -111,7 +111,7 @@ pub struct HistoryArgs {
     #[command(flatten)]
     pub reporting: ReportingArgs,
     #[command(flatten)]
-    inert: InertArgs,
+    pub run: RunArgs,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -134,7 +134,7 @@ pub struct UninstallArgs {
     pub ignore_not_found: bool,
     #[arg(long, hide = true)]
     pub keep_history: bool,
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, value_parser = ["background", "foreground", "orphan"])]
     cascade: Option<String>,
     #[command(flatten)]
     pub common: HistoryArgs,

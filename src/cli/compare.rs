@@ -1,8 +1,10 @@
 //! The flags that every command with a report shares.
 
-use super::{Environment, OutputArgs, VerdictArgs};
-use crate::report::compare::{Options, Secrets};
+use super::environment::Environment;
+use super::output::OutputArgs;
+use super::verdict::VerdictArgs;
 use crate::report::ignore::Rule;
+use crate::report::{ReportOptions, SecretPolicy};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -46,18 +48,24 @@ pub struct CompareArgs {
 }
 
 impl CompareArgs {
-    pub fn options(&self, env: &Environment, configured: Vec<Rule>) -> Options {
-        Options {
-            secrets: match (self.show_secrets_decoded, self.show_secrets) {
-                (true, _) => Secrets::Decoded,
-                (_, true) => Secrets::Shown,
-                _ => Secrets::Masked,
-            },
-            hooks: !self.no_hooks,
+    pub fn secret_policy(&self) -> SecretPolicy {
+        match (self.show_secrets_decoded, self.show_secrets) {
+            (true, _) => SecretPolicy::Decoded,
+            (_, true) => SecretPolicy::Shown,
+            _ => SecretPolicy::Masked,
+        }
+    }
+
+    /// `configured` are the rules of the settings file.
+    pub fn options(&self, env: &Environment, configured: Vec<Rule>) -> ReportOptions {
+        ReportOptions {
+            secrets: self.secret_policy(),
+            no_hooks: self.no_hooks,
             test_hooks: self.include_tests,
             ignore_layout: self.normalize_manifests || env.flag("HELM_DIFF_NORMALIZE_MANIFESTS") == Some(true),
             rename_threshold: self.find_renames,
             rules: [configured, self.ignore.clone()].concat(),
+            kube_context: env.get("HELM_KUBECONTEXT").map(str::to_owned),
         }
     }
 }

@@ -4,6 +4,7 @@ use super::Environment;
 use crate::io::cluster;
 use crate::io::helm::Helm;
 use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
+use crate::pipeline::{Access, ReleaseName};
 use clap::Args;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
@@ -99,6 +100,23 @@ impl ConnectionArgs {
 
 /// Once the flags are laid over it, the environment alone says how to connect.
 impl Environment {
+    pub fn access(&self) -> Access {
+        let driver = match self.get("HELM_DRIVER") {
+            None | Some("secret" | "secrets") => Some(cluster::Driver::Secret),
+            Some("configmap" | "configmaps") => Some(cluster::Driver::ConfigMap),
+            Some(_) => None,
+        };
+        Access { helm: self.helm(), cluster: self.cluster_settings(), driver }
+    }
+
+    pub fn release(&self, name: &str) -> ReleaseName {
+        ReleaseName {
+            name: name.to_owned(),
+            namespace: self.get("HELM_NAMESPACE").map(str::to_owned),
+            storage_namespace: self.get("HELM_DIFF_STORAGE_NAMESPACE").map(str::to_owned),
+        }
+    }
+
     pub fn helm(&self) -> Helm {
         Helm {
             binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),

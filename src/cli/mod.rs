@@ -13,18 +13,18 @@ mod report;
 mod values;
 mod verdict;
 
-pub use apply::{ApplyArgs, RenderArgs, ServerSide};
-pub use chart::{ChartSourceArgs, ValuesArgs};
+pub use chart::ValuesArgs;
 pub use commands::*;
-pub use compare::ReportingArgs;
+pub use compare::{CompareArgs, ReportingArgs};
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
 pub use output::{Color, OutputArgs, ReportFile};
 pub use post_render::{HelmCommandLine, PostRenderArgs};
 pub use report::ReportArgs;
 pub use values::{ValuesCommand, ValuesFormat};
-pub use verdict::{Condition, VerdictArgs};
+pub use verdict::VerdictArgs;
 
+use crate::report::SecretPolicy;
 use clap::{Parser, Subcommand};
 
 /// Shows what `helm upgrade` will do to the live cluster
@@ -76,4 +76,23 @@ pub enum Command {
     Complete { words: Vec<String> },
     /// Print the version
     Version,
+}
+
+impl Command {
+    /// Whether the user asked to see secrets, which holds for errors too.
+    pub fn secret_policy(&self) -> SecretPolicy {
+        let reporting = match self {
+            Self::Upgrade(args) => &args.reporting,
+            Self::Manifest(args) => &args.reporting,
+            Self::Drift(args) => &args.reporting,
+            Self::Rollback(args) => &args.common.reporting,
+            Self::Uninstall(args) => &args.common.reporting,
+            Self::Revision(args) => &args.reporting,
+            Self::Release(args) => &args.reporting,
+            Self::Local(args) => &args.reporting,
+            Self::PostRender(args) => return args.compare.secret_policy(),
+            _ => return SecretPolicy::Masked,
+        };
+        reporting.compare.secret_policy()
+    }
 }

@@ -1,9 +1,14 @@
 //! The arguments of `post-render`, and those of the Helm that runs it.
 
-use super::apply::{ApplyArgs, EvidenceArgs, InertArgs, RenderArgs};
+use super::apply::{ApplyArgs, EvidenceArgs, RenderArgs, RunArgs};
+use super::chart::{ChartSourceArgs, ValuesArgs};
 use super::compare::CompareArgs;
+use super::connection::ConnectionArgs;
+use super::output::OutputArgs;
 use super::parse::parse_known;
-use super::{ChartSourceArgs, Condition, ConnectionArgs, OutputArgs, ValuesArgs};
+use super::verdict::condition_parser;
+use crate::model::operation::ApplyFlags;
+use crate::report::gate::FailOn;
 use clap::Args;
 use std::path::PathBuf;
 
@@ -20,8 +25,8 @@ pub struct PostRenderArgs {
     #[arg(long, value_name = "NAME")]
     pub release: Option<String>,
     /// Stop the upgrade if any of these holds, or if there is no telling
-    #[arg(long, value_delimiter = ',', value_name = "CONDITION")]
-    pub fail_on: Vec<Condition>,
+    #[arg(long, value_delimiter = ',', value_name = "CONDITION", value_parser = condition_parser())]
+    pub fail_on: Vec<FailOn>,
     /// Ask on the terminal before Helm goes on
     #[arg(long)]
     pub confirm: bool,
@@ -48,17 +53,19 @@ pub struct HelmCommandLine {
     /// `upgrade`, `install` or `template`, then that command's own arguments.
     pub words: Vec<String>,
     #[arg(long)]
-    pub no_hooks: bool,
+    no_hooks: bool,
     #[arg(short, long)]
     pub generate_name: bool,
-    #[arg(long, short, aliases = ["name-template", "labels", "output-dir", "show-only", "color"], short_aliases = ['l', 's'])]
+    #[arg(long, short, aliases = ["name-template", "output-dir", "show-only", "color"], short_alias = 's')]
     output: Vec<String>,
+    #[arg(short, long)]
+    labels: Vec<String>,
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "")]
     dry_run: Option<String>,
     #[arg(short, long, aliases = ["replace", "skip-crds", "validate", "is-upgrade", "skip-tests", "release-name"])]
     install: bool,
     #[command(flatten)]
-    pub apply: ApplyArgs,
+    apply: ApplyArgs,
     #[command(flatten)]
     pub connection: ConnectionArgs,
     #[command(flatten)]
@@ -68,10 +75,14 @@ pub struct HelmCommandLine {
     #[command(flatten)]
     render: RenderArgs,
     #[command(flatten)]
-    inert: InertArgs,
+    run: RunArgs,
 }
 
 impl HelmCommandLine {
+    pub fn flags(&self) -> ApplyFlags {
+        ApplyFlags { no_hooks: self.no_hooks, labels: self.labels.clone(), ..self.run.added_to(self.apply.flags()) }
+    }
+
     /// Flags that we do not know are passed over, as a newer Helm may have them.
     pub fn read(words: Vec<String>) -> Option<Self> {
         // `--server-side` takes a value for `upgrade`, but is a switch for `install`.

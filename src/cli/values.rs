@@ -1,6 +1,6 @@
 //! The arguments of `values`.
 
-use super::{ChartSourceArgs, ValuesArgs};
+use super::chart::{ChartSourceArgs, ValuesArgs};
 use crate::object::FieldPath;
 use crate::values::ListRule;
 use clap::{Args, ValueEnum};

@@ -1,6 +1,6 @@
 //! Shell completion: a script for the bare binary, and answers for Helm's `plugin.complete`.
 
-use super::{Exit, say};
+use super::context::{Exit, say};
 use crate::cli::Cli;
 use crate::output::Format;
 use anyhow::Result;

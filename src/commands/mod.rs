@@ -1,65 +1,55 @@
-//! The commands, and the wiring that they share.
+//! The commands. Each turns its arguments into specs, and hands them to a `Reporter`.
 
-mod chart_review;
 mod completion;
+mod context;
+mod delivery;
 mod drift;
-mod history;
+mod local;
 mod manifest;
-mod output;
 pub mod post_render;
-pub mod progress;
-mod rendering;
+mod release;
 mod report;
-mod reporting;
-mod session;
+mod reporter;
+mod revision;
+mod rollback;
 mod setup;
-mod stored;
-mod target;
+mod uninstall;
 mod upgrade;
 mod values;
-pub mod values_input;
-mod verdict;
+
+pub use context::Exit;
 
 use crate::cli::{Cli, Command, Environment};
-use crate::output::visible;
-use anyhow::Result;
+use crate::io::progress;
+use crate::report::Masked;
+use context::{Context, say};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    CouldNotTell = 1,
-    WorthRunning = 2,
-    ConditionHolds = 3,
-}
-
-pub async fn run(cli: Cli, env: &Environment) -> Result<Exit> {
+/// Every error leaves through here, with the secrets that the run has met taken out of it.
+pub async fn run(cli: Cli, env: Environment) -> Result<Exit, Masked<String>> {
     if !matches!(cli.command, Command::PostRender(_)) {
         progress::start(env.flag("HELM_DEBUG") == Some(true));
     }
-    match cli.command {
-        Command::Upgrade(args) => upgrade::run(*args, env).await,
-        Command::Manifest(args) => manifest::run(*args, env).await,
-        Command::Drift(args) => drift::run(*args, env).await,
-        Command::PostRender(args) => post_render::run(*args, env).await,
-        Command::Rollback(args) => history::rollback(*args, env).await,
-        Command::Uninstall(args) => history::uninstall(*args, env).await,
-        Command::Revision(args) => stored::revision(*args, env).await,
-        Command::Release(args) => stored::release(*args, env).await,
-        Command::Local(args) => stored::local(*args, env).await,
-        Command::Values(args) => values::run(*args, env).await,
-        Command::Report(args) => report::run(&args, env),
-        Command::Setup(args) => setup::run(args, env).await,
+    let context = Context::new(env, cli.command.secret_policy());
+    dispatch(cli.command, &context).await.map_err(|error| context.masked(&error))
+}
+
+async fn dispatch(command: Command, context: &Context) -> anyhow::Result<Exit> {
+    match command {
+        Command::Upgrade(args) => upgrade::run(&args, context).await,
+        Command::Manifest(args) => manifest::run(&args, context).await,
+        Command::Drift(args) => drift::run(&args, context).await,
+        Command::PostRender(args) => post_render::run(&args, context).await,
+        Command::Rollback(args) => rollback::run(&args, context).await,
+        Command::Uninstall(args) => uninstall::run(&args, context).await,
+        Command::Revision(args) => revision::run(&args, context).await,
+        Command::Release(args) => release::run(&args, context).await,
+        Command::Local(args) => local::run(&args, context).await,
+        Command::Values(args) => values::run(&args, context).await,
+        Command::Report(args) => report::run(&args, &context.env),
+        Command::Setup(args) => setup::run(args, &context.env).await,
         Command::Completion { shell } => completion::script(shell),
         Command::Complete { words } => completion::candidates(&words),
-        Command::Version => say(if env.is_helm_diff() { setup::HELM_DIFF_VERSION } else { env!("CARGO_PKG_VERSION") }),
+        Command::Version if context.env.is_helm_diff() => say(setup::HELM_DIFF_VERSION),
+        Command::Version => say(env!("CARGO_PKG_VERSION")),
     }
-}
-
-fn say(text: &str) -> Result<Exit> {
-    output::print_bytes(format!("{text}\n").as_bytes()).map(|()| Exit::Done)
-}
-
-/// Errors quote charts, servers and Helm, whose text must not drive the terminal.
-pub fn printable(text: &str) -> String {
-    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
 }

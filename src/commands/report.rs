@@ -1,9 +1,12 @@
 //! `report`: saved plans, merged into one report.
 
-use super::output::Output;
-use super::{Exit, verdict};
-use crate::cli::{Condition, Environment, ReportArgs};
-use crate::report::plan::{PLAN_VERSION, Plan, Report};
+use super::context::Exit;
+use super::delivery::Delivery;
+use super::reporter::Verdict;
+use crate::cli::{Environment, ReportArgs};
+use crate::io::files;
+use crate::report::Masked;
+use crate::report::plan::{Condition, PLAN_VERSION, Plan, Report};
 use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 use serde::Deserialize;
@@ -11,19 +14,19 @@ use serde_json::value::RawValue;
 use std::path::Path;
 
 pub fn run(args: &ReportArgs, env: &Environment) -> Result<Exit> {
-    let output = Output::new(&args.output, env)?;
+    let delivery = Delivery::new(&args.output, env)?;
     let mut releases = Vec::new();
     for path in &args.plans {
-        let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
-        releases.extend(read(path).and_then(|text| releases_in(&text)).with_context(|| format!("cannot read {name}"))?);
+        releases.extend(read(path).with_context(|| format!("cannot read {}", files::label(path)))?);
     }
-    let plan = Plan::of(releases);
-    output.print(&plan)?;
-    Ok(verdict::exit_code(&plan, &args.verdict, Condition::Blocker))
+    let plan: Masked<Plan> = releases.into_iter().collect();
+    delivery.deliver(&plan)?;
+    Verdict::new(Some(Condition::Blocker), &args.verdict).exit_code(&plan)
 }
 
-fn read(path: &Path) -> Result<String> {
-    Ok(if path == Path::new("-") { std::io::read_to_string(std::io::stdin())? } else { std::fs::read_to_string(path)? })
+/// PowerShell saves what it redirects as UTF-16, and a log around a plan may hold any bytes.
+fn read(path: &Path) -> Result<Vec<Masked<Report>>> {
+    releases_in(&encoding_rs::UTF_8.decode(&files::read(path, u64::MAX)?).0)
 }
 
 /// As much of a plan as every version has.
@@ -35,7 +38,7 @@ struct Envelope<'a> {
 }
 
 /// The releases of every plan in a text, such as helmfile's output.
-fn releases_in(text: &str) -> Result<Vec<Report>> {
+fn releases_in(text: &str) -> Result<Vec<Masked<Report>>> {
     let opening = Regex::new(r#"\{\s*"(version|releases)"\s*:"#)?;
     let (mut releases, mut plans, mut done) = (Vec::new(), 0, 0);
     loop {
@@ -55,7 +58,7 @@ fn releases_in(text: &str) -> Result<Vec<Report>> {
                 bail!("the plan has version {version}, and this helm rdiff reads version {PLAN_VERSION}: update it")
             }
             (None, None) => continue,
-            _ => releases.extend(serde_json::from_str::<Plan>(&text[start..done]).with_context(broken)?.releases),
+            _ => releases.extend(Masked::of_saved(&text[start..done]).with_context(broken)?.into_reports()),
         }
         plans += 1;
     }

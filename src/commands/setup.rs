@@ -1,6 +1,6 @@
 //! `setup`: adds a second plugin entry beside ours, or takes it away.
 
-use super::{Exit, say};
+use super::context::{Exit, say};
 use crate::cli::{Entry, Environment, SetupArgs};
 use crate::io::helm::Helm;
 use crate::yaml;

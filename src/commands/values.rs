@@ -1,70 +1,68 @@
 //! `values`: the effective values of a chart, and where each comes from.
 
-use super::session::{Session, load_config};
-use super::{Exit, output, values_input};
-use crate::cli::{Environment, ValuesCommand, ValuesFormat};
-use crate::io::chart;
+use super::context::{Context, Exit, load_config, print};
+use crate::cli::{ValuesCommand, ValuesFormat};
+use crate::io::{chart, files};
 use crate::model::release::Record;
-use crate::values::{self, Engine, Imports, Mask, Merging, Recorded, Resolution, Reuse, Rules};
+use crate::pipeline::{OpenValues, Reader, recorded, without_query};
+use crate::values::{self, Engine, Imports, Mask, Merging, Resolution, Reuse, Rules};
+use crate::wording::visible;
 use crate::yaml;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use std::{fs, io::Write, path::Path, sync::Arc};
 
-pub async fn run(args: ValuesCommand, env: &Environment) -> Result<Exit> {
-    let reuse = values_input::reuse(&args.values);
-    let reuses = matches!(reuse, Reuse::Values | Reuse::ValuesAndDefaults);
+pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
+    let input = args.values.input();
+    let reuses = matches!(input.reuse, Reuse::Values | Reuse::ValuesAndDefaults);
     ensure!(!reuses || args.release.is_some(), "reusing values needs --release NAME");
-    let merging = merging(&args)?;
+    let merging = merging(args)?;
     let overrides = args.merging.overrides.as_deref();
-    overrides.map(|path| check_destination(path, &args)).transpose()?;
+    if let Some(path) = overrides {
+        check_destination(path, args)?;
+    }
 
-    let helm = env.helm();
+    let helm = context.env.helm();
     let load = async {
-        let local = helm
-            .locate(&args.chart, &args.source.flags())
-            .await
-            .map_err(|error| values_input::without_credentials(&error, &args.chart))?;
+        let local = helm.locate(&args.chart, &args.source.source()).await;
+        let local = local.map_err(|error| without_query(&error, &args.chart))?;
         chart::load_without_crds(&local.path).context("cannot load the chart")
     };
-    let (version, record, chart, arguments) = tokio::try_join!(
+    let (version, record, chart, OpenValues { arguments, .. }) = tokio::try_join!(
         async { Ok(helm.version().await?) },
-        deployed(args.release.as_deref(), env),
+        deployed(args.release.as_deref(), context),
         load,
-        values_input::all_arguments(&args.values, &helm),
+        OpenValues::open(&input, Reader::Ourselves(&helm), &context.secrets),
     )?;
-    Rules::caveat(&version).into_iter().for_each(warn);
+    if let Some(caveat) = Rules::caveat(&version) {
+        warn(&caveat);
+    }
 
-    let deployed = record.as_ref().map(|record| Recorded { config: &record.config, defaults: &record.chart.values });
-    let engine = Engine { deployed, reuse, ..Engine::new(&chart, &version) };
+    let engine =
+        Engine { deployed: record.as_deref().map(recorded), reuse: input.reuse, ..Engine::new(&chart, &version) };
     let resolution = engine.resolve(&arguments, &merging)?;
     match overrides {
-        Some(path) if path == "-" => {
-            return output::print_bytes(overrides_text(&resolution)?.as_bytes()).map(|()| Exit::Done);
-        }
+        Some(path) if path == "-" => return print(&overrides_text(&resolution)?).map(|()| Exit::Done),
         Some(path) => {
             write_private(path, &overrides_text(&resolution)?).with_context(|| format!("cannot write {path:?}"))?
         }
-        None if merging != Merging::default()
-            && engine.resolve(&arguments, &Merging::default())?.values() != resolution.values() =>
-        {
-            warn(
-                "Helm does not merge like this. It gets these values only from the file that --overrides writes."
-                    .into(),
-            );
+        None if merging == Merging::default() => {}
+        None => {
+            if engine.resolve(&arguments, &Merging::default())?.values() != resolution.values() {
+                warn("Helm does not merge like this. It gets these values only from the file that --overrides writes.");
+            }
         }
-        None => {}
     }
-    output::print_bytes(show(&resolution, &args)?.as_bytes())?;
+    print(&show(&resolution, args)?)?;
     Ok(Exit::Done)
 }
 
-fn warn(sentence: String) {
-    eprintln!("Warning: {}", sentence.replace(yaml::print::is_unprintable, "\u{fffd}"));
+fn warn(sentence: &str) {
+    files::tell(&format!("Warning: {}\n", visible(sentence)));
 }
 
 /// The command line's rules come last, and so win.
 fn merging(args: &ValuesCommand) -> Result<Merging> {
-    let files = values_input::file_names(&args.values);
+    let files = args.values.input().files;
     let typed = &args.merging.merge_lists;
     if let Some(name) = typed.iter().find_map(|rule| rule.unknown_file(files.iter().map(String::as_str))) {
         bail!("--merge-lists is limited to {name:?}, which is not `set`, `files` or a file given with -f");
@@ -74,9 +72,9 @@ fn merging(args: &ValuesCommand) -> Result<Merging> {
 }
 
 /// The revision that an upgrade would take values from. Installing over an uninstalled release takes none.
-async fn deployed(release: Option<&str>, env: &Environment) -> Result<Option<Arc<Record>>> {
+async fn deployed(release: Option<&str>, context: &Context) -> Result<Option<Arc<Record>>> {
     let Some(name) = release else { return Ok(None) };
-    let history = Session::open(env).await?.existing(name).await?;
+    let history = context.pipeline().history(&context.env.release(name)).await?;
     Ok((!history.is_uninstalled()).then(|| history.base().clone()))
 }
 
@@ -105,7 +103,7 @@ fn check_destination(path: &Path, args: &ValuesCommand) -> Result<()> {
         );
         let is_input = |name: &String| fs::canonicalize(name).ok() == fs::canonicalize(path).ok();
         ensure!(
-            !values_input::file_names(&args.values).iter().any(is_input),
+            !args.values.input().files.iter().any(is_input),
             "{path:?} is also given with -f; write the overrides to another file"
         );
     }
@@ -120,7 +118,7 @@ fn overrides_text(resolution: &Resolution) -> Result<String> {
         );
     }
     for path in resolution.integers_that_turn_float() {
-        warn(format!(
+        warn(&format!(
             "from a file Helm reads {path} as a float, which templates print as in 1e+06; repeat its --set after -f."
         ));
     }

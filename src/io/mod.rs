@@ -1,9 +1,8 @@
 //! Everything that touches the world: the cluster, Helm, files and child processes.
 
-pub mod helm;
-
-pub mod cluster;
-
 pub mod chart;
-
-pub mod process;
+pub mod cluster;
+pub mod files;
+pub mod helm;
+pub(crate) mod process;
+pub mod progress;

@@ -1,8 +1,10 @@
 //! Waits for a child process, and sees to it that nothing of it outlives our interest.
 
+use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, kill_process_group};
-use std::io;
+use std::io::{self, PipeReader};
 use std::process::Output;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
@@ -29,12 +31,17 @@ impl Drop for Group {
 
 impl Process {
     pub fn start(command: &mut Command) -> io::Result<Self> {
+        Self::start_with(command, Vec::new())
+    }
+
+    /// The child inherits these pipes under the numbers that they have here, and no other child does.
+    pub fn start_with(command: &mut Command, pipes: Vec<PipeReader>) -> io::Result<Self> {
         // Only the terminal's own group may prompt on it, and Ctrl-C reaches all of that group anyway.
         let has_own_group = std::fs::File::open("/dev/tty").is_err();
         if has_own_group {
             command.process_group(0);
         }
-        let child = command.kill_on_drop(true).spawn()?;
+        let child = spawn_alone(command.kill_on_drop(true), pipes)?;
         let leader = child.id().filter(|_| has_own_group).and_then(|id| Pid::from_raw(id.try_into().ok()?));
         Ok(Self { child, group: Group(leader) })
     }
@@ -49,4 +56,16 @@ impl Process {
         group.0.take();
         output
     }
+}
+
+/// Any child that started while a pipe is inheritable would get it too, and could read another
+/// release's values or keep their reader from seeing the end. So children start one at a time.
+fn spawn_alone(command: &mut Command, pipes: Vec<PipeReader>) -> io::Result<Child> {
+    static SPAWNING: Mutex<()> = Mutex::new(());
+    let turn = SPAWNING.lock().unwrap_or_else(PoisonError::into_inner);
+    let inheritable = pipes.iter().try_for_each(|pipe| fcntl_setfd(pipe, FdFlags::empty()));
+    let child = inheritable.map_err(io::Error::from).and_then(|()| command.spawn());
+    drop(pipes);
+    drop(turn);
+    child
 }

@@ -51,6 +51,7 @@ pub struct Live {
     pub status: Value,
     pub managers: Vec<Manager>,
     pub resource_version: Value,
+    pub uid: Value,
     pub is_terminating: bool,
 }
 
@@ -68,12 +69,13 @@ impl Live {
         let managers = items(&metadata["managedFields"]).iter().map(manager).collect();
         let (resource_version, is_terminating) =
             (metadata["resourceVersion"].clone(), metadata["deletionTimestamp"].is_string());
+        let uid = metadata["uid"].clone();
         let status = strip(&mut body);
         // Go writes null for some absent lists and times.
         if !object.is_crd() && Schema::builtin().shape_of(object).is_some() {
             drop_nulls(&mut body);
         }
-        Self { body: Arc::new(body), status, managers, resource_version, is_terminating }
+        Self { body: Arc::new(body), status, managers, resource_version, uid, is_terminating }
     }
 }
 
@@ -91,7 +93,7 @@ pub fn strip(object: &mut Value) -> Value {
 
 /// A kind that the cluster serves.
 #[derive(Clone, Debug)]
-pub struct Kind {
+pub struct ServedKind {
     pub plural: String,
     pub namespaced: bool,
     pub schema: Option<Arc<Schema>>,
@@ -101,17 +103,26 @@ pub struct Kind {
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     /// By `apiVersion` and `kind`.
-    pub kinds: HashMap<(String, String), Kind>,
-    pub objects: HashMap<ObjectRef, Live>,
+    pub kinds: HashMap<(String, String), ServedKind>,
+    pub objects: HashMap<ObjectRef, Arc<Live>>,
 }
 
 impl Snapshot {
-    pub fn kind(&self, object: &ObjectRef) -> Option<&Kind> {
+    pub fn kind(&self, object: &ObjectRef) -> Option<&ServedKind> {
         self.kinds.get(&(object.api_version.clone(), object.kind.clone()))
+    }
+
+    pub fn live(&self, object: &ObjectRef) -> Option<&Live> {
+        self.objects.get(object).map(Arc::as_ref)
     }
 
     pub fn shape(&self, object: &ObjectRef) -> Shape<'_> {
         let published = self.kind(object).and_then(|kind| kind.schema.as_ref()?.shape_of(object));
-        published.or_else(|| Schema::builtin().shape_of(object)).unwrap_or_else(Shape::schemaless)
+        published.unwrap_or_else(|| builtin_shape(object))
     }
+}
+
+/// An object's shape where there is no cluster to ask.
+pub fn builtin_shape(object: &ObjectRef) -> Shape<'static> {
+    Schema::builtin().shape_of(object).unwrap_or_else(Shape::schemaless)
 }

@@ -1,6 +1,8 @@
 //! Turns rendered text into resources and hooks, cutting and flattening it as Helm does.
 
-use crate::model::release::Record;
+use super::hook::Hook;
+use super::release::Record;
+use super::resource::Resource;
 use crate::object::{ObjectRef, annotation, map_at};
 use crate::yaml;
 use rayon::prelude::*;
@@ -11,53 +13,6 @@ use std::{collections::HashMap, sync::Arc};
 /// Helm 4 puts this on each object that it hands to a post-renderer, and takes it off afterwards.
 const FILENAME_ANNOTATION: &str = "postrenderer.helm.sh/postrender-filename";
 const MAX_DOCUMENTS: usize = 100_000;
-const HOOK_EVENTS: [&str; 9] = [
-    "pre-install",
-    "pre-upgrade",
-    "pre-rollback",
-    "pre-delete",
-    "post-install",
-    "post-upgrade",
-    "post-rollback",
-    "post-delete",
-    "test",
-];
-
-#[derive(Clone, Debug)]
-pub struct Resource {
-    /// The namespace is as written until the kind's scope is known.
-    pub object: ObjectRef,
-    pub body: Arc<Value>,
-    /// The template that it came from.
-    pub source: Option<String>,
-    /// The whole document that holds it.
-    pub text: Arc<str>,
-    /// Helm does not look at the annotations of a list's items.
-    pub in_list: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Hook {
-    pub resource: Resource,
-    pub events: Vec<String>,
-}
-
-impl Hook {
-    pub fn is_test(&self) -> bool {
-        self.events.iter().all(|event| event == "test")
-    }
-
-    pub fn weight(&self) -> i64 {
-        annotation(&self.resource.body, "helm.sh/hook-weight").and_then(|text| text.parse().ok()).unwrap_or(0)
-    }
-
-    /// Whether Helm deletes an earlier copy before it creates this one.
-    pub fn replaces_its_predecessor(&self) -> bool {
-        let policies = annotation(&self.resource.body, "helm.sh/hook-delete-policy");
-        !self.resource.object.is_crd()
-            && policies.is_none_or(|text| text.to_lowercase().contains("before-hook-creation"))
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
@@ -77,7 +32,7 @@ impl Manifest {
     pub fn of_record(record: &Record, earlier: &Self) -> Result<Self, ManifestError> {
         let hooks =
             record.hooks.iter().map(|hook| Document { text: &hook.manifest, line: 1, source: Some(&hook.path) });
-        let hooks = parse_documents(hooks.collect(), &[])?.into_iter().filter_map(as_hook).collect();
+        let hooks = parse_documents(hooks.collect(), &[])?.into_iter().filter_map(Hook::of).collect();
         Ok(Self { resources: parse_documents(split(&record.manifest), &earlier.resources)?, hooks })
     }
 
@@ -94,7 +49,7 @@ impl Manifest {
         let is_hook = |resource: &Resource| !resource.in_list && annotation(&resource.body, "helm.sh/hook").is_some();
         let (hooks, resources): (Vec<_>, _) =
             parse_documents(split(text), &earlier.resources)?.into_iter().partition(is_hook);
-        Ok(Self { resources, hooks: hooks.into_iter().filter_map(as_hook).collect() })
+        Ok(Self { resources, hooks: hooks.into_iter().filter_map(Hook::of).collect() })
     }
 
     /// The resources of whole files, given by path and text.
@@ -112,16 +67,6 @@ impl Manifest {
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Resource> {
         self.resources.iter_mut().chain(self.hooks.iter_mut().map(|hook| &mut hook.resource))
     }
-}
-
-/// Helm discards a document that names an event it does not know.
-fn as_hook(resource: Resource) -> Option<Hook> {
-    let event = |word: &str| {
-        let word = word.trim().to_lowercase().replace("test-success", "test");
-        HOOK_EVENTS.contains(&word.as_str()).then_some(word)
-    };
-    let events = annotation(&resource.body, "helm.sh/hook")?.split(',').map(event).collect::<Option<_>>()?;
-    Some(Hook { resource, events })
 }
 
 struct Document<'a> {

@@ -1,9 +1,9 @@
 //! The metadata by which Helm marks an object as a release's.
 
 use crate::model::live::strip;
-use crate::model::manifest::Resource;
+use crate::model::resource::Resource;
 use crate::object::{FieldPath, annotation, map_at, members};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::sync::Arc;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -43,6 +43,12 @@ impl Owner {
             }
         }
         object
+    }
+
+    /// A merge patch that makes an object this release's.
+    pub fn marks(&self) -> Value {
+        let annotations = json!({RELEASE_NAME: self.name, RELEASE_NAMESPACE: self.namespace});
+        json!({"metadata": {"labels": {MANAGED_BY: "Helm"}, "annotations": annotations}})
     }
 
     pub fn name_path() -> FieldPath {

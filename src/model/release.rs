@@ -143,6 +143,11 @@ impl Record {
         self.apply_method == "ssa"
     }
 
+    /// Flux and others keep a release's records apart from its objects. This is where the objects are.
+    pub fn objects_namespace<'a>(&'a self, otherwise: &'a str) -> &'a str {
+        if self.namespace.is_empty() { otherwise } else { &self.namespace }
+    }
+
     /// Name and version, as `web-1.4.2`.
     pub fn chart_label(&self) -> Option<String> {
         let metadata = &self.chart.metadata;
@@ -172,18 +177,6 @@ impl History {
     /// `upgrade --install` treats such a release as absent.
     pub fn is_uninstalled(&self) -> bool {
         self.newest.info.status == Status::Uninstalled
-    }
-
-    /// Why Helm will not upgrade a release in this state.
-    pub fn refusal(&self) -> Option<String> {
-        let (revision, status) = (self.newest.revision, self.newest.info.status);
-        if status.is_pending() {
-            return Some(format!(
-                "revision {revision} is {status}: another operation is in progress. If it was interrupted, roll back first"
-            ));
-        }
-        let usable = self.deployed.is_some() || matches!(status, Status::Failed | Status::Superseded);
-        (!usable).then(|| format!("revision {revision} is {status}, and no revision is deployed"))
     }
 }
 

@@ -24,6 +24,15 @@ pub struct ObjectRef {
 }
 
 impl ObjectRef {
+    pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
+        Self { api_version: api_version.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+    }
+
+    /// The Namespace of this name.
+    pub fn namespace(name: &str) -> Self {
+        Self::new("v1", "Namespace", "", name)
+    }
+
     /// The API group; empty for the core group.
     pub fn group(&self) -> &str {
         self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
@@ -43,6 +52,14 @@ impl ObjectRef {
 
     pub fn is_crd(&self) -> bool {
         self.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+
+    /// As kubectl's commands take it, without the namespace.
+    pub fn for_kubectl(&self) -> String {
+        match self.group() {
+            "" => format!("{}/{}", self.kind, self.name),
+            group => format!("{}.{}.{group}/{}", self.kind, self.version(), self.name),
+        }
     }
 
     pub fn id(&self) -> ResourceId {

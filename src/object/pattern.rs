@@ -1,6 +1,7 @@
 //! Field paths with wildcards: `*` within a name, `[*]` for any list item, `**` for any depth.
 
-use super::{FieldPath, PathError, Step};
+use super::{FieldPath, PathError, Step, items, text_of};
+use serde_json::Value;
 use std::{fmt, str::FromStr};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,37 +10,56 @@ pub struct PathPattern(FieldPath);
 impl PathPattern {
     /// Whether the pattern describes exactly this path.
     pub fn matches(&self, path: &FieldPath) -> bool {
-        self.matching_lengths(path).last() == Some(&true)
+        self.matching_lengths(path, &[]).last() == Some(&true)
     }
 
     /// Whether the pattern describes this path or one of its parents.
     pub fn covers(&self, path: &FieldPath) -> bool {
-        self.matching_lengths(path).contains(&true)
+        self.covers_in(path, &[])
+    }
+
+    /// The same for a path into these forms of an object, the latest first. A list item then also
+    /// matches by its index or by any of its fields, and not only by the name that the path gives it.
+    pub fn covers_in(&self, path: &FieldPath, forms: &[&Value]) -> bool {
+        self.matching_lengths(path, forms).contains(&true)
     }
 
     /// For each prefix of the path, by length, whether the whole pattern matches it.
-    fn matching_lengths(&self, path: &FieldPath) -> Vec<bool> {
-        let mut reached: Vec<bool> = (0..=path.0.len()).map(|length| length == 0).collect();
+    fn matching_lengths(&self, path: &FieldPath, forms: &[&Value]) -> Vec<bool> {
+        let mut reached = vec![false; path.0.len() + 1];
+        reached[0] = true;
         for wanted in &self.0.0 {
             if matches!(wanted, Step::Field(name) if name == "**") {
                 let first = reached.iter().position(|&yes| yes).unwrap_or(reached.len());
                 reached[first..].fill(true);
-            } else {
-                let advanced = path.0.iter().zip(&reached).map(|(step, &yes)| yes && step_matches(wanted, step));
-                reached = std::iter::once(false).chain(advanced).collect();
+                continue;
             }
+            for (at, step) in path.0.iter().enumerate().rev() {
+                reached[at + 1] = reached[at] && step_matches(wanted, step, &path.0[..at], forms);
+            }
+            reached[0] = false;
         }
         reached
     }
 }
 
-fn step_matches(wanted: &Step, step: &Step) -> bool {
+/// `list` leads to the list in which `step` names an item, if it does.
+fn step_matches(wanted: &Step, step: &Step, list: &[Step], forms: &[&Value]) -> bool {
+    let mut found = forms.iter().filter_map(|form| {
+        let list = items(list.iter().try_fold(*form, |value, step| step.get(value))?);
+        step.position(list).map(|at| (at, &list[at]))
+    });
     match (wanted, step) {
         (Step::Field(glob), Step::Field(name)) | (Step::Member(glob), Step::Member(name)) => glob_matches(glob, name),
         (Step::Member(glob), Step::Key(_) | Step::Index(_)) => glob == "*",
-        (Step::Key(globs), Step::Key(keys)) => {
-            globs.iter().all(|(field, glob)| keys.iter().any(|(name, text)| name == field && glob_matches(glob, text)))
-        }
+        (Step::Index(index), Step::Key(_) | Step::Member(_)) => found.next().is_some_and(|(at, _)| at == *index),
+        (Step::Key(globs), Step::Key(keys)) => globs.iter().all(|(field, glob)| {
+            if let Some((_, text)) = keys.iter().find(|(name, _)| name == field) {
+                return glob_matches(glob, text);
+            }
+            let mut values = found.clone().filter_map(|(_, item)| item.get(field));
+            values.any(|value| glob_matches(glob, &text_of(value)))
+        }),
         _ => wanted == step,
     }
 }
@@ -78,6 +98,15 @@ mod tests {
         assert!(pattern("**.value").matches(&path));
         assert!(pattern("**.env").covers(&path) && !pattern("**.env").matches(&path));
         assert!(!pattern("spec.*.env").covers(&path));
+    }
+
+    #[test]
+    fn an_item_matches_by_any_of_its_names() {
+        let service = serde_json::json!({"ports": [{"name": "dns", "port": 53}, {"name": "http", "port": 80}]});
+        let path: FieldPath = "ports[port=80].targetPort".parse().unwrap();
+        let covers = |text: &str| text.parse::<PathPattern>().unwrap().covers_in(&path, &[&service]);
+        assert!(covers("ports[name=http]") && covers("ports[1].targetPort") && covers("**.ports[name=h*,port=80]"));
+        assert!(!covers("ports[name=dns]") && !covers("ports[0]") && !covers("ports[name=http,port=53]"));
     }
 
     #[test]

@@ -1,9 +1,10 @@
 //! The format `junit`: a suite for each release, and a case for each object.
 
-use super::outline::{Entry, Section};
+use super::outline::{Entry, Section, WayOut};
 use super::wording::sentence;
 use super::{Error, Options};
-use crate::report::plan::{Operation, Plan, Report};
+use crate::model::operation::Operation;
+use crate::report::plan::{Plan, Report};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 pub fn render(plan: &Plan, options: &Options) -> Result<String, Error> {
@@ -31,7 +32,13 @@ fn suite(report: &Report, options: &Options) -> TestSuite {
     let blockers = report.blockers.iter().enumerate().map(|(nth, blocker)| {
         let subject = blocker.object.as_ref().map(|object| format!(": {object}")).unwrap_or_default();
         let name = sentence(&format!("blocker {}{subject}", nth + 1));
-        TestCase::new(name, fault(NonSuccessKind::Failure, "blocker", &blocker.message))
+        let mut status = fault(NonSuccessKind::Failure, "blocker", &blocker.message);
+        if !blocker.remedies.is_empty() {
+            let steps = WayOut::list(&blocker.remedies).into_iter();
+            let lines = steps.flat_map(|way_out| [way_out.summary].into_iter().chain(way_out.commands));
+            status.set_description(lines.collect::<Vec<_>>().join("\n"));
+        }
+        TestCase::new(name, status)
     });
     let objects = section.entries.iter().map(|entry| case(entry, report.operation == Operation::Drift));
 

@@ -17,9 +17,9 @@ mod wording;
 pub use helm_diff::check_template;
 pub use options::{Context, Format, Options};
 
+use crate::report::Masked;
 use crate::report::plan::Plan;
 use crate::yaml::print::is_unprintable;
-pub use hunks::visible;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -29,20 +29,18 @@ pub enum Error {
     Html(#[from] askama::Error),
     #[error("cannot write JUnit XML: {0}")]
     Junit(#[from] quick_junit::SerializeError),
-    #[error("cannot write a shell command: {0}")]
-    Shell(#[from] shlex::QuoteError),
     #[error("the template in HELM_DIFF_TPL failed: {0}")]
     Template(String),
 }
 
-pub fn render(plan: &Plan, format: Format, options: &Options) -> Result<String, Error> {
+pub fn render(plan: &Masked<Plan>, format: Format, options: &Options) -> Result<String, Error> {
     Ok(match format {
         Format::Text => text::render(plan, options),
-        Format::Plan => inert_json(serde_json::to_string_pretty(plan)?) + "\n",
+        Format::Plan => inert_json(serde_json::to_string_pretty(&**plan)?) + "\n",
         Format::Markdown => markdown::render(plan, options),
         Format::Html => html::render(plan, options)?,
         Format::Junit => junit::render(plan, options)?,
-        Format::Patch => patch::render(plan, options)?,
+        Format::Patch => patch::render(plan, options),
         Format::Diff => helm_diff::diff(plan, options),
         Format::Simple => helm_diff::simple(plan, options),
         Format::Json => helm_diff::json(plan, options),
@@ -53,7 +51,7 @@ pub fn render(plan: &Plan, format: Format, options: &Options) -> Result<String, 
 }
 
 /// What a person must be told although the format has no place for it, as text. Often empty.
-pub fn remarks(plan: &Plan, format: Format, options: &Options) -> String {
+pub fn remarks(plan: &Masked<Plan>, format: Format, options: &Options) -> String {
     match format {
         Format::Json | Format::Structured | Format::Template => text::remarks(plan, true, options),
         Format::Patch => text::remarks(plan, false, options) + &patch::omissions(plan, options),

@@ -1,5 +1,6 @@
 //! The formats, and the choices that shape them.
 
+use crate::model::diff::apply_some;
 use crate::object::{ObjectRef, Step};
 use crate::report::plan::ObjectReport;
 use jiff::Timestamp;
@@ -129,9 +130,12 @@ impl Options {
         !self.full && self.context != Some(Context::Whole)
     }
 
-    /// An object before and after, as it is to be compared.
+    /// An object before and after, as it is to be compared: what is ignored reads as if it were so already.
     pub(super) fn sides<'a>(&self, object: &'a ObjectReport) -> [Option<Cow<'a, Value>>; 2] {
-        let mut sides = [object.before.as_ref(), object.after.as_ref()].map(|side| side.map(Cow::Borrowed));
+        let mut sides = [&object.before, &object.after].map(|side| side.as_deref().map(Cow::Borrowed));
+        if let ([Some(before), Some(after)], false) = (&mut sides, object.ignored_changes.is_empty()) {
+            *before = Cow::Owned(apply_some(before, after, &object.ignored_changes, &object.list_keys));
+        }
         if self.strip_trailing_cr {
             sides.iter_mut().flatten().for_each(|side| strip_carriage_returns(side.to_mut()));
         }

@@ -1,18 +1,19 @@
 //! The format `patch`: a shell script of kubectl commands that undo drift.
 
 use super::wording::sentence;
-use super::{Error, Options, inert_json};
-use crate::object::ObjectRef;
-use crate::report::plan::{ObjectReport, Plan, Restore};
+use super::{Options, inert_json};
+use crate::engine::drift::Restore;
+use crate::object::{ObjectRef, is_empty};
+use crate::report::plan::{ObjectReport, Plan};
+use crate::wording::shell_word;
 use serde_json::Value;
-use shlex::try_quote;
 
 /// Under another name, the restored field would count as edited by hand.
 const AS_HELM: &str = "--field-manager=helm";
 /// Linux refuses one argument of more than 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
 
-pub fn render(plan: &Plan, options: &Options) -> Result<String, Error> {
+pub fn render(plan: &Plan, options: &Options) -> String {
     let mut script = String::new();
     for report in &plan.releases {
         for object in report.objects.iter().filter(|object| object.restore.is_some()) {
@@ -23,14 +24,14 @@ pub fn render(plan: &Plan, options: &Options) -> Result<String, Error> {
                 &format!("\n# {}\n", sentence(&format!("{}, of the release {}{fields}", object.object, report.name)));
             match (omission(object, options), &object.restore) {
                 (Some(reason), _) => script += &format!("# Left out: {reason}.\n"),
-                (None, Some(restore)) => script += &(command(&object.object, restore, options)? + "\n"),
+                (None, Some(restore)) => script += &(command(&object.object, restore, options) + "\n"),
                 (None, None) => {}
             }
         }
     }
     let body =
         if script.is_empty() { "# There is nothing to restore.\n".to_owned() } else { format!("set -e\n{script}") };
-    Ok(format!("#!/bin/sh\n{body}"))
+    format!("#!/bin/sh\n{body}")
 }
 
 /// The comments of a script that is piped to a shell are never seen.
@@ -48,41 +49,34 @@ fn omission(object: &ObjectReport, options: &Options) -> Option<&'static str> {
     }
 }
 
-fn command(object: &ObjectRef, restore: &Restore, options: &Options) -> Result<String, Error> {
+fn command(object: &ObjectRef, restore: &Restore, options: &Options) -> String {
     let mut scope = String::new();
     for (flag, value) in
         [("context", options.kube_context.as_deref().unwrap_or_default()), ("namespace", &object.namespace)]
     {
         if !value.is_empty() {
-            scope += &format!(" --{flag} {}", word(value)?);
+            scope += &format!(" --{flag} {}", shell_word(value));
         }
     }
-    let target = match object.group() {
-        "" => word(&format!("{}/{}", object.kind, object.name))?,
-        group => word(&format!("{}.{}.{group}/{}", object.kind, object.version(), object.name))?,
-    };
-    let json = |value: &Value| try_quote(&inert_json(value.to_string())).map(|quoted| quoted.into_owned());
+    let target = shell_word(&object.for_kubectl());
+    let json = |value: &Value| shell_word(&inert_json(value.to_string()));
     let patch_with = |patch: &Value| {
-        let (command, patch) = (format!("kubectl patch {target}{scope} {AS_HELM} --type json"), json(patch)?);
-        Ok::<_, Error>(if patch.len() > LONGEST_ARGUMENT {
+        let (command, patch) = (format!("kubectl patch {target}{scope} {AS_HELM} --type json"), json(patch));
+        if patch.len() > LONGEST_ARGUMENT {
             format!("printf '%s\\n' {patch} | {command} --patch-file /dev/stdin")
         } else {
             format!("{command} --patch {patch}")
-        })
-    };
-    Ok(match restore {
-        Restore::Patch(patch) => patch_with(patch)?,
-        Restore::Reapply { patch, object } => {
-            let removals = if crate::object::is_empty(patch) { String::new() } else { patch_with(patch)? + "\n" };
-            let apply = format!("kubectl apply --server-side --force-conflicts -f -{scope} {AS_HELM}");
-            format!("{removals}printf '%s\\n' {} | {apply}", json(object)?)
         }
-        Restore::Create(object) => format!("printf '%s\\n' {} | kubectl create -f -{scope} {AS_HELM}", json(object)?),
+    };
+    match restore {
+        Restore::Patch(patch) => patch_with(patch),
+        Restore::Reapply { patch, object } => {
+            let removals = if is_empty(patch) { String::new() } else { patch_with(patch) + "\n" };
+            let apply = format!("kubectl apply --server-side --force-conflicts -f -{scope} {AS_HELM}");
+            format!("{removals}printf '%s\\n' {} | {apply}", json(object))
+        }
+        Restore::Create(object) => format!("printf '%s\\n' {} | kubectl create -f -{scope} {AS_HELM}", json(object)),
         Restore::Delete => format!("kubectl delete {target}{scope}"),
         Restore::Withheld => String::new(),
-    })
-}
-
-fn word(text: &str) -> Result<String, Error> {
-    Ok(try_quote(&super::hunks::visible(text))?.into_owned())
+    }
 }

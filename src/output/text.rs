@@ -2,7 +2,7 @@
 
 use super::Options;
 use super::hunks::{Line, Mark};
-use super::outline::{Entry, Finding, Outline, Section, Sign, Tone};
+use super::outline::{Entry, FindingGroup, Outline, Section, Sign, Tone, WaysOut};
 use super::wording::some_of;
 use crate::report::plan::Plan;
 use anstyle::{AnsiColor, Style};
@@ -105,6 +105,8 @@ impl Screen {
             self.line(DIM, "  --full shows these on each object");
         }
 
+        section.ways_out.iter().for_each(|ways_out| self.ways_out(ways_out));
+
         let label_width = section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default();
         for finding in section.findings.iter().rev().filter(|finding| finding.digest.is_some()) {
             self.paragraph();
@@ -122,6 +124,16 @@ impl Screen {
         if !section.notes.is_empty() {
             self.paragraph();
             section.notes.iter().for_each(|note| self.wrapped((PLAIN, ""), "  ", &[(PLAIN, note)]));
+        }
+    }
+
+    fn ways_out(&mut self, ways_out: &WaysOut) {
+        self.paragraph();
+        self.wrapped((PLAIN, ""), "  ", &[(BOLD, &ways_out.heading)]);
+        for option in &ways_out.options {
+            self.wrapped((PLAIN, "  "), "  ", &[(PLAIN, &option.summary)]);
+            // A command that is broken across rows cannot be pasted.
+            option.commands.iter().for_each(|command| self.line(CYAN, &format!("    {command}")));
         }
     }
 
@@ -156,7 +168,7 @@ impl Screen {
         self.wrapped((PLAIN, ""), "", &[(style, text)]);
     }
 
-    fn finding(&mut self, finding: &Finding, label_width: usize, message: &str) {
+    fn finding(&mut self, finding: &FindingGroup, label_width: usize, message: &str) {
         let (symbol, style) = look_of(finding.tone);
         let lead = format!("{symbol} {:label_width$}  ", finding.label);
         self.wrapped((style.bold(), &lead), &" ".repeat(lead.width()), &[(PLAIN, message)]);

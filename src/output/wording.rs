@@ -1,9 +1,11 @@
 //! Words and phrases that the formats share.
 
-use super::hunks::visible;
+use crate::engine::drift::Fate;
+use crate::model::operation::{Action, Method, Operation};
 use crate::object::KNOWN_LATER;
-use crate::report::plan::{Action, Method, Operation, Report, Revision};
+use crate::report::plan::{Report, Revision};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
+use crate::wording::visible;
 pub use crate::wording::{count, some_of, verb};
 use crate::yaml::print;
 use jiff::Timestamp;
@@ -91,6 +93,7 @@ pub struct Totals {
     drifted_fields: usize,
     missing: usize,
     left_over: usize,
+    ignored: usize,
     pub failing: usize,
     pub unread: usize,
     releases: usize,
@@ -108,7 +111,9 @@ impl Totals {
             totals.deleted += with(Action::Delete);
             totals.kept += with(Action::Keep);
             totals.hooks_changed += report.hooks.iter().filter(|hook| hook.manifest.action != Action::None).count();
-            for drift in report.objects.iter().flat_map(|object| &object.drift) {
+            totals.ignored += report.ignored;
+            let drifts = report.objects.iter().flat_map(|object| &object.drift);
+            for drift in drifts.filter(|drift| drift.fate != Some(Fate::Adopted)) {
                 *match (drift.path.is_root(), drift.half_applied) {
                     (false, _) => &mut totals.drifted_fields,
                     (true, false) => &mut totals.missing,
@@ -138,12 +143,13 @@ impl Totals {
         let Self { created, updated, deleted, .. } = self;
         let is_quiet = !self.changes_something() && self.drifted() + self.failing == 0;
         let kept = if self.kept > 0 { format!(", {} to leave behind", self.kept) } else { String::new() };
+        let unless_ignored = if self.ignored > 0 { " beyond what is ignored" } else { "" };
         let changes = match self.operation {
             _ if self.releases == 0 => Some("No releases".to_owned()),
             // "No changes" would be a guess.
             _ if is_quiet && self.unread > 0 => None,
-            Operation::Drift => is_quiet.then(|| "No drift".to_owned()),
-            _ if is_quiet => Some("No changes".to_owned()),
+            Operation::Drift => is_quiet.then(|| format!("No drift{unless_ignored}")),
+            _ if is_quiet => Some(format!("No changes{unless_ignored}")),
             Operation::Compare => {
                 Some(format!("Differences: {created} added, {updated} changed, {} removed", deleted + self.kept))
             }

@@ -1,175 +1,219 @@
-//! The release as it stands. None of it depends on the new manifest, so it is read while Helm renders.
+//! The release as it stands in the cluster.
+//!
+//! What its history names is read while Helm renders. A new manifest's other objects are added as
+//! previews ask for them, each once, so that all previews of the release see the same cluster.
 
-use super::admission::{self, Admission};
-use super::confirm::{self, EvidenceMode};
-use super::{Error, api_of, gather};
-use crate::engine::drift::{self, Deployed, Findings};
-use crate::io::cluster::{self, Client, Storage};
+use super::background::{Background, in_background};
+use super::compute::compute;
+use super::gather::{self, api_of};
+use super::session::Session;
+use super::spec::EvidenceMode;
+use super::stored::StoredManifests;
+use super::surroundings::SurroundingsReader;
+use super::{admission, rights};
+use crate::engine::drift::ReleaseDrift;
+use crate::engine::verdict::{Admission, Question};
+use crate::io::cluster::{self, Client};
+use crate::io::progress;
+use crate::model::hook::Hook;
 use crate::model::live::Snapshot;
-use crate::model::manifest::{Manifest, Resource};
+use crate::model::manifest::Manifest;
 use crate::model::ownership::Owner;
-use crate::model::release::{History, Record};
+use crate::model::release::History;
+use crate::model::resource::Resource;
+use crate::model::scope::resolve_namespaces;
 use crate::object::ObjectRef;
-use crate::report::plan::Operation;
-use std::collections::{BTreeMap, HashSet};
-
-/// The manifests of a release's history.
-#[derive(Default)]
-pub struct Stored {
-    pub deployed: Manifest,
-    /// The newest revision's, if that is a later one.
-    pub later: Option<Manifest>,
-    later_is_unfinished: bool,
-}
-
-impl Stored {
-    pub fn parse(history: &History) -> Result<Self, Error> {
-        let parse = |record: &Record, earlier: &Manifest| {
-            Manifest::of_record(record, earlier)
-                .map_err(|cause| Error::StoredManifest { revision: record.revision, cause })
-        };
-        let deployed = parse(history.base(), &Manifest::default())?;
-        let later = (history.newest.revision != history.base().revision)
-            .then(|| parse(&history.newest, &deployed))
-            .transpose()?;
-        Ok(Self { deployed, later, later_is_unfinished: history.unfinished().is_some() })
-    }
-
-    pub fn resources(&self) -> Vec<&Resource> {
-        self.deployed.resources.iter().chain(self.later.iter().flat_map(|later| &later.resources)).collect()
-    }
-
-    pub fn resolve_namespaces(&mut self, namespace: &str, cluster: &Snapshot) {
-        gather::resolve_namespaces(
-            self.deployed.all_mut().chain(self.later.iter_mut().flat_map(Manifest::all_mut)),
-            namespace,
-            cluster,
-            &[],
-        );
-    }
-
-    pub fn drift(&self, owner: &Owner, cluster: &Snapshot) -> BTreeMap<ObjectRef, Findings> {
-        let unfinished =
-            self.later.as_ref().filter(|_| self.later_is_unfinished).map_or(&[][..], |later| &later.resources);
-        drift::detect(&Deployed { owner, resources: &self.deployed.resources, unfinished }, cluster)
-    }
-}
+use anyhow::Result;
+use std::collections::HashSet;
+use std::sync::Arc;
+use tokio::sync::Mutex;
 
 pub struct Baseline {
-    pub(super) client: Client,
+    pub client: Client,
     pub owner: Owner,
-    pub stored: Stored,
-    pub(super) cluster: Snapshot,
-    pub(super) findings: BTreeMap<ObjectRef, Findings>,
-    pub(super) admission: Admission,
+    pub stored: Arc<StoredManifests>,
+    pub admission: Arc<Admission>,
+    pub surroundings: SurroundingsReader,
+    reads: Mutex<Reads>,
+    watch: Option<Watch>,
+}
+
+/// The live objects at one moment. It does not change, whatever is read later.
+#[derive(Clone, Default)]
+pub struct View {
+    pub cluster: Arc<Snapshot>,
+    pub drift: Arc<ReleaseDrift>,
     /// Whether these credentials may send dry runs, once that has been tried.
-    pub(super) may_write: Option<bool>,
-    asked: HashSet<ObjectRef>,
-    /// Where the records are and which was the newest, to notice another Helm at work.
-    watch: Option<(Storage, String, u32)>,
-    looks: tokio::task::JoinSet<Result<(), cluster::Error>>,
+    pub may_write: Option<bool>,
+}
+
+#[derive(Default)]
+struct Reads {
+    view: View,
+    /// An object that is here and not in the snapshot is absent.
+    answered: HashSet<ObjectRef>,
+    /// The latest look at whether another Helm is at work.
+    look: Option<Background<Result<(), cluster::Error>>>,
+}
+
+struct Watch {
+    storage: cluster::Storage,
+    namespace: String,
+    newest: u32,
+}
+
+/// The objects that a preview needs.
+pub struct Wanted<'a> {
+    pub resources: Vec<&'a Resource>,
+    pub hooks: Vec<&'a Hook>,
 }
 
 impl Baseline {
-    /// That of a release that does not exist.
-    pub fn empty(client: Client, owner: Owner) -> Self {
-        let (stored, cluster, findings, admission, asked, looks) = Default::default();
-        Self { client, owner, stored, cluster, findings, admission, may_write: None, asked, watch: None, looks }
-    }
-
     pub async fn read(
-        mut self,
-        history: History,
-        storage: Option<(Storage, String)>,
+        session: &Session,
+        owner: Owner,
+        storage_namespace: &str,
+        history: Option<&History>,
         evidence: EvidenceMode,
-    ) -> Result<Self, Error> {
-        self.watch = storage.map(|(storage, namespace)| (storage, namespace, history.newest.revision));
-        self.stored = Stored::parse(&history)?;
-        let (client, owner) = (self.client.clone(), self.owner.clone());
-        let objects = async {
-            let hooks = self.stored.deployed.hooks.iter().filter(|hook| !hook.is_test()).map(|hook| &hook.resource);
-            let all: Vec<_> = self.stored.resources().into_iter().chain(hooks).collect();
-            tokio::try_join!(gather::kinds(&client, &all, &mut self.cluster), client.minor_version())?;
-            self.stored.resolve_namespaces(&owner.namespace, &self.cluster);
-            let resources: Vec<Resource> = self.stored.resources().into_iter().cloned().collect();
-            self.read_more(&resources.iter().collect::<Vec<_>>(), evidence).await
-        };
-        let (read, admission) = tokio::join!(objects, admission::survey(&client, &owner, history.base()));
-        read?;
-        self.start_watching();
-        self.admission = admission;
-        self.findings = self.stored.drift(&owner, &self.cluster);
-        Ok(self)
+    ) -> Result<Self> {
+        let client = session.client.clone();
+        let surroundings = SurroundingsReader::new(client.clone());
+        surroundings.ask(Question::about_namespace(&owner.namespace));
+        let objects = read_stored(&client, &owner, history.cloned(), evidence);
+        let (objects, listed) = tokio::join!(objects, admission::list(&client));
+        let (stored, reads) = objects?;
+        let deployed = history.map(|history| &**history.base());
+        let admission = Arc::new(Admission::new(listed.configurations, listed.has_gaps, &owner, deployed));
+        let watch = session.storage.clone().zip(history).map(|(storage, history)| Watch {
+            storage,
+            namespace: storage_namespace.to_owned(),
+            newest: history.newest.revision,
+        });
+        let baseline =
+            Self { client, owner, stored: Arc::new(stored), admission, surroundings, reads: Mutex::new(reads), watch };
+        baseline.after_reading(&mut *baseline.reads.lock().await).await?;
+        progress::stage("read the live objects");
+        Ok(baseline)
     }
 
-    /// An upgrade goes from the deployed revision; a rollback and an uninstall from the newest.
-    pub fn old(&self, operation: Operation) -> &Manifest {
-        let later =
-            self.stored.later.as_ref().filter(|_| matches!(operation, Operation::Rollback | Operation::Uninstall));
-        later.unwrap_or(&self.stored.deployed)
+    /// Looks for another Helm, and works out the drift.
+    async fn after_reading(&self, reads: &mut Reads) -> Result<()> {
+        reads.look = self.watch.as_ref().map(|watch| watch.look(&self.owner.name));
+        let (stored, owner, cluster) = (self.stored.clone(), self.owner.clone(), reads.view.cluster.clone());
+        reads.view.drift = Arc::new(compute(move || stored.drift(&owner, &cluster)).await?);
+        Ok(())
     }
 
     /// Looks up the kinds of a new manifest and of the CRDs that come before it, and settles their namespaces.
-    pub async fn resolve(&mut self, new: &mut Manifest, crds: &mut [Resource]) -> Result<(), Error> {
-        let hooks = new.hooks.iter().filter(|hook| !hook.is_test()).map(|hook| &hook.resource);
-        let all: Vec<_> = new.resources.iter().chain(hooks).chain(&*crds).collect();
-        tokio::try_join!(gather::kinds(&self.client, &all, &mut self.cluster), self.client.minor_version())?;
-        let definitions: Vec<_> = all.into_iter().filter(|resource| resource.object.is_crd()).cloned().collect();
-        gather::resolve_namespaces(new.all_mut().chain(crds), &self.owner.namespace, &self.cluster, &definitions);
+    pub async fn resolve(&self, new: &mut Manifest, definitions: &mut [Resource]) -> Result<()> {
+        let mut reads = self.reads.lock().await;
+        let cluster = Arc::make_mut(&mut reads.view.cluster);
+        let all: Vec<_> = applied(new).chain(&*definitions).collect();
+        gather::kinds(&self.client, &all, cluster).await?;
+        let crds: Vec<_> = all.into_iter().filter(|resource| resource.object.is_crd()).cloned().collect();
+        resolve_namespaces(new.all_mut().chain(definitions), &self.owner.namespace, cluster, &crds);
         Ok(())
     }
 
-    /// Reads those of the resources that have not been read yet.
-    pub(super) async fn read_more(&mut self, resources: &[&Resource], evidence: EvidenceMode) -> Result<(), Error> {
-        let resources: Vec<_> =
-            resources.iter().copied().filter(|resource| self.asked.insert(resource.object.clone())).collect();
-        // Whoever may upgrade may at least write the release's workloads.
-        let served =
-            resources.iter().filter_map(|resource| Some((api_of(&self.cluster, &resource.object)?, &resource.object)));
-        let typical = served.min_by_key(|(api, object)| {
-            (object.namespace != self.owner.namespace, object.group() != "apps", !api.namespaced)
-        });
-        let probe = async {
-            match typical.filter(|_| self.may_write.is_none() && evidence == EvidenceMode::Auto) {
-                Some((api, object)) => confirm::may_write(&self.client, &api, &object.namespace).await.map(Some),
-                None => Ok(self.may_write),
+    /// The cluster with these objects in it, whose namespaces must be resolved.
+    pub async fn view_with(&self, wanted: &Wanted<'_>, evidence: EvidenceMode) -> Result<View> {
+        let mut reads = self.reads.lock().await;
+        reads.add(&self.client, &self.owner, wanted, evidence).await?;
+        Ok(reads.view.clone())
+    }
+
+    /// For objects that someone wrote to since they were read.
+    pub async fn view_after_reading_again(&self, objects: &[ObjectRef]) -> Result<View> {
+        let mut reads = self.reads.lock().await;
+        let cluster = Arc::make_mut(&mut reads.view.cluster);
+        for object in objects {
+            let Some(api) = api_of(cluster, object) else { continue };
+            match self.client.object(&api, object).await? {
+                Some(live) => cluster.objects.insert(object.clone(), Arc::new(live)),
+                None => cluster.objects.remove(object),
+            };
+        }
+        self.after_reading(&mut reads).await?;
+        Ok(reads.view.clone())
+    }
+
+    pub async fn check_no_other_helm(&self) -> Result<()> {
+        let look = self.reads.lock().await.look.clone();
+        if let Some(look) = look {
+            look.await?;
+        }
+        Ok(())
+    }
+}
+
+/// The resources and the hooks that any operation may write.
+fn applied(manifest: &Manifest) -> impl Iterator<Item = &Resource> {
+    let hooks = manifest.hooks.iter().filter(|hook| !hook.is_test());
+    manifest.resources.iter().chain(hooks.map(|hook| &hook.resource))
+}
+
+async fn read_stored(
+    client: &Client,
+    owner: &Owner,
+    history: Option<History>,
+    evidence: EvidenceMode,
+) -> Result<(StoredManifests, Reads)> {
+    let mut reads = Reads::default();
+    let Some(history) = history else { return Ok((StoredManifests::default(), reads)) };
+    let mut stored = compute(move || StoredManifests::parse(&history)).await??;
+    let cluster = Arc::make_mut(&mut reads.view.cluster);
+    let all: Vec<_> = applied(&stored.deployed).chain(stored.later.iter().flat_map(applied)).collect();
+    gather::kinds(client, &all, cluster).await?;
+    stored.resolve_namespaces(&owner.namespace, cluster);
+    // The new manifest most likely has the same hooks.
+    let hooks = stored.deployed.hooks.iter().filter(|hook| !hook.is_test() && hook.is_deleted_before()).collect();
+    reads.add(client, owner, &Wanted { resources: stored.resources(), hooks }, evidence).await?;
+    Ok((stored, reads))
+}
+
+impl Reads {
+    async fn add(&mut self, client: &Client, owner: &Owner, wanted: &Wanted<'_>, evidence: EvidenceMode) -> Result<()> {
+        let all = wanted.resources.iter().copied().chain(wanted.hooks.iter().map(|hook| &hook.resource));
+        let missing: Vec<&Resource> = all.filter(|resource| !self.answered.contains(&resource.object)).collect();
+        let needs_probe = self.view.may_write.is_none() && evidence == EvidenceMode::Auto;
+        if missing.is_empty() && !needs_probe {
+            return Ok(());
+        }
+        let cluster = Arc::make_mut(&mut self.view.cluster);
+        gather::kinds(client, &missing, cluster).await?;
+        let typical = if needs_probe { rights::typical(&wanted.resources, owner, cluster) } else { None };
+        let (may_write, mut failures) =
+            tokio::join!(rights::may_write(client, typical), gather::objects(client, &missing, cluster));
+        self.answered.extend(
+            missing.iter().map(|resource| &resource.object).filter(|object| !failures.contains_key(object)).cloned(),
+        );
+
+        // A hook that Helm deletes first runs the same whether it is there or not.
+        for hook in wanted.hooks.iter().filter(|hook| hook.is_deleted_before()) {
+            let object = &hook.resource.object;
+            let is_needed_anyway = || wanted.resources.iter().any(|resource| resource.object == *object);
+            if matches!(failures.get(object), Some(cluster::Error::Forbidden { .. })) && !is_needed_anyway() {
+                failures.remove(object);
             }
-        };
-        let (may_write, failures) = tokio::join!(probe, gather::objects(&self.client, &resources, &mut self.cluster));
+        }
         if let Some(error) = failures.into_values().next() {
             return Err(error.into());
         }
-        self.may_write = may_write?;
+        self.view.may_write = self.view.may_write.or(may_write?);
         Ok(())
     }
+}
 
-    pub(super) async fn read_again(&mut self, objects: &[ObjectRef]) -> Result<(), Error> {
-        for (object, api) in
-            objects.iter().filter_map(|object| Some((object, api_of(&self.cluster, object)?))).collect::<Vec<_>>()
-        {
-            match self.client.object(&api, object).await? {
-                Some(live) => self.cluster.objects.insert(object.clone(), live),
-                None => self.cluster.objects.remove(object),
-            };
-        }
-        self.findings = self.stored.drift(&self.owner, &self.cluster);
-        self.start_watching();
-        Ok(())
-    }
-
+impl Watch {
     /// Helm stores its record before it writes, so a look after our reads shows whether one was at work during them.
-    fn start_watching(&mut self) {
-        let Some((storage, namespace, newest)) = self.watch.clone() else { return };
-        let name = self.owner.name.clone();
-        self.looks.spawn(async move {
+    fn look(&self, name: &str) -> Background<Result<(), cluster::Error>> {
+        let (storage, namespace, name, newest) =
+            (self.storage.clone(), self.namespace.clone(), name.to_owned(), self.newest);
+        in_background(async move {
             match storage.revisions(&namespace, &name).await? {
                 Some(now) if now.newest == newest => Ok(()),
                 _ => Err(cluster::Error::Changed(format!("the release {name}"))),
             }
-        });
-    }
-
-    pub(super) async fn check_no_other_helm(&mut self) -> Result<(), Error> {
-        Ok(std::mem::take(&mut self.looks).join_all().await.into_iter().collect::<Result<(), _>>()?)
+        })
     }
 }

@@ -1,67 +1,45 @@
 //! Fills a snapshot: which kinds are served, their schemas, and the live objects.
 
-use super::api_of;
-use crate::engine::predict::defines;
-use crate::io::cluster::{Client, Error};
-use crate::model::live::{Kind, Snapshot};
-use crate::model::manifest::Resource;
+use crate::io::cluster::{ApiResource, Client, Error};
+use crate::model::live::{ServedKind, Snapshot};
+use crate::model::resource::Resource;
 use crate::model::schema::{Schema, TABLE_MINOR_VERSION};
 use crate::object::ObjectRef;
-use crate::report::compare::stored::is_known_cluster_scoped;
 use futures::future::{join_all, try_join_all};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-fn one_of_each_kind<'a>(resources: &[&'a Resource]) -> Vec<&'a ObjectRef> {
-    let kinds: BTreeMap<_, _> = resources
-        .iter()
-        .map(|resource| ((&resource.object.api_version, &resource.object.kind), &resource.object))
-        .collect();
-    kinds.into_values().collect()
+/// `None` if the cluster does not serve the object's kind.
+pub fn api_of(cluster: &Snapshot, object: &ObjectRef) -> Option<ApiResource> {
+    let kind = cluster.kind(object)?;
+    Some(ApiResource {
+        api_version: object.api_version.clone(),
+        plural: kind.plural.clone(),
+        namespaced: kind.namespaced,
+    })
 }
 
-fn key(object: &ObjectRef) -> (String, String) {
+fn kind_key(object: &ObjectRef) -> (String, String) {
     (object.api_version.clone(), object.kind.clone())
+}
+
+fn one_of_each_kind<'a>(resources: &[&'a Resource]) -> Vec<&'a ObjectRef> {
+    let objects = resources.iter().map(|resource| &resource.object);
+    let kinds: BTreeMap<_, _> = objects.map(|object| ((&object.api_version, &object.kind), object)).collect();
+    kinds.into_values().collect()
 }
 
 pub async fn kinds(client: &Client, resources: &[&Resource], cluster: &mut Snapshot) -> Result<(), Error> {
     let objects = one_of_each_kind(resources);
-    let found = try_join_all(objects.iter().map(|object| client.resource(object))).await?;
-    for (object, api) in objects.into_iter().zip(found).filter_map(|(object, api)| Some((object, api?))) {
-        cluster.kinds.entry(key(object)).or_insert(Kind {
-            plural: api.plural,
-            namespaced: api.namespaced,
-            schema: None,
-        });
-    }
-    Ok(())
-}
-
-/// Gives each resource the namespace that Helm will use. `definitions` tell the scope of kinds that are not served yet.
-pub fn resolve_namespaces<'a>(
-    resources: impl Iterator<Item = &'a mut Resource>,
-    namespace: &str,
-    cluster: &Snapshot,
-    definitions: &[Resource],
-) {
-    for object in resources.map(|resource| &mut resource.object) {
-        let defined = || {
-            definitions
-                .iter()
-                .find(|definition| defines(&definition.body, object))
-                .map(|definition| definition.body["spec"]["scope"] == "Namespaced")
-        };
-        let namespaced = cluster
-            .kind(object)
-            .map(|kind| kind.namespaced)
-            .or_else(defined)
-            .unwrap_or_else(|| !is_known_cluster_scoped(object));
-        if !namespaced {
-            object.namespace.clear();
-        } else if object.namespace.is_empty() {
-            namespace.clone_into(&mut object.namespace);
+    let found = try_join_all(objects.iter().map(|object| client.resource(object)));
+    // The schemas will need the version.
+    let (found, _) = tokio::try_join!(found, client.minor_version())?;
+    for (object, api) in objects.into_iter().zip(found) {
+        if let Some(ApiResource { plural, namespaced, .. }) = api {
+            cluster.kinds.entry(kind_key(object)).or_insert(ServedKind { plural, namespaced, schema: None });
         }
     }
+    Ok(())
 }
 
 /// Reads the resources' live objects and their kinds' schemas, and returns the reads that failed.
@@ -69,25 +47,31 @@ pub async fn objects(client: &Client, resources: &[&Resource], cluster: &mut Sna
     let named = resources.iter().filter(|resource| !resource.object.name.is_empty());
     let wanted = named.filter_map(|resource| Some((api_of(cluster, &resource.object)?, *resource))).collect();
     let kinds = one_of_each_kind(resources);
-    let (read, schemas) =
-        tokio::join!(client.live(wanted), join_all(kinds.iter().map(|object| schema(client, object, cluster))));
+    let schemas = join_all(kinds.iter().map(|object| schema(client, object, cluster)));
+    let (read, schemas) = tokio::join!(client.live(wanted), schemas);
 
     let mut failures = BTreeMap::new();
     for (object, live) in read {
         match live {
-            Ok(Some(live)) => drop(cluster.objects.insert(object, live)),
-            Ok(None) => drop(cluster.objects.remove(&object)),
-            Err(error) => drop(failures.insert(object, error)),
+            Ok(Some(live)) => {
+                cluster.objects.insert(object, Arc::new(live));
+            }
+            Ok(None) => {
+                cluster.objects.remove(&object);
+            }
+            Err(error) => {
+                failures.insert(object, error);
+            }
         }
     }
     for (object, schema) in kinds.into_iter().zip(schemas) {
-        match (schema, cluster.kinds.get_mut(&key(object))) {
+        match (schema, cluster.kinds.get_mut(&kind_key(object))) {
             (Ok(schema), Some(kind)) => kind.schema = schema,
+            (Ok(_), None) => {}
             (Err(error), _) => {
-                let alike = resources.iter().filter(|resource| key(&resource.object) == key(object));
+                let alike = resources.iter().filter(|resource| kind_key(&resource.object) == kind_key(object));
                 failures.extend(alike.map(|resource| (resource.object.clone(), error.clone())));
             }
-            (Ok(_), None) => {}
         }
     }
     failures

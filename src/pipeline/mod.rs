@@ -1,151 +1,263 @@
-//! Reads what a prediction needs from the cluster, and has the server confirm it. Every command on live objects goes this way.
+//! The one way from a `ReleaseSpec` to a masked report: read, render, predict, confirm, mask.
+//!
+//! Whoever has specs calls `Pipeline::report` or `Pipeline::reports`, and needs no thought about secrets.
 
 mod admission;
+mod background;
 mod baseline;
-mod confirm;
-pub mod gather;
-mod namespaces;
-pub mod skipped_crds;
+mod chart_files;
+mod compare;
+mod compute;
+mod drift;
+mod dry_runs;
+mod forecast;
+mod gather;
+mod history;
+mod job;
+mod renderer;
+mod rights;
+mod secrets;
+mod session;
+mod shared;
+mod skipped_crds;
+mod spec;
+mod stored;
+mod surroundings;
+mod upgrade;
+mod values_input;
 
-pub use baseline::{Baseline, Stored};
-pub use confirm::EvidenceMode;
+pub(crate) use chart_files::recorded;
+pub(crate) use compute::compute;
+pub(crate) use renderer::RENDERING_FOR_US;
+pub use secrets::Secrets;
+pub use session::Access;
+pub use spec::*;
+pub(crate) use values_input::{OpenValues, Reader, without_query};
 
-use crate::engine::predict::{self, Intent, Outcome, Sides};
-use crate::io::cluster::{self, ApiResource};
-use crate::model::live::Snapshot;
-use crate::model::manifest::{Manifest, ManifestError, Resource};
-use crate::object::{ObjectRef, items};
-use crate::report::compare::Facts;
-use crate::report::plan::{Action, Evidence, Operation, Reason, Report};
+use crate::io::cluster::{self, ApiResource, Revisions};
+use crate::io::progress;
+use crate::model::operation::Operation;
+use crate::model::release::History;
+use crate::object::ObjectRef;
+use crate::report::plan::Report;
+use crate::report::preview::Preview;
+use crate::report::{Masked, ReportOptions};
+use anyhow::{Context, Result, bail};
+use drift::Opened;
 use futures::future::join_all;
-use namespaces::Namespaces;
-use std::collections::HashMap;
-use std::sync::Arc;
+use futures::{StreamExt, TryStreamExt};
+use job::Job;
+use secrets::Source;
+use shared::Shared;
 
-/// How often a prediction is made again because an object changed under it.
-const ATTEMPTS: usize = 3;
+/// How many releases are rendered and predicted at a time.
+const PREVIEWS_IN_FLIGHT: usize = 8;
+const DRIFT_RECORDS_IN_FLIGHT: usize = 50;
+/// Drift checks share their lists in batches of about this many bytes of manifest, which bounds memory.
+const DRIFT_BATCH_WEIGHT: usize = 8 << 20;
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Cluster(#[from] cluster::Error),
-    #[error("cannot read the manifest of revision {revision}: {cause}")]
-    StoredManifest { revision: u32, cause: ManifestError },
-    #[error("--evidence server needs a dry run of {object}, but {reason}. Leave the flag out to predict from reads")]
-    NoDryRun { object: ObjectRef, reason: &'static str },
+pub struct Pipeline {
+    shared: Shared,
+    /// Those that an error of this pipeline may quote.
+    secrets: Secrets,
 }
 
-pub struct Request {
-    pub intent: Intent,
-    /// With its namespaces resolved by the baseline.
-    pub new: Manifest,
-    /// The CRDs that an install creates first.
-    pub crds: Vec<Resource>,
-    pub create_namespace: bool,
-    pub runs_hooks: bool,
-    pub evidence: EvidenceMode,
-}
-
-pub async fn run(mut baseline: Baseline, request: Request) -> Result<Facts, Error> {
-    let Request { intent, new, crds: mut prerequisites, .. } = request;
-    let hooks = if request.runs_hooks { predict::running_hooks(intent.operation, &new.hooks) } else { Vec::new() };
-    let lingering = hooks.iter().filter(|hook| !hook.replaces_its_predecessor()).map(|hook| &hook.resource);
-    let wanted: Vec<_> = new.resources.iter().chain(&prerequisites).chain(lingering).collect();
-    let namespaces = Namespaces::read(baseline.client.clone(), namespaces::unseen(&baseline, &intent, &new.resources));
-    let (namespaces, ()) = tokio::try_join!(namespaces, baseline.read_more(&wanted, request.evidence))?;
-    if request.create_namespace
-        && intent.operation == Operation::Install
-        && let Some((resource, live)) = namespaces.to_create(&intent.owner.namespace)
-    {
-        baseline.cluster.objects.extend(live.map(|live| (resource.object.clone(), live)));
-        gather::kinds(&baseline.client, &[&resource], &mut baseline.cluster).await?;
-        prerequisites.push(resource);
+impl Pipeline {
+    /// Connects only once a spec needs the cluster. Mask any error of the pipeline with `secrets`.
+    pub fn new(access: Access, secrets: Secrets) -> Self {
+        Self { shared: Shared::new(access), secrets }
     }
 
-    let old = baseline.old(intent.operation).clone();
-    let sides = Sides { old: &old.resources, new: &new.resources, prerequisites: &prerequisites };
-    let mut attempt = 0;
-    let (mut prediction, confirmation) = loop {
-        attempt += 1;
-        let mut prediction = predict::predict(&intent, &sides, &baseline.cluster);
-        let confirmer = confirm::Confirmer::new(&baseline, &intent, request.evidence, &namespaces);
-        let confirmation = confirmer.run(&mut prediction.outcomes, &hooks, &old.hooks).await?;
-        match confirmation.changed.first() {
-            None => break (prediction, confirmation),
-            Some(object) if attempt == ATTEMPTS => return Err(cluster::Error::Changed(object.to_string()).into()),
-            Some(_) => baseline.read_again(&confirmation.changed).await?,
+    /// The report of one release, or none if there is nothing to report on.
+    pub async fn report(&self, spec: &ReleaseSpec, options: &ReportOptions) -> Result<Option<Masked<Report>>> {
+        let secrets = secrets_of(spec);
+        let report = mask(self.preview(spec, &secrets).await, &secrets, options).await;
+        if report.is_err() {
+            self.secrets.add_all_of(&secrets);
         }
-    };
-    baseline.check_no_other_helm().await?;
-    prediction.outcomes.iter_mut().for_each(|outcome| keep_rewrites(outcome, &baseline));
-
-    let mut blockers = [prediction.blockers, confirmation.hook_blockers].concat();
-    let written: Vec<_> = sides.new.iter().chain(sides.prerequisites).collect();
-    blockers.extend(predict::hook_blockers(&intent, &hooks, &written, &baseline.cluster));
-    blockers.extend(namespaces.blockers(&intent, &prediction.outcomes, &hooks));
-    let report = Report {
-        name: intent.owner.name.clone(),
-        namespace: intent.owner.namespace.clone(),
-        operation: intent.operation,
-        method: intent.method(),
-        blockers,
-        unchecked: confirmation.unchecked,
-        ..Report::default()
-    };
-    Ok(Facts {
-        report,
-        instances: count_instances(&baseline.client, &prediction.outcomes).await,
-        outcomes: prediction.outcomes,
-        findings: if intent.operation == Operation::Uninstall { Default::default() } else { baseline.findings },
-        cluster: baseline.cluster,
-        old: old.resources,
-        new: new.resources,
-        old_hooks: old.hooks,
-        new_hooks: new.hooks,
-        ..Facts::default()
-    })
-}
-
-/// What admission made of a value last time, it will make of the same value again.
-fn keep_rewrites(outcome: &mut Outcome, baseline: &Baseline) {
-    let (Some(before), Some(after), Evidence::Local) = (&outcome.before, &mut outcome.after, outcome.evidence) else {
-        return;
-    };
-    let rewrites = baseline.findings.get(&outcome.object).map_or(&[][..], |findings| &findings.rewrites);
-    if rewrites.is_empty() || !baseline.admission.may_rewrite(&outcome.object, &baseline.cluster) {
-        return;
+        report
     }
-    for rewrite in rewrites {
-        if rewrite.path.get(after) == rewrite.chart.as_ref() {
-            rewrite.path.put(Arc::make_mut(after), rewrite.path.get(before).cloned());
-        }
-    }
-    outcome.objections.retain(|objection| {
-        objection.reason != Reason::Immutable
-            || objection.path.as_ref().is_none_or(|path| path.get(before) != path.get(after))
-    });
-}
 
-async fn count_instances(client: &cluster::Client, outcomes: &[Outcome]) -> HashMap<ObjectRef, usize> {
-    let count = async |outcome: &Outcome| {
-        let spec = &outcome.before.as_ref()?["spec"];
-        let version = items(&spec["versions"]).iter().find(|version| version["served"] == true)?["name"].as_str()?;
-        let api = ApiResource {
-            api_version: format!("{}/{version}", spec["group"].as_str()?),
-            plural: spec["names"]["plural"].as_str()?.into(),
-            namespaced: false,
+    /// The reports of many releases: drift checks first, and otherwise in the order given. One
+    /// release's trouble goes into its report, and only trouble with the connection ends the run.
+    pub async fn reports(&self, specs: &[ReleaseSpec], options: &ReportOptions) -> Result<Vec<Masked<Report>>> {
+        let (drift_checks, others): (Vec<_>, Vec<_>) =
+            specs.iter().partition(|spec| matches!(spec.task, Task::Drift { .. }));
+        let mut reports = self.drift_reports(&drift_checks, options).await?;
+        let report = async |spec: &ReleaseSpec| {
+            let secrets = secrets_of(spec);
+            self.conclude(spec, self.preview(spec, &secrets).await, &secrets, options).await
         };
-        Some((outcome.object.clone(), client.metadata_of_all(&api).await.ok()?.len()))
-    };
-    let deleted = outcomes.iter().filter(|outcome| outcome.object.is_crd() && outcome.action() == Action::Delete);
-    join_all(deleted.map(count)).await.into_iter().flatten().collect()
+        let others: Vec<_> =
+            futures::stream::iter(others).map(report).buffered(PREVIEWS_IN_FLIGHT).try_collect().await?;
+        reports.extend(others.into_iter().flatten());
+        Ok(reports)
+    }
+
+    async fn preview(&self, spec: &ReleaseSpec, secrets: &Secrets) -> Result<Option<Preview>> {
+        let job = || Job::open(&self.shared, &spec.release, secrets);
+        match &spec.task {
+            Task::Upgrade { to, if_absent, how } => {
+                upgrade::preview(&job().await?, to, *if_absent, how).await.map(Some)
+            }
+            Task::Rollback { revision, how } => history::rollback(&job().await?, *revision, how).await.map(Some),
+            Task::Uninstall { keep_history, ignore_not_found, how } => {
+                history::uninstall(&job().await?, *keep_history, *ignore_not_found, how).await
+            }
+            Task::Drift { listed } => {
+                let job = job().await?;
+                let Some(release) = Opened::read(&job, listed.as_ref()).await? else { return Ok(None) };
+                drift::preview_all(vec![(&job, release)]).await.pop().transpose()
+            }
+            Task::Compare(comparison) => {
+                compare::preview(&self.shared, &spec.release, comparison, secrets).await.map(Some)
+            }
+        }
+    }
+
+    async fn drift_reports(&self, specs: &[&ReleaseSpec], options: &ReportOptions) -> Result<Vec<Masked<Report>>> {
+        let (mut reports, mut batch) = (Vec::new(), Vec::new());
+        let mut groups = specs.chunks(DRIFT_RECORDS_IN_FLIGHT).peekable();
+        while let Some(group) = groups.next() {
+            for (spec, opened) in group.iter().zip(join_all(group.iter().map(|spec| self.open_for_drift(spec))).await) {
+                match opened? {
+                    (job, Ok(Some(release))) => batch.push((*spec, job, release)),
+                    (_, Ok(None)) => {}
+                    (job, Err(error)) => reports.extend(self.conclude(spec, Err(error), &job.secrets, options).await?),
+                }
+            }
+            progress::stage(format!("checking {} of {} releases", reports.len() + batch.len(), specs.len()));
+            if groups.peek().is_none()
+                || batch.iter().map(|(.., release)| release.weight()).sum::<usize>() > DRIFT_BATCH_WEIGHT
+            {
+                reports.extend(self.check_drift(std::mem::take(&mut batch), options).await?);
+            }
+        }
+        reports.sort_by(|left, right| (&left.namespace, &left.name).cmp(&(&right.namespace, &right.name)));
+        Ok(reports)
+    }
+
+    async fn open_for_drift(&self, spec: &ReleaseSpec) -> Result<(Job<'_>, Result<Option<Opened>>)> {
+        let listed = if let Task::Drift { listed } = &spec.task { listed.as_ref() } else { None };
+        let job = Job::open(&self.shared, &spec.release, &Secrets::default()).await?;
+        let release = Opened::read(&job, listed).await;
+        Ok((job, release))
+    }
+
+    async fn check_drift(
+        &self,
+        batch: Vec<(&ReleaseSpec, Job<'_>, Opened)>,
+        options: &ReportOptions,
+    ) -> Result<Vec<Masked<Report>>> {
+        let (jobs, releases): (Vec<_>, Vec<_>) =
+            batch.into_iter().map(|(spec, job, release)| ((spec, job), release)).unzip();
+        let previews = drift::preview_all(jobs.iter().map(|(_, job)| job).zip(releases).collect()).await;
+        let reports = jobs
+            .iter()
+            .zip(previews)
+            .map(|((spec, job), preview)| self.conclude(spec, preview.map(Some), &job.secrets, options));
+        Ok(futures::future::try_join_all(reports).await?.into_iter().flatten().collect())
+    }
+
+    /// The report of one release among many, whether its preview succeeded or not.
+    async fn conclude(
+        &self,
+        spec: &ReleaseSpec,
+        preview: Result<Option<Preview>>,
+        secrets: &Secrets,
+        options: &ReportOptions,
+    ) -> Result<Option<Masked<Report>>> {
+        let error = match mask(preview, secrets, options).await {
+            Ok(report) => return Ok(report),
+            Err(error) => error,
+        };
+        if error.downcast_ref().is_some_and(cluster::Error::concerns_the_connection) {
+            self.secrets.add_all_of(secrets);
+            return Err(error);
+        }
+        let ReleaseName { name, namespace, storage_namespace } = spec.release.clone();
+        let namespace = storage_namespace.or(namespace).unwrap_or_else(|| self.shared.offline_namespace());
+        let heading = Report { name, namespace, operation: operation_of(&spec.task), ..Report::default() };
+        Ok(Some(Masked::of_failure(
+            &heading,
+            Masked::of_message(&format!("{error:#}"), &secrets.all(), options.secrets),
+        )))
+    }
+
+    /// The releases in a namespace, by default the context's. The selector applies as in `helm list`.
+    pub(crate) async fn releases_in(&self, namespace: Option<&str>, selector: &str) -> Result<Vec<Revisions>> {
+        let session = self.shared.session().await?;
+        let namespace = namespace.unwrap_or(&session.default_namespace);
+        let releases = self.list(Some(namespace), selector).await?;
+        // A mistyped namespace has no drift either, and must not pass for a clean one.
+        let api = ApiResource { api_version: "v1".into(), plural: "namespaces".into(), namespaced: false };
+        if releases.is_empty() {
+            match session.client.object(&api, &ObjectRef::namespace(namespace)).await {
+                Ok(None) => bail!("the namespace {namespace} does not exist"),
+                Ok(Some(_)) | Err(cluster::Error::Forbidden { .. }) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(releases)
+    }
+
+    pub(crate) async fn all_releases(&self, selector: &str) -> Result<Vec<Revisions>> {
+        self.list(None, selector).await
+    }
+
+    async fn list(&self, namespace: Option<&str>, selector: &str) -> Result<Vec<Revisions>> {
+        progress::stage("finding the releases");
+        let session = self.shared.session().await?;
+        session.client.start_discovery();
+        let storage = session.storage.as_ref();
+        let storage = storage
+            .context("releases can be listed only from Secrets or ConfigMaps; with this HELM_DRIVER, name them")?;
+        Ok(storage.releases(namespace, selector).await?)
+    }
+
+    /// For a command that shows a release's values, and no report.
+    pub(crate) async fn history(&self, release: &ReleaseName) -> Result<History> {
+        Job::open(&self.shared, release, &self.secrets).await?.existing_history().await
+    }
 }
 
-fn api_of(cluster: &Snapshot, object: &ObjectRef) -> Option<ApiResource> {
-    let kind = cluster.kind(object)?;
-    Some(ApiResource {
-        api_version: object.api_version.clone(),
-        plural: kind.plural.clone(),
-        namespaced: kind.namespaced,
-    })
+/// The secrets that a spec brings itself.
+fn secrets_of(spec: &ReleaseSpec) -> Secrets {
+    let secrets = Secrets::default();
+    match &spec.task {
+        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => secrets.add(Source::Manifest(manifest.clone())),
+        Task::Upgrade { to: NewSide::Chart(chart), .. } | Task::Compare(Comparison::Charts { new: chart, .. }) => {
+            if let Some(password) = &chart.source.password {
+                secrets.add(Source::Credential(password.clone()));
+            }
+        }
+        _ => {}
+    }
+    secrets
+}
+
+async fn mask(
+    preview: Result<Option<Preview>>,
+    secrets: &Secrets,
+    options: &ReportOptions,
+) -> Result<Option<Masked<Report>>> {
+    let Some(preview) = preview? else { return Ok(None) };
+    let (secrets, options) = (secrets.clone(), options.clone());
+    let report = compute(move || {
+        let report = Masked::of_preview(&preview, secrets.beside_manifests(), &options);
+        // Freeing a large preview piece by piece takes a while, and nothing need wait for that.
+        rayon::spawn(move || drop(preview));
+        report
+    });
+    report.await.map(Some)
+}
+
+fn operation_of(task: &Task) -> Operation {
+    match task {
+        Task::Upgrade { .. } => Operation::Upgrade,
+        Task::Rollback { .. } => Operation::Rollback,
+        Task::Uninstall { .. } => Operation::Uninstall,
+        Task::Drift { .. } => Operation::Drift,
+        Task::Compare(_) => Operation::Compare,
+    }
 }

@@ -1,66 +1,125 @@
 //! Helm never upgrades the files of `crds/`. This finds the CRDs that are left behind for that.
+//!
+//! It is advice and not prediction, so a file or a CRD that cannot be read does not stop the run.
 
-use crate::engine::server::normalize;
+use super::background::{Background, in_background};
+use super::compute::compute;
+use super::spec::ChartSpec;
+use crate::engine::drift::stored_form;
+use crate::engine::predict::Membership;
+use crate::engine::verdict::Outcome;
+use crate::io::chart::CrdFile;
 use crate::io::cluster::{ApiResource, Client};
-use crate::model::manifest::{Manifest, Resource};
-use crate::model::schema::Schema;
+use crate::model::live::builtin_shape;
+use crate::model::manifest::Manifest;
+use crate::model::operation::Evidence;
+use crate::model::resource::Resource;
 use crate::object::ObjectRef;
-use crate::report::plan::{Consequence, Effect};
-use crate::wording::some_of;
+use crate::report::preview::{DefinitionSource, SkippedCrds};
 use futures::future::join_all;
 use serde_json::{Value, json};
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lag {
-    Absent,
-    Outdated,
-    Unreadable,
+/// What is known of one file.
+#[derive(Clone, Default)]
+struct Examined {
+    differing: Vec<Outcome>,
+    /// The names of the CRDs that could not be read, or else that of the file.
+    unreadable: Vec<String>,
 }
 
-pub struct Skipped {
-    pub file: String,
-    object: ObjectRef,
-    lag: Lag,
+/// Holds each file against the cluster once, in the background.
+#[derive(Default)]
+pub struct Examinations(HashMap<String, Background<Examined>>);
+
+impl Examinations {
+    pub fn begin(&mut self, client: &Client, files: Vec<CrdFile>) {
+        for file in files {
+            self.0.entry(file.path.clone()).or_insert_with(|| in_background(examine(client.clone(), file)));
+        }
+    }
+
+    /// `files` are those that count in the end.
+    pub async fn finish(mut self, client: &Client, files: Vec<CrdFile>, spec: &ChartSpec) -> SkippedCrds {
+        let paths: Vec<String> = files.iter().map(|file| file.path.clone()).collect();
+        self.begin(client, files);
+        let (mut differing, mut unreadable, mut stale_files) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for path in &paths {
+            let Some(examination) = self.0.remove(path) else { continue };
+            let examined = examination.await;
+            if !examined.differing.is_empty() || !examined.unreadable.is_empty() {
+                stale_files.insert(path.as_str());
+            }
+            differing.extend(examined.differing);
+            unreadable.extend(examined.unreadable);
+        }
+        SkippedCrds { differing, unreadable, source: source_of(&stale_files, spec) }
+    }
 }
 
-/// This is advice and not prediction, so a file or CRD that cannot be read does not stop the run.
-pub async fn examine(client: Client, files: Vec<(String, String)>) -> Vec<Skipped> {
-    let parsed = tokio::task::spawn_blocking(move || Manifest::resources_of_files(&files)).await;
-    let definitions =
-        parsed.ok().and_then(Result::ok).unwrap_or_default().into_iter().filter(|resource| resource.object.is_crd());
-    join_all(definitions.map(|definition| lag_of(&client, definition))).await.into_iter().flatten().collect()
+/// Each path begins with the chart's name.
+fn source_of(paths: &BTreeSet<&str>, spec: &ChartSpec) -> DefinitionSource {
+    let on_disk = |path: &&str| {
+        let file = Path::new(&spec.chart).join(path.split_once('/')?.1);
+        file.is_file().then(|| file.display().to_string())
+    };
+    match paths.iter().map(on_disk).collect() {
+        Some(files) => DefinitionSource::Files(files),
+        None => DefinitionSource::Chart([vec![spec.chart.clone()], spec.source.naming_flags()].concat()),
+    }
 }
 
-async fn lag_of(client: &Client, definition: Resource) -> Option<Skipped> {
+async fn examine(client: Client, CrdFile { path, text }: CrdFile) -> Examined {
+    let files = [(path.clone(), text)];
+    let Ok(Ok(resources)) = compute(move || Manifest::resources_of_files(&files)).await else {
+        return Examined { differing: Vec::new(), unreadable: vec![path] };
+    };
+    let mut comparisons = Vec::new();
+    for definition in resources.into_iter().filter(|resource| resource.object.is_crd()) {
+        comparisons.push(compare(&client, definition));
+    }
+    let mut examined = Examined::default();
+    for compared in join_all(comparisons).await {
+        match compared {
+            Ok(outcome) => examined.differing.extend(outcome),
+            Err(name) => examined.unreadable.push(name),
+        }
+    }
+    examined
+}
+
+/// `None` if the cluster has the CRD's versions as the chart does. The error is the CRD's name.
+async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome>, String> {
+    let object = ObjectRef::new("apiextensions.k8s.io/v1", &definition.object.kind, "", &definition.object.name);
     let api = ApiResource {
-        api_version: "apiextensions.k8s.io/v1".into(),
+        api_version: object.api_version.clone(),
         plural: "customresourcedefinitions".into(),
         namespaced: false,
     };
-    let object = ObjectRef { api_version: api.api_version.clone(), namespace: String::new(), ..definition.object };
-    let mut body = std::sync::Arc::unwrap_or_clone(definition.body);
-    let mut wanted: Value = json!({"spec": {}});
-    wanted["spec"]["versions"] = body.pointer_mut("/spec/versions")?.take();
-    normalize(&mut wanted, Schema::builtin().shape_of(&object)?);
-    let lag = match client.object(&api, &object).await {
-        Ok(Some(live)) if live.body["spec"]["versions"] == wanted["spec"]["versions"] => return None,
-        Ok(Some(_)) => Lag::Outdated,
-        Ok(None) => Lag::Absent,
-        Err(_) => Lag::Unreadable,
-    };
-    Some(Skipped { file: definition.source.unwrap_or_default(), object, lag })
+    let name = object.name.clone();
+    let live = client.object(&api, &object).await.map_err(|_| name.clone())?;
+    let outcome = compute(move || {
+        let after = stored_form(versions_of(&object, definition.body), builtin_shape(&object));
+        let before = live.map(|live| stored_form(versions_of(&object, live.body), builtin_shape(&object)));
+        (before.as_ref() != Some(&after)).then(|| Outcome {
+            object,
+            source: definition.source,
+            membership: Membership::Outside,
+            before: before.map(Arc::new),
+            after: Some(Arc::new(after)),
+            evidence: Evidence::Local,
+            undelivered: Vec::new(),
+        })
+    });
+    outcome.await.map_err(|_| name)
 }
 
-pub fn consequences(skipped: &[&Skipped]) -> Vec<Consequence> {
-    let states = [
-        (Lag::Absent, "not in the cluster"),
-        (Lag::Outdated, "not as the chart has them"),
-        (Lag::Unreadable, "unreadable, so perhaps outdated"),
-    ];
-    let consequence = |(lag, state): (Lag, &str)| {
-        let names: Vec<_> = skipped.iter().filter(|crd| crd.lag == lag).map(|crd| &crd.object.name).collect();
-        let message = format!("Helm skips crds/ on an upgrade, and these CRDs are {state}: {}", some_of(&names, 90));
-        (!names.is_empty()).then_some(Consequence { kind: Effect::Undelivered, message, object: None })
-    };
-    states.into_iter().filter_map(consequence).collect()
+/// The part of a CRD that its resources depend on.
+fn versions_of(object: &ObjectRef, definition: Arc<Value>) -> Value {
+    let mut part = json!({"apiVersion": object.api_version, "kind": object.kind, "metadata": {"name": object.name}});
+    part["spec"]["versions"] =
+        Arc::unwrap_or_clone(definition).pointer_mut("/spec/versions").map(Value::take).unwrap_or_default();
+    part
 }

@@ -1,6 +1,8 @@
 //! Rules that take changes and drift out of a report.
 
-use crate::object::{FieldPath, ObjectRef, PathPattern, glob_matches};
+use crate::model::diff::Change;
+use crate::object::{FieldPath, ObjectRef, PathPattern, Step, glob_matches};
+use serde_json::Value;
 use std::str::FromStr;
 
 /// Every part that is given must match.
@@ -31,15 +33,50 @@ impl Rule {
         if repeated { Err(format!("{part} is given twice")) } else { Ok(()) }
     }
 
-    /// The empty path stands for the object's creation, deletion or absence.
-    pub fn matches(&self, object: &ObjectRef, path: &FieldPath, manager: Option<&str>) -> bool {
+    pub fn matches(&self, field: &Field<'_>) -> bool {
         let fits = |glob: &Option<String>, text: &str| glob.as_ref().is_none_or(|glob| glob_matches(glob, text));
-        fits(&self.kind, &object.kind.to_lowercase())
-            && fits(&self.namespace, &object.namespace)
-            && fits(&self.name, &object.name)
-            && self.path.as_ref().is_none_or(|pattern| pattern.covers(path))
-            && (self.manager.is_none() || manager.is_some_and(|manager| fits(&self.manager, manager)))
+        fits(&self.kind, &field.object.kind.to_lowercase())
+            && fits(&self.namespace, &field.object.namespace)
+            && fits(&self.name, &field.object.name)
+            && (self.manager.is_none() || field.manager.is_some_and(|manager| fits(&self.manager, manager)))
+            && self.path.as_ref().is_none_or(|pattern| pattern.covers_in(field.path, field.forms))
     }
+}
+
+/// What a rule is tried on.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub object: &'a ObjectRef,
+    /// The empty path stands for the object's creation, deletion or absence.
+    pub path: &'a FieldPath,
+    /// The forms of the object that are compared, the latest first.
+    pub forms: &'a [&'a Value],
+    /// Only drift has one, so a rule with a manager ignores no change.
+    pub manager: Option<&'a str>,
+}
+
+impl Field<'_> {
+    pub(super) fn is_ignored(&self, rules: &[Rule]) -> bool {
+        rules.iter().any(|rule| rule.matches(self))
+    }
+
+    /// A map that appears or goes as a whole is ignored if everything in it is.
+    fn is_all_ignored(&self, value: &Value, rules: &[Rule]) -> bool {
+        let is_member_ignored = |(key, member): (&String, &Value)| {
+            Field { path: &self.path.child(Step::field(key)), ..*self }.is_all_ignored(member, rules)
+        };
+        self.is_ignored(rules)
+            || value.as_object().is_some_and(|map| !map.is_empty() && map.iter().all(is_member_ignored))
+    }
+}
+
+pub(super) fn ignores_object(rules: &[Rule], object: &ObjectRef) -> bool {
+    Field { object, path: &FieldPath::default(), forms: &[], manager: None }.is_ignored(rules)
+}
+
+pub(super) fn ignores_change(rules: &[Rule], object: &ObjectRef, change: &Change, forms: &[&Value]) -> bool {
+    let field = Field { object, path: &change.path, forms, manager: None };
+    !rules.is_empty() && change.before.iter().chain(&change.after).all(|value| field.is_all_ignored(value, rules))
 }
 
 /// `kind=Deployment,path=spec.replicas`, or a path alone.
@@ -71,8 +108,10 @@ mod tests {
             "kind=service,name=web-*,path=spec.ports[port=53,protocol=UDP],manager=kubectl*".parse().unwrap();
         let object = ObjectRef { kind: "Service".into(), name: "web-dns".into(), ..ObjectRef::default() };
         let path = "spec.ports[port=53,protocol=UDP].name".parse().unwrap();
-        assert!(rule.matches(&object, &path, Some("kubectl-edit")));
-        assert!(!rule.matches(&object, &path, None) && !rule.matches(&object, &FieldPath::default(), Some("kubectl")));
+        let field = Field { object: &object, path: &path, forms: &[], manager: Some("kubectl-edit") };
+        assert!(rule.matches(&field));
+        assert!(!rule.matches(&Field { manager: None, ..field }));
+        assert!(!rule.matches(&Field { path: &FieldPath::default(), ..field }));
     }
 
     #[test]

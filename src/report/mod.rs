@@ -1,11 +1,27 @@
-//! Turns a preview into a report.
+//! Turns a `Preview` into a masked `Report`, and a plan into a verdict.
+//!
+//! `build` compares, ignores and explains; `masked` then hides the secrets, and is the only way out.
 
-pub mod compare;
-
-mod mask;
-
+mod blockers;
+mod build;
 pub mod config;
-
+mod drifted;
+mod findings;
+pub mod gate;
+mod hooks;
 pub mod ignore;
-
+pub mod manifests;
+mod mask;
+mod masked;
+mod notice;
+mod object_diff;
+mod options;
 pub mod plan;
+pub mod preview;
+pub mod regenerated;
+mod remedies;
+mod renames;
+
+pub use masked::Masked;
+pub use notice::Notice;
+pub use options::{ReportOptions, SecretPolicy};

@@ -1,11 +1,13 @@
-//! The report: plain data, already masked, that every format is rendered from. Its JSON form is `--output plan`.
+//! The report as plain data, which every format is rendered from. Its JSON form is `--output plan`,
+//! which users save: add members, and change none.
 
-pub use crate::model::diff::Change;
-use crate::model::diff::present;
+use crate::engine::drift::{Drift, Restore};
+use crate::model::diff::{Change, ListKeys, ValueChange};
+use crate::model::operation::{Action, Evidence, Method, Operation};
 use crate::object::{FieldPath, ObjectRef};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::ops::Not;
+use std::{fmt, sync::Arc};
 
 pub const PLAN_VERSION: u32 = 1;
 
@@ -27,6 +29,9 @@ impl Plan {
 pub struct Report {
     pub name: String,
     pub namespace: String,
+    /// Where the release's records are, if that is another namespace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub storage_namespace: Option<String>,
     #[serde(default)]
     pub operation: Operation,
     /// Absent when nothing is written: for drift, an uninstall and stored manifests.
@@ -45,14 +50,17 @@ pub struct Report {
     #[serde(default)]
     pub blockers: Vec<Blocker>,
     /// Worst first. Blockers are not repeated here.
-    #[serde(default)]
-    pub consequences: Vec<Consequence>,
+    #[serde(default, rename = "consequences")]
+    pub findings: Vec<Finding>,
     /// In the order of their identities. Objects with nothing to say are left out.
     #[serde(default)]
     pub objects: Vec<ObjectReport>,
     /// Hooks that will run or whose manifest changes, in the order in which they run.
     #[serde(default)]
     pub hooks: Vec<HookReport>,
+    /// The CRDs of `crds/` that an upgrade skips: `before` is the cluster's, and `after` the chart's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_crds: Vec<ObjectReport>,
     #[serde(default)]
     pub values: Vec<ValueChange>,
     /// Whole sentences, such as why an upgrade with no live change is still worth running.
@@ -64,27 +72,9 @@ pub struct Report {
     /// How many changes and drifted fields the ignore rules took out.
     #[serde(default)]
     pub ignored: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Operation {
-    Install,
-    #[default]
-    Upgrade,
-    Rollback,
-    Uninstall,
-    Drift,
-    /// Two stored or rendered manifests, with no live object read.
-    Compare,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    ClientSide,
-    ServerSide,
-    Replace,
+    /// The conditions that may hold although this report does not show it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cannot_tell: Vec<Condition>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,16 +96,35 @@ pub struct Blocker {
     pub object: Option<ObjectRef>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<FieldPath>,
+    /// The safest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remedies: Vec<Remedy>,
 }
 
-impl Blocker {
-    pub fn of_release(reason: Reason, message: String) -> Self {
-        Self { reason, message, object: None, path: None }
+/// A way out: run the commands in a shell, and then the same Helm command with the flags added.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Remedy {
+    /// What it does, and what that costs.
+    pub summary: String,
+    #[serde(default)]
+    pub commands: Vec<String>,
+    #[serde(default)]
+    pub flags: Vec<String>,
+}
+
+impl Remedy {
+    pub(super) fn saying(summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), commands: Vec::new(), flags: Vec::new() }
     }
 
-    pub fn of_object(reason: Reason, object: &ObjectRef, path: Option<FieldPath>, problem: &str) -> Self {
-        let place = path.as_ref().filter(|path| !path.is_root()).map(|path| format!("{path} ")).unwrap_or_default();
-        Self { reason, message: format!("{object}: {place}{problem}"), object: Some(object.clone()), path }
+    pub(super) fn running(mut self, commands: impl IntoIterator<Item = String>) -> Self {
+        self.commands.extend(commands);
+        self
+    }
+
+    pub(super) fn with(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.flags.extend(flags.into_iter().map(Into::into));
+        self
     }
 }
 
@@ -132,32 +141,86 @@ pub enum Reason {
     ReleaseState,
     Options,
     Hook,
+    Record,
 }
 
 /// What a change means for the running system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Consequence {
-    pub kind: Effect,
+pub struct Finding {
+    pub kind: FindingKind,
     /// Complete by itself: it names what it is about.
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object: Option<ObjectRef>,
+    /// A short name for what it is about, where that is no object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remedies: Vec<Remedy>,
+}
+
+impl Finding {
+    pub fn of_release(kind: FindingKind, message: String) -> Self {
+        Self { kind, message, object: None, subject: None, remedies: Vec::new() }
+    }
+
+    /// `what` goes on from the object's name.
+    pub fn about(kind: FindingKind, object: &ObjectRef, what: impl fmt::Display) -> Self {
+        Self { object: Some(object.clone()), ..Self::of_release(kind, format!("{object} {what}")) }
+    }
 }
 
 /// Ordered worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray)]
 #[serde(rename_all = "kebab-case")]
-pub enum Effect {
+pub enum FindingKind {
+    /// What an operation that fails still does.
+    HalfApplied,
     DataLoss,
     FixOverwritten,
     ScaleDown,
     Rotation,
     /// The upgrade will not deliver what the chart says.
     Undelivered,
+    /// The API server accepts a write, and warns of it.
+    ServerWarning,
     Restart,
     Image,
     RightsWiden,
     Hook,
+}
+
+/// What `--fail-on` can ask about a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    Blocker,
+    Drift,
+    Change,
+    Delete,
+    #[serde(untagged)]
+    Finding(FindingKind),
+}
+
+impl Condition {
+    pub const NEEDING_LIVE_OBJECTS: [Self; 5] = [
+        Self::Blocker,
+        Self::Drift,
+        Self::Finding(FindingKind::HalfApplied),
+        Self::Finding(FindingKind::FixOverwritten),
+        Self::Finding(FindingKind::ServerWarning),
+    ];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        let findings = <FindingKind as strum::VariantArray>::VARIANTS.iter().copied().map(Self::Finding);
+        [Self::Blocker, Self::Drift, Self::Change, Self::Delete].into_iter().chain(findings)
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -182,85 +245,23 @@ pub struct ObjectReport {
     pub renamed_from: Option<String>,
     /// Absent for a creation, and where the object does not change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub before: Option<Value>,
+    pub before: Option<Arc<Value>>,
     /// Absent for a deletion, and where the object does not change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after: Option<Value>,
+    pub after: Option<Arc<Value>>,
     /// For an update.
     #[serde(default)]
     pub changes: Vec<Change>,
+    /// The other differences between `before` and `after`, which an ignore rule matches.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored_changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "ListKeys::is_empty")]
+    pub list_keys: ListKeys,
     #[serde(default)]
     pub drift: Vec<Drift>,
     /// How to put the chart's values back, where there is drift.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restore: Option<Restore>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    Create,
-    Update,
-    Delete,
-    /// It leaves the release and stays in the cluster.
-    Keep,
-    #[default]
-    None,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Evidence {
-    /// The API server's dry run gave this result.
-    Server,
-    #[default]
-    Local,
-}
-
-/// One field that differs between the deployed manifest and the cluster. A missing object has the empty path.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Drift {
-    pub path: FieldPath,
-    /// Absent for a field that was added.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub chart: Option<Value>,
-    /// Absent for a field that was removed.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub live: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub manager: Option<String>,
-    /// When that manager last wrote to the object, in RFC 3339.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub time: Option<String>,
-    /// A failed revision left it so. With the empty path, that revision created the object.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub half_applied: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fate: Option<Fate>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fate {
-    Reverted,
-    Kept,
-    Conflict,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Restore {
-    /// An RFC 6902 patch for the live object.
-    Patch(Value),
-    /// A patch that removes what was added, then the object to apply server-side as Helm.
-    Reapply { patch: Value, object: Value },
-    /// The object to create.
-    Create(Value),
-    /// Only a failed revision made it.
-    Delete,
-    /// It holds a secret.
-    Withheld,
 }
 
 /// A hook. Its `before` and `after` are the stored and the new manifest, and its action compares those.
@@ -272,14 +273,4 @@ pub struct HookReport {
     pub events: Vec<String>,
     #[serde(default)]
     pub runs: bool,
-}
-
-/// One of Helm's values that the upgrade changes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ValueChange {
-    #[serde(flatten)]
-    pub change: Change,
-    /// Where the new value comes from, such as `prod.yaml:12` or `chart default`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub origin: Option<String>,
 }

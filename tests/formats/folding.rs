@@ -1,8 +1,9 @@
 //! What is folded, and what never is.
 
 use crate::plans::*;
+use helm_rdiff::model::operation::Action;
 use helm_rdiff::output::{Format, Options};
-use helm_rdiff::report::plan::{Action, Consequence, Effect, ObjectReport, Plan};
+use helm_rdiff::report::plan::{Finding, FindingKind, ObjectReport, Plan};
 use serde_json::{Value, json};
 
 fn labelled(version: &str, image: &str) -> Value {
@@ -13,14 +14,10 @@ fn relabelled(number: usize) -> Vec<ObjectReport> {
     (0..number).map(|nth| update("Service", &format!("s{nth}"), labelled("v1", "a"), labelled("v2", "a"))).collect()
 }
 
-fn with_effect(mut plan: Plan, kind: Effect, of_kind: &str) -> Plan {
+fn with_effect(mut plan: Plan, kind: FindingKind, of_kind: &str) -> Plan {
     let report = &mut plan.releases[0];
     for object in report.objects.iter().map(|object| &object.object).filter(|object| object.kind == of_kind) {
-        report.consequences.push(Consequence {
-            kind,
-            message: format!("{object} has {kind:?}"),
-            object: Some(object.clone()),
-        });
+        report.findings.push(Finding::about(kind, object, format!("has {kind:?}")));
     }
     plan
 }
@@ -55,8 +52,10 @@ fn a_restart_or_a_rotation_is_never_folded() {
     let workloads =
         (0..5).map(|nth| update("Deployment", &format!("d{nth}"), labelled("v1", "a"), labelled("v1", "b")));
     let secrets = (0..5).map(|nth| update("Secret", &format!("s{nth}"), secret("old"), secret("new")));
-    let output =
-        shown(&with_effect(plan_of(workloads.chain(secrets).collect()), Effect::Restart, "Deployment"), Format::Text);
+    let output = shown(
+        &with_effect(plan_of(workloads.chain(secrets).collect()), FindingKind::Restart, "Deployment"),
+        Format::Text,
+    );
     assert_eq!(
         (output.matches("image: b").count(), output.matches("key: (hidden: new value)").count()),
         (5, 5),
@@ -69,7 +68,8 @@ fn a_change_that_reads_the_same_once_masked_is_still_a_change() {
     let mut object = update("Widget", "a", json!({"key": "a"}), json!({"key": "b"}));
     let hidden = Some(json!("(hidden)"));
     (object.changes[0].before, object.changes[0].after) = (hidden.clone(), hidden);
-    (object.before, object.after) = (Some(json!({"key": "(hidden)"})), Some(json!({"key": "(hidden)"})));
+    object.before = Some(json!({"key": "(hidden)"}).into());
+    object.after = object.before.clone();
     assert_has(&shown(&plan_of(vec![object]), Format::Text), "- key: (hidden)\n+ key: (hidden)\n");
 }
 
@@ -79,9 +79,11 @@ fn the_consequences_of_a_large_upgrade_fit_one_screen() {
         (0..115).map(|nth| update("Deployment", &format!("workload-{nth}"), labelled("v1", "a"), labelled("v2", "b")));
     let mut plan =
         plan_of(workloads.chain([update("PersistentVolumeClaim", "data", json!({"a": 1}), json!({}))]).collect());
-    for (effect, kind) in
-        [(Effect::DataLoss, "PersistentVolumeClaim"), (Effect::Restart, "Deployment"), (Effect::Image, "Deployment")]
-    {
+    for (effect, kind) in [
+        (FindingKind::DataLoss, "PersistentVolumeClaim"),
+        (FindingKind::Restart, "Deployment"),
+        (FindingKind::Image, "Deployment"),
+    ] {
         plan = with_effect(plan, effect, kind);
     }
     let (text, markdown) = (text_with(&plan, Options { width: Some(80), ..options() }), shown(&plan, Format::Markdown));

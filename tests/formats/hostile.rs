@@ -2,9 +2,11 @@
 
 use crate::plans::*;
 use crate::support::Home;
+use helm_rdiff::engine::drift::{Drift, Restore};
+use helm_rdiff::model::diff::ValueChange;
 use helm_rdiff::object::{FieldPath, Step};
-use helm_rdiff::output::{Format, Options, remarks, render};
-use helm_rdiff::report::plan::{Blocker, Consequence, Drift, Effect, Plan, Reason, Restore, Revision, ValueChange};
+use helm_rdiff::output::{Format, Options};
+use helm_rdiff::report::plan::{Blocker, Finding, FindingKind, Plan, Reason, Remedy, Revision};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
@@ -28,9 +30,17 @@ pub fn plan() -> Plan {
     let mut report = release(HOSTILE, (0..3).map(object).collect());
     (report.namespace, report.unchecked, report.error, report.warnings) = (text(), some(), some(), vec![text()]);
     report.to = Some(Revision { revision: None, chart: some() });
-    report.blockers = vec![Blocker::of_object(Reason::Admission, &report.objects[0].object, None, HOSTILE)];
-    report.consequences =
-        vec![Consequence { kind: Effect::Restart, message: text(), object: report.blockers[0].object.clone() }; 12];
+    let object = Some(report.objects[0].object.clone());
+    let remedies = vec![Remedy { summary: text(), commands: vec![text()], flags: vec![text()] }];
+    let finding = Finding {
+        kind: FindingKind::Restart,
+        message: text(),
+        object: object.clone(),
+        subject: some(),
+        remedies: remedies.clone(),
+    };
+    report.findings = vec![finding; 12];
+    report.blockers = vec![Blocker { reason: Reason::Admission, message: text(), object, path: None, remedies }];
     report.values = vec![ValueChange { change: report.objects[0].changes[0].clone(), origin: some() }];
     Plan::of(vec![report.clone(), report, release(HOSTILE, vec![])])
 }

@@ -1,9 +1,11 @@
 //! Plans to render.
 
 use helm_rdiff::model::diff;
+use helm_rdiff::model::operation::Action;
 use helm_rdiff::object::ObjectRef;
-use helm_rdiff::output::{Format, Options, render};
-use helm_rdiff::report::plan::{Action, ObjectReport, Plan, Report};
+use helm_rdiff::output::{self, Format, Options};
+use helm_rdiff::report::Masked;
+use helm_rdiff::report::plan::{ObjectReport, Plan, Report};
 use helm_rdiff::yaml;
 use serde_json::Value;
 
@@ -28,8 +30,8 @@ pub fn update(kind: &str, name: &str, before: Value, after: Value) -> ObjectRepo
         },
         action: Action::Update,
         changes: diff::changes(&before, &after),
-        before: Some(before),
-        after: Some(after),
+        before: Some(before.into()),
+        after: Some(after.into()),
         ..ObjectReport::default()
     }
 }
@@ -50,6 +52,19 @@ pub fn plan_of(objects: Vec<ObjectReport>) -> Plan {
 
 pub fn options() -> Options {
     Options { now: "2026-01-03T00:00:00Z".parse().unwrap(), ..Options::default() }
+}
+
+/// A made-up plan reaches the formats as a saved one does.
+fn saved(plan: &Plan) -> Masked<Plan> {
+    Masked::of_saved(&serde_json::to_string(plan).unwrap()).unwrap()
+}
+
+pub fn render(plan: &Plan, format: Format, options: &Options) -> Result<String, output::Error> {
+    output::render(&saved(plan), format, options)
+}
+
+pub fn remarks(plan: &Plan, format: Format, options: &Options) -> String {
+    output::remarks(&saved(plan), format, options)
 }
 
 pub fn shown(plan: &Plan, format: Format) -> String {

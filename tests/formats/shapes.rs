@@ -2,8 +2,10 @@
 
 use crate::plans::*;
 use crate::support::ROOT;
-use helm_rdiff::output::{Context, Format, Options, remarks, render};
-use helm_rdiff::report::plan::{Action, Drift, Fate, Operation, Plan, Report};
+use helm_rdiff::engine::drift::{Drift, Fate};
+use helm_rdiff::model::operation::{Action, Operation};
+use helm_rdiff::output::{Context, Format, Options};
+use helm_rdiff::report::plan::{Plan, Report};
 use regex::Regex;
 use serde_json::{Value, json};
 

@@ -232,25 +232,21 @@ fn a_helm_newer_than_the_table_is_named() {
 }
 
 #[test]
-fn credentials_are_collected_for_scrubbing_without_opening_a_pipe() {
-    let home = Home::empty();
-    home.program("mkfifo").arg("pipe").ok();
-    let files = [
-        home.write("good.yaml", "db: {password: in-file, host: public}\n"),
-        home.write("bad.yaml", "token: in-bad-file\nb: [\n"),
-        home.path("pipe").display().to_string(),
-    ];
-    let args = helm_rdiff::cli::ValuesArgs {
-        files: vec![files.join(",")],
-        set: vec!["env[0].name=API_KEY,password=before,after".into()],
-        set_string: vec!["env[0].value=in-env".into()],
-        set_json: vec!["secret=not-json".into()],
-        set_file: vec![format!("privateKey={}", home.write("key", "in-set-file"))],
-        ..Default::default()
-    };
-    let found = helm_rdiff::commands::values_input::credentials(&args);
-    assert_eq!(
-        found,
-        ["after", "before", "before,after", "in-bad-file", "in-env", "in-file", "in-set-file", "not-json"]
-    );
+fn an_error_that_quotes_the_values_shows_no_credential() {
+    let home = Home::new();
+    let chart = home.chart("{{ fail (toJson .Values) }}");
+    home.write("good.yaml", "db: {password: in-file, host: public}\n");
+    home.write("bad.yaml", "token: in-bad-file\nb: [\n");
+    home.write("key", "in-set-file");
+    let run = |flags: &str| home.rdiff(Helm::V3).args(["local", &chart, &chart]).line(flags).run();
+    let quoted =
+        run("-f good.yaml --set env[0].name=API_KEY --set-string env[0].value=in-env --set-file privateKey=key");
+    assert!(quoted.stderr.contains("public"), "{quoted:?}");
+    for outcome in [quoted, run("-f bad.yaml"), run("--set-json secret=not-json"), run("--set password=before,behind")]
+    {
+        assert_eq!(outcome.code, 1, "{outcome:?}");
+        for secret in ["in-file", "in-env", "in-set-file", "in-bad-file", "not-json", "before", "behind"] {
+            assert!(!outcome.stderr.contains(secret), "{secret} in {outcome:?}");
+        }
+    }
 }

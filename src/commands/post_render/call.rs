@@ -3,8 +3,9 @@
 //! Nothing is guessed: a gate that looks at another release lets anything through.
 
 use super::caller::{Caller, is_helm_command, is_typed_by_hand};
-use crate::cli::{ApplyArgs, Environment, HelmCommandLine, PostRenderArgs};
+use crate::cli::{Environment, HelmCommandLine, PostRenderArgs};
 use crate::io::cluster::Connection;
+use crate::model::operation::ApplyFlags;
 use anyhow::{Context, Result, bail, ensure};
 
 /// The variables that say where a release is.
@@ -30,8 +31,7 @@ const UNSEEN: &str = "Helm's command line cannot be seen";
 pub struct Call {
     pub release: String,
     pub env: Environment,
-    pub apply: ApplyArgs,
-    pub no_hooks: bool,
+    pub flags: ApplyFlags,
 }
 
 impl Call {
@@ -47,15 +47,14 @@ impl Call {
             return Ok(Self {
                 env: at_helms_location(&env, helms_environment(&env, caller, line)?)?,
                 release: release_name(args, line)?,
-                apply: line.apply.clone(),
-                no_hooks: line.no_hooks,
+                flags: line.flags(),
             });
         }
         let Some(release) = args.release.clone() else { bail!("{UNSEEN}, so name the release with --release") };
         if caller.is_some() || !is_typed_by_hand(&env) {
             require_location_flags(&env)?;
         }
-        Ok(Self { release, env, apply: args.apply.clone(), no_hooks: false })
+        Ok(Self { release, env, flags: args.apply.flags() })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reaches the person or log behind Helm, which drops a post-renderer's own standard error.
 
 use super::caller::{Caller, shows_processes};
+use crate::io::files;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 
@@ -20,11 +21,11 @@ impl Console {
     }
 
     pub fn say(&mut self, text: &str) {
-        // There is nowhere left to report that the report could not be shown.
-        let _ = match &mut self.0 {
-            Some(file) => file.write_all(text.as_bytes()),
-            None => io::stderr().write_all(text.as_bytes()),
-        };
+        match &self.0 {
+            // There is nowhere left to report that the report could not be shown.
+            Some(file) => _ = files::write_patiently(file, text.as_bytes()),
+            None => files::tell(text),
+        }
     }
 
     /// For what also goes to our own standard error.
@@ -56,9 +57,9 @@ fn stderr_of(_pid: u32) -> Option<File> {
 }
 
 /// Shows what the person has not seen yet, and asks.
-pub fn confirm(unseen: &[u8]) -> io::Result<bool> {
+pub fn confirm(unseen: &str) -> io::Result<bool> {
     let mut terminal = terminal()?;
-    terminal.write_all(unseen)?;
+    terminal.write_all(unseen.as_bytes())?;
     terminal.write_all(b"\nGo on with the upgrade? [y/N] ")?;
     let mut answer = String::new();
     BufReader::new(terminal).read_line(&mut answer)?;

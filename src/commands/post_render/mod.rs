@@ -7,22 +7,22 @@ mod call;
 mod caller;
 mod console;
 
-use super::manifest::{self, Asked};
-use super::output::Output;
-use super::rendering::RENDERING_FOR_US;
-use super::session::{Session, load_config};
-use super::{Exit, printable, verdict};
-use crate::cli::{Condition, Environment, PostRenderArgs, VerdictArgs};
+use super::context::{Context, Exit, load_config};
+use super::delivery::Delivery;
+use super::manifest;
+use crate::cli::{Environment, PostRenderArgs};
+use crate::io::files;
 use crate::io::process::Process;
-use crate::report::compare;
+use crate::pipeline::{Pipeline, RENDERING_FOR_US, ReleaseSpec, compute};
+use crate::report::Masked;
+use crate::report::gate::{Gate, Passage};
 use crate::report::plan::{Plan, Report};
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::wording::visible_lines;
+use anyhow::{Context as _, Result, anyhow, ensure};
 use call::Call;
 use caller::{Caller, is_typed_by_hand};
-use clap::ValueEnum;
 use console::Console;
 use futures::FutureExt;
-use std::io::{Read, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::panic::AssertUnwindSafe;
 use std::process::Stdio;
@@ -42,49 +42,96 @@ pub fn tell_helm(message: &str) {
     Console::open(Caller::find().as_ref()).echo(message);
 }
 
-pub async fn run(args: PostRenderArgs, env: &Environment) -> Result<Exit> {
+pub async fn run(args: &PostRenderArgs, context: &Context) -> Result<Exit> {
     let caller = Caller::find();
-    let mut console = Console::open(caller.as_ref());
-    let outcome = pass_through(&args, env, caller.as_ref(), &mut console).await;
+    let mut hook =
+        Hook { args, context, console: Console::open(caller.as_ref()), caller, gate: Gate::new(None, &args.fail_on) };
+    let outcome = hook.pass_through().await;
     if let Err(error) = &outcome {
-        console.echo(&printable(&format!("helm rdiff: {error:#}\n")));
+        hook.console.echo(&format!("helm rdiff: {}\n", visible_lines(&context.masked(error))));
     }
     outcome
 }
 
-async fn pass_through(
-    args: &PostRenderArgs,
-    env: &Environment,
-    caller: Option<&Caller>,
-    console: &mut Console,
-) -> Result<Exit> {
-    let read = || {
-        let mut input = Vec::new();
-        std::io::stdin().read_to_end(&mut input).map(|_| input)
-    };
-    let input = tokio::task::spawn_blocking(read).await?.context("cannot read the manifest")?;
-    let manifest = run_own_renderer(args, input).await?;
+struct Hook<'a> {
+    args: &'a PostRenderArgs,
+    context: &'a Context,
+    caller: Option<Caller>,
+    console: Console,
+    gate: Gate,
+}
 
-    // Under `helm template`, or our own `upgrade`, nothing is about to be written.
-    if env.flag(RENDERING_FOR_US) != Some(true) && !caller.is_some_and(Caller::only_renders) {
-        let is_gate = args.confirm || args.fail_on.iter().any(|condition| *condition != Condition::None);
-        let reviewed = AssertUnwindSafe(review(args, env, caller, &manifest, console)).catch_unwind().await;
-        match reviewed.unwrap_or_else(|_| Err(anyhow!("helm rdiff itself failed"))) {
-            Ok(Some(objection)) => {
-                console.say(&format!("helm rdiff stopped the upgrade: {objection}.\n"));
-                return Ok(Exit::ConditionHolds);
+impl Hook<'_> {
+    async fn pass_through(&mut self) -> Result<Exit> {
+        let input = compute(|| files::read("-".as_ref(), u64::MAX)).await?.context("cannot read the manifest")?;
+        let manifest = run_own_renderer(self.args, input).await?;
+
+        // Under `helm template`, or our own `upgrade`, nothing is about to be written.
+        let only_renders = self.caller.as_ref().is_some_and(Caller::only_renders);
+        if !only_renders && self.context.env.flag(RENDERING_FOR_US) != Some(true) {
+            let reviewed = AssertUnwindSafe(self.review(&manifest)).catch_unwind().await;
+            match reviewed.unwrap_or_else(|_| Err(anyhow!("helm rdiff itself failed"))) {
+                Ok(None) => {}
+                Ok(Some(objection)) => {
+                    self.console.say(&format!("helm rdiff stopped the upgrade: {objection}.\n"));
+                    return Ok(Exit::ConditionHolds);
+                }
+                Err(error) if self.args.confirm || self.gate.is_asked_for() => {
+                    return Err(error.context("the upgrade is stopped, as there is no telling what it would do"));
+                }
+                Err(error) => {
+                    let why = visible_lines(&self.context.masked(&error));
+                    self.console.say(&format!("helm rdiff has no diff to show, and the upgrade goes on: {why}\n"));
+                }
             }
-            Ok(None) => {}
-            Err(error) if is_gate => {
-                return Err(error.context("the upgrade is stopped, as there is no telling what it would do"));
-            }
-            Err(error) => console
-                .say(&printable(&format!("helm rdiff has no diff to show, and the upgrade goes on: {error:#}\n"))),
         }
+        files::write_patiently(std::io::stdout(), &manifest).context("cannot hand the manifest back")?;
+        Ok(Exit::Done)
     }
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(&manifest).and_then(|()| stdout.flush()).context("cannot hand the manifest back")?;
-    Ok(Exit::Done)
+
+    /// Reports on the upgrade, and gives the reason to stop it if there is one.
+    async fn review(&mut self, input: &[u8]) -> Result<Option<String>> {
+        let delivery = Delivery::new(&self.args.output, &self.context.env)?;
+        let plan = match self.plan(input).await {
+            Ok(plan) => plan,
+            Err(error) => {
+                // A file from an earlier run must not pass for this one's.
+                let heading = Report { name: self.args.release.clone().unwrap_or_default(), ..Report::default() };
+                delivery
+                    .write_files(&[Masked::of_failure(&heading, self.context.masked(&error))].into_iter().collect())?;
+                return Err(error);
+            }
+        };
+        let is_terminal = self.console.is_terminal();
+        self.console.say(&delivery.render(&plan, is_terminal)?);
+        self.console.say(&delivery.remarks(&plan, is_terminal));
+        delivery.write_files(&plan)?;
+        match self.gate.check(&plan) {
+            Passage::Holds(condition) => return Ok(Some(format!("--fail-on {condition} holds"))),
+            Passage::CannotTell(condition) => return Ok(Some(format!("--fail-on {condition} may hold"))),
+            Passage::Open if !self.args.confirm => return Ok(None),
+            Passage::Open => {}
+        }
+        let unseen = if is_terminal { String::new() } else { delivery.render(&plan, true)? };
+        let confirmed =
+            compute(move || console::confirm(&unseen)).await?.context("--confirm needs a terminal to ask on")?;
+        Ok((!confirmed).then(|| "it was not confirmed".to_owned()))
+    }
+
+    async fn plan(&self, input: &[u8]) -> Result<Masked<Plan>> {
+        let (args, context) = (self.args, self.context);
+        let Call { release, env, mut flags } = Call::settle(args, &context.env, self.caller.as_ref())?;
+        let mut options = args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore);
+        // Helm 4 lays the text out anew around a post-renderer.
+        options.ignore_layout = true;
+        options.no_hooks |= flags.no_hooks;
+        flags.no_hooks = options.no_hooks;
+        let new = manifest::parse(input).context("cannot read the manifest")?;
+        let spec =
+            ReleaseSpec { release: env.release(&release), task: manifest::task(new, flags, args.evidence.mode()) };
+        let report = Pipeline::new(env.access(), context.secrets.clone()).report(&spec, &options).await?;
+        Ok(report.into_iter().collect())
+    }
 }
 
 async fn run_own_renderer(args: &PostRenderArgs, input: Vec<u8>) -> Result<Vec<u8>> {
@@ -100,58 +147,4 @@ async fn run_own_renderer(args: &PostRenderArgs, input: Vec<u8>) -> Result<Vec<u
         "the post-renderer {name} printed nothing, which would delete the release's objects"
     );
     Ok(output.stdout)
-}
-
-/// Reports on the upgrade, and gives the reason to stop it if there is one.
-async fn review(
-    args: &PostRenderArgs,
-    env: &Environment,
-    caller: Option<&Caller>,
-    input: &[u8],
-    console: &mut Console,
-) -> Result<Option<String>> {
-    let output = Output::new(&args.output, env)?;
-    let report = match predict(args, env, caller, input).await {
-        Ok(report) => report,
-        Err(error) => {
-            // A file from an earlier run must not pass for this one's.
-            let name = args.release.clone().unwrap_or_default();
-            output.write_files(&Plan::of(vec![Report {
-                name,
-                error: Some(format!("{error:#}")),
-                ..Report::default()
-            }]))?;
-            return Err(error);
-        }
-    };
-    let plan = Plan::of(vec![report]);
-    console.say(&String::from_utf8_lossy(&output.render(&plan, console.is_terminal())?));
-    console.say(&output.remarks(&plan, console.is_terminal()));
-    output.write_files(&plan)?;
-    let verdict = VerdictArgs { fail_on: args.fail_on.clone(), detailed_exitcode: false };
-    if let Some(condition) =
-        verdict::first_that_holds(&plan, &verdict, Condition::None).and_then(|condition| condition.to_possible_value())
-    {
-        return Ok(Some(format!("--fail-on {} holds", condition.get_name())));
-    }
-    if !args.confirm {
-        return Ok(None);
-    }
-    let unseen = if console.is_terminal() { Vec::new() } else { output.render(&plan, true)? };
-    let confirmed = tokio::task::spawn_blocking(move || console::confirm(&unseen))
-        .await?
-        .context("--confirm needs a terminal to ask on")?;
-    Ok((!confirmed).then(|| "it was not confirmed".to_owned()))
-}
-
-async fn predict(args: &PostRenderArgs, env: &Environment, caller: Option<&Caller>, input: &[u8]) -> Result<Report> {
-    let call = Call::settle(args, env, caller)?;
-    let mut options = args.compare.options(env, load_config(args.compare.config.as_deref())?.ignore);
-    // Helm 4 lays the text out anew around a post-renderer.
-    options.ignore_layout = true;
-    options.hooks &= !call.no_hooks;
-    let new = manifest::parse(input).context("cannot read the manifest")?;
-    let asked =
-        Asked { release: &call.release, apply: &call.apply, evidence: args.evidence.mode(), runs_hooks: options.hooks };
-    Ok(compare::report(manifest::predict(&Session::open(&call.env).await?, &asked, new).await?, &options))
 }

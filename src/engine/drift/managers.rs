@@ -40,15 +40,23 @@ pub enum Role {
     Controller,
 }
 
+fn is_among(globs: &[&str], name: &str) -> bool {
+    globs.iter().any(|glob| glob_matches(glob, &name.to_lowercase()))
+}
+
+/// Whether a manager of this name is a program that keeps its fields as it wants them.
+pub fn is_controller(name: &str) -> bool {
+    !is_among(&TOOLS_FOR_PEOPLE, name) && !is_among(&HELMS, name) && name != "before-first-apply"
+}
+
 pub fn role(manager: &Manager, live: &Live) -> Role {
-    let is_among = |globs: &[&str]| globs.iter().any(|glob| glob_matches(glob, &manager.name.to_lowercase()));
     let stamped_it = |entry: &Manager| {
         entry.name == manager.name
             && Owner::name_path().0.iter().try_fold(entry.fields(), |set, step| set.children.get(step)).is_some()
     };
-    if is_among(&TOOLS_FOR_PEOPLE) {
+    if is_among(&TOOLS_FOR_PEOPLE, &manager.name) {
         Role::Person
-    } else if is_among(&HELMS) || live.managers.iter().any(stamped_it) {
+    } else if is_among(&HELMS, &manager.name) || live.managers.iter().any(stamped_it) {
         Role::Helm
     } else {
         Role::Controller

@@ -1,18 +1,35 @@
 //! The writes that would put the chart's values back. They are printed, and never sent.
 
-use super::{Finding, Findings, stored_form};
+use super::field::{DriftedField, ObjectDrift};
+use super::walk::stored_form;
 use crate::model::live::Live;
+use crate::model::operation::Method;
 use crate::model::schema::Shape;
 use crate::object::{FieldPath, Step, items};
-use crate::report::plan::{Method, Restore};
 use json_patch::{PatchOperation, TestOperation};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Restore {
+    /// An RFC 6902 patch for the live object.
+    Patch(Value),
+    /// A patch that removes what was added, then the object to apply server-side as Helm.
+    Reapply { patch: Value, object: Value },
+    /// The object to create.
+    Create(Value),
+    /// Only a failed revision made it.
+    Delete,
+    /// It holds a secret.
+    Withheld,
+}
 
 /// `chart` is the deployed object as Helm sent it, if the deployed revision has it, and `method` is how it was sent.
 pub fn restore(
     chart: Option<Value>,
     live: Option<&Live>,
-    findings: &Findings,
+    found: &ObjectDrift,
     shape: Shape<'_>,
     method: Option<Method>,
 ) -> Restore {
@@ -29,7 +46,7 @@ pub fn restore(
     let expected = stored_form(chart.clone(), shape);
     let mut target = Value::clone(&live.body);
     let mut needs_apply = false;
-    for Finding { unit, is_written, .. } in &findings.drifted {
+    for DriftedField { unit, is_written, .. } in &found.drifted {
         if was_applied && *is_written && unit.get(&expected).is_some() {
             needs_apply = true;
         } else {
@@ -40,7 +57,9 @@ pub fn restore(
     if !needs_apply {
         return Restore::Patch(patch);
     }
-    findings.tolerated.iter().for_each(|path| path.put(&mut chart, None));
+    for path in &found.tolerated {
+        path.put(&mut chart, None);
+    }
     Restore::Reapply { patch, object: chart }
 }
 

@@ -1,69 +1,68 @@
-//! The Helm command being predicted, and what differs between Helm's versions.
+//! The Helm command being predicted.
 
-use crate::model::manifest::Resource;
+use crate::model::helm_behaviour::HelmBehaviour;
+use crate::model::operation::{ApplyFlags, Method, Operation};
 use crate::model::ownership::{Owner, without_null_metadata};
-use crate::report::plan::{Blocker, Method, Operation, Reason};
-use semver::Version;
+use crate::model::release::{History, Record};
+use crate::model::resource::Resource;
+use crate::object::{ObjectRef, ResourceId};
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub struct Intent {
     pub operation: Operation,
     pub owner: Owner,
-    pub helm: Version,
+    pub helm: HelmBehaviour,
+    pub flags: ApplyFlags,
     pub server_side: bool,
     /// Helm first moves what its client-side writes own to its apply manager.
     pub migrates: bool,
-    pub replace: bool,
-    pub force_conflicts: bool,
-    pub take_ownership: bool,
 }
 
 impl Intent {
+    /// `history` is `None` for an install, and `goal` is the revision that a rollback goes to.
+    pub fn new(
+        operation: Operation,
+        owner: Owner,
+        helm: HelmBehaviour,
+        mut flags: ApplyFlags,
+        history: Option<&History>,
+        goal: Option<&Record>,
+    ) -> Self {
+        if operation == Operation::Install && !helm.install_takes_apply_flags {
+            (flags.server_side, flags.force_conflicts) = (None, false);
+        }
+        let model = goal.or(history.map(|history| &*history.newest));
+        let own_method = operation == Operation::Uninstall || model.is_none_or(Record::is_server_side);
+        let server_side = helm.has_server_side_apply && flags.server_side.unwrap_or(own_method);
+        let was_client_side = history.is_none_or(|history| !history.base().is_server_side());
+        let migrates = server_side && (was_client_side || operation == Operation::Rollback);
+        Self { operation, owner, helm, flags, server_side, migrates }
+    }
+
     pub fn method(&self) -> Option<Method> {
         match self.operation {
             Operation::Uninstall | Operation::Drift | Operation::Compare => None,
             _ if self.server_side => Some(Method::ServerSide),
-            _ if self.replace => Some(Method::Replace),
+            _ if self.flags.replace => Some(Method::Replace),
             _ => Some(Method::ClientSide),
         }
     }
 
-    /// Helm accepts these flags together, and then fails when it comes to write.
-    pub(super) fn contradiction(&self, updates_something: bool) -> Option<Blocker> {
-        let reaches_update = self.operation != Operation::Install || updates_something;
-        let problem = match self.method()? {
-            Method::ServerSide if self.replace && reaches_update => {
-                "--force-replace cannot be used with server-side apply; add --server-side=false"
-            }
-            Method::ClientSide | Method::Replace if self.force_conflicts && reaches_update => {
-                "--force-conflicts needs server-side apply, and this release is applied client-side; add --server-side=true"
-            }
-            _ => return None,
-        };
-        Some(Blocker::of_release(Reason::Options, problem.to_owned()))
-    }
-
-    /// The object as this Helm sends it.
+    /// One of the release's own objects, as this Helm sends it.
     pub(super) fn stamp(&self, resource: &Resource) -> Value {
-        self.owner.stamp(&without_null_metadata(resource, |_| self.helm < Version::new(3, 18, 0)))
+        self.owner.stamp(&without_null_metadata(resource, |_| self.helm.null_drops_metadata))
     }
 
-    pub(super) fn version_is_identity(&self) -> bool {
-        (Version::new(4, 0, 0)..=Version::new(4, 1, 0)).contains(&self.helm)
-    }
-
-    /// Whether a rollback copes with an object that is live but not in the newest revision.
-    pub(super) fn takes_live_for_old(&self) -> bool {
-        (Version::new(4, 0, 5)..Version::new(4, 1, 0)).contains(&self.helm) || self.helm >= Version::new(4, 2, 0)
-    }
-
-    pub(super) fn creates_server_side(&self) -> bool {
-        self.server_side && (self.operation == Operation::Install || self.helm != Version::new(4, 0, 0))
-    }
-
-    /// Whether a client-side write looks at the live custom resource that it adopts.
-    pub(super) fn merges_adopted_three_ways(&self) -> bool {
-        self.operation == Operation::Install && self.take_ownership && self.helm >= Version::new(3, 18, 0)
+    /// What this Helm goes by when it pairs an old object with a new one.
+    pub(super) fn identity(&self, object: &ObjectRef) -> ResourceId {
+        let group = if self.helm.version_is_identity {
+            &object.api_version
+        } else if self.helm.group_is_identity {
+            object.group()
+        } else {
+            ""
+        };
+        ResourceId { group: group.to_owned(), ..object.id() }
     }
 }

@@ -1,45 +1,53 @@
 //! Finds changes in the chart that Helm's write does not carry into the object.
 
-use super::write::{Origin, Step};
 use crate::engine::server::normalize;
-use crate::model::diff::{Change, changes};
-use crate::object::{self, FieldPath, items, members};
+use crate::model::diff::{self, Change, Side};
+use crate::model::schema::Shape;
+use crate::object::{FieldPath, Step, items, members};
 use serde_json::Value;
 
-pub fn fields(step: &Step<'_>, live: &Value, after: &Value) -> Vec<FieldPath> {
-    let (old, is_adopted) = match &step.origin {
-        // A CRD's versions are one list, which is replaced whole.
-        Origin::Stored(old) if !step.object.is_crd() && old["apiVersion"] == step.desired["apiVersion"] => (old, false),
-        Origin::Adopted if !step.intent.server_side && !step.is_compiled_into_helm() => (live, true),
-        _ => return Vec::new(),
-    };
-    let is_content = |(key, _): &(&String, &Value)| *key != "metadata";
-    if members(old).filter(is_content).eq(members(&step.desired).filter(is_content)) {
+/// The fields that differ between the old and the new manifest, and are not in `after` as the new one has them.
+pub fn changes(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<FieldPath> {
+    missed(old, new, after, shape).into_iter().map(|change| change.path).collect()
+}
+
+/// The same for an adopted object, whose other fields the chart does not speak of.
+pub fn settings(live: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<FieldPath> {
+    let set = missed(live, new, after, shape).into_iter().filter(|change| change.after.is_some());
+    set.map(|change| change.path).collect()
+}
+
+fn missed(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<Change> {
+    let is_content = |key: &str| !matches!(key, "metadata" | "status");
+    let [old_content, new_content] = [old, new].map(|side| members(side).filter(|(key, _)| is_content(key)));
+    if old_content.eq(new_content) {
         return Vec::new();
     }
-    let [old, new] = [old, &step.desired].map(|side| {
+    let [stored_old, stored_new] = [old, new].map(|side| {
         let mut stored = side.clone();
-        normalize(&mut stored, step.shape);
+        normalize(&mut stored, shape);
         stored
     });
     // A default that the server once chose is not something that the chart says.
     let is_the_charts = |change: &Change| match change.path.last_field() {
         Some("imagePullPolicy" | "targetPort" | "policyTypes" | "serviceAccount") => {
-            change.path.get(&step.desired).is_some()
+            change.place(Side::After).is_some_and(|place| place.get(new).is_some())
         }
-        _ => change.after.is_some() || !is_adopted,
+        _ => true,
     };
-    let candidates =
-        changes(&old, &new).into_iter().filter(|change| !change.reordered && !change.path.is_under(&["metadata"]));
-    candidates
-        .filter(|change| is_the_charts(change) && !is_delivered(change, &new, after))
-        .map(|change| change.path)
-        .collect()
+    let mut changes = diff::compare(&stored_old, &stored_new, shape).changes;
+    changes.retain(|change| {
+        matches!(change.path.0.first(), Some(Step::Field(key)) if is_content(key))
+            && !change.reordered
+            && is_the_charts(change)
+            && !is_delivered(change, &stored_new, after)
+    });
+    changes
 }
 
 fn is_delivered(change: &Change, new: &Value, after: &Value) -> bool {
     // Indexes shift, so an item of a list without keys is looked for anywhere in it.
-    let Some(at) = change.path.0.iter().position(|step| matches!(step, object::Step::Index(_))) else {
+    let Some(at) = change.path.0.iter().position(|step| matches!(step, Step::Index(_))) else {
         return match (&change.after, change.path.get(after)) {
             (Some(wanted), actual) => covers(actual.unwrap_or(&Value::Null), wanted),
             (None, actual) => actual != change.before.as_ref(),

@@ -1,97 +1,165 @@
 //! One write of one object: the request that Helm sends, and the object that the server then stores.
 
-use super::{Intent, Outcome, Write, WriteKind, undelivered};
+use super::intent::Intent;
+use super::step::{Phase, Step, Write, WriteKind};
+use super::{bookkeeping, undelivered};
+use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::merge::apply::{self, Ownership};
 use crate::engine::merge::{json_merge, strategic};
 use crate::engine::server::{Fault, Problem, immutable_changes, normalize, settle};
+use crate::model::diff;
 use crate::model::field_set::FieldSet;
 use crate::model::live::{HELM, Live};
+use crate::model::operation::{Action, Operation};
+use crate::model::ownership::as_sent;
+use crate::model::resource::Resource;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Map, ObjectRef, drop_nulls, is_empty};
-use crate::report::plan::{Blocker, Reason};
+use crate::object::{FieldPath, Map, drop_nulls, is_empty};
 use serde_json::Value;
 use std::sync::Arc;
 
-pub const FORBIDDEN_NULL: &str = "is null, which the schema does not allow";
-
 /// What Helm takes for the old side of a client-side patch.
-pub enum Origin {
-    Stored(Value),
+#[derive(Clone, Copy)]
+pub enum OldSide<'a> {
+    Stored(&'a Resource),
     /// The object is new to the release, and the new manifest stands in.
     Adopted,
-    /// A rollback found it live but not in the newest revision.
+    /// The object exists although the old manifest lacks it.
     Live,
-    Prerequisite,
 }
 
-pub struct Step<'a> {
+pub struct Writer<'a> {
     pub intent: &'a Intent,
-    pub object: &'a ObjectRef,
+    pub phase: Phase,
+    pub resource: &'a Resource,
+    /// The object as Helm sends it.
     pub desired: Value,
-    pub origin: Origin,
+    pub old: OldSide<'a>,
     pub shape: Shape<'a>,
+    /// An earlier step gives the kind another schema.
     pub is_redefined: bool,
+    /// The live object, if an earlier step changes it. A dry run would still meet it so.
+    pub superseded: Option<&'a Live>,
 }
 
-impl Step<'_> {
-    pub fn run(self, live: Option<&Live>) -> Outcome {
-        let mut outcome = Outcome {
-            object: self.object.clone(),
-            is_owned: true,
-            is_redefined: self.is_redefined,
-            ..Outcome::default()
-        };
-        let applies = if live.is_some() { self.intent.server_side } else { self.intent.creates_server_side() };
-        if applies {
-            outcome.objections = self.ambiguities();
+/// A request, and the object that it gives before the server's defaults.
+struct Request {
+    write: Write,
+    merged: Value,
+}
+
+impl Writer<'_> {
+    /// `found` is the object as the earlier steps leave it.
+    pub fn step(self, found: Option<&Live>) -> Step {
+        let mut step = Step::leaving_alone(self.phase, self.resource, found.map(|live| live.body.clone()));
+        step.needs_earlier_step = self.is_redefined;
+        match found {
+            None => self.create(&mut step),
+            Some(live) => self.update(live, &mut step),
         }
-        let Some(live) = live else {
-            outcome.write = Some(Write::new(if applies { WriteKind::Apply } else { WriteKind::Create }, &self.desired));
-            outcome.after = Some(Arc::new(self.stored(self.desired.clone(), None, &mut outcome)));
-            return outcome;
-        };
-        let merged = match () {
-            () if applies => Some(self.apply(live, &mut outcome)),
-            () if self.intent.replace => Some(self.replace(live, &mut outcome)),
-            () if self.is_compiled_into_helm() => self.strategic_patch(live, &mut outcome),
-            () => self.merge_patch(live, &mut outcome),
-        };
-        // The server reads even an untouched object through its kind's new schema.
-        let merged = merged.or_else(|| self.is_redefined.then(|| Value::clone(&live.body)));
-        outcome.is_idle = merged.as_ref().is_none_or(|merged| *merged == *live.body) && !self.is_redefined;
-        let after = merged.filter(|_| !outcome.is_idle).map(|merged| self.stored(merged, Some(live), &mut outcome));
-        let after = after.filter(|after| *after != *live.body).map_or_else(|| live.body.clone(), Arc::new);
-        if !Arc::ptr_eq(&after, &live.body) {
-            let fixed = immutable_changes(self.object, live, &after, self.shape).into_iter();
-            outcome.objections.extend(fixed.map(|path| self.blocker(Reason::Immutable, path, "cannot be changed")));
-        }
-        outcome.undelivered = undelivered::fields(&self, &live.body, &after);
-        Outcome { before: Some(live.body.clone()), after: Some(after), ..outcome }
+        step
     }
 
-    fn blocker(&self, reason: Reason, path: FieldPath, problem: &str) -> Blocker {
-        Blocker::of_object(reason, self.object, Some(path), problem)
+    fn create(&self, step: &mut Step) {
+        let intent = self.intent;
+        let is_in_upgrade = self.phase == Phase::Writes && intent.operation != Operation::Install;
+        let applies = intent.server_side && (!is_in_upgrade || intent.helm.upgrade_creates_server_side);
+        let kind = if applies { WriteKind::Apply } else { WriteKind::Create };
+        self.check_request(kind, None, step);
+        let sent_as = if self.superseded.is_some() { WriteKind::StandInCreate } else { kind };
+        step.write = Some(Write::new(sent_as, &self.desired, applies));
+        step.after = Some(Arc::new(self.as_stored(self.desired.clone(), None, step)));
+    }
+
+    fn update(&self, live: &Live, step: &mut Step) {
+        let kind = self.kind_of_update();
+        self.check_request(kind, Some(live), step);
+        let request = match kind {
+            WriteKind::Apply => Some(self.apply(live, step)),
+            WriteKind::Replace => Some(self.replace(live)),
+            WriteKind::StrategicPatch => self.strategic_patch(&self.old_side(live), live, step),
+            _ => self.merge_patch(&self.old_side(live), live),
+        };
+
+        let (write, merged) = request.map(|request| (request.write, request.merged)).unzip();
+        step.write = match (self.superseded, write, &merged) {
+            (Some(real), Some(write), Some(merged)) => Some(stand_in(real, merged, write.is_strict)),
+            (_, write, _) => write,
+        };
+        // The server reads even an untouched object through its kind's new schema.
+        let merged = match merged {
+            None if self.is_redefined => Some(Value::clone(&live.body)),
+            merged => merged.filter(|merged| self.is_redefined || *merged != *live.body),
+        };
+        let sends_no_change = merged.is_none();
+        if let Some(merged) = merged {
+            let after = self.as_stored(merged, Some(live), step);
+            if after != *live.body {
+                for path in immutable_changes(&self.resource.object, live, &after, self.shape) {
+                    step.expected_refusals.push(self.blocker(Cause::Immutable, path));
+                }
+                step.after = Some(Arc::new(after));
+            }
+        }
+        step.is_idle = step.expected_refusals.is_empty()
+            && (sends_no_change || (self.is_unchanged_in_chart() && step.action() == Action::None));
+        step.undelivered = self.undelivered(live, step.after.as_ref().unwrap_or(&live.body));
+    }
+
+    fn kind_of_update(&self) -> WriteKind {
+        if self.intent.server_side {
+            WriteKind::Apply
+        } else if self.intent.flags.replace {
+            WriteKind::Replace
+        } else if self.is_compiled_into_helm() {
+            WriteKind::StrategicPatch
+        } else {
+            WriteKind::MergePatch
+        }
+    }
+
+    fn is_unchanged_in_chart(&self) -> bool {
+        !self.intent.migrates && matches!(self.old, OldSide::Stored(old) if old.body == self.resource.body)
+    }
+
+    fn blocker(&self, cause: Cause, path: FieldPath) -> Blocker {
+        Blocker::of_field(cause, &self.resource.object, path)
     }
 
     /// Helm makes a strategic patch only for the kinds whose Go types it has.
-    pub(super) fn is_compiled_into_helm(&self) -> bool {
-        self.shape.is_go && self.object.group() != "apiregistration.k8s.io"
+    fn is_compiled_into_helm(&self) -> bool {
+        self.shape.is_go && self.resource.object.group() != "apiregistration.k8s.io"
     }
 
-    fn ambiguities(&self) -> Vec<Blocker> {
-        let mut paths = Vec::new();
-        apply::ambiguous_items(&self.desired, self.shape, &FieldPath::default(), &mut paths);
-        paths
-            .into_iter()
-            .map(|path| {
-                self.blocker(Reason::Invalid, path, "is given twice or lacks its key, which server-side apply refuses")
-            })
-            .collect()
+    fn old_side(&self, live: &Live) -> Arc<Value> {
+        match self.old {
+            OldSide::Stored(old) => Arc::new(as_sent(old)),
+            OldSide::Live => live.body.clone(),
+            OldSide::Adopted => Arc::new(self.desired.clone()),
+        }
     }
 
-    fn apply(&self, live: &Live, outcome: &mut Outcome) -> Value {
-        let migrates = self.intent.migrates && !matches!(self.origin, Origin::Prerequisite);
-        let (mut ownership, mut has_migrated) = (Ownership { applier: FieldSet::default(), others: Vec::new() }, false);
+    /// Finds what the server refuses in the request itself, before it merges anything.
+    fn check_request(&self, kind: WriteKind, live: Option<&Live>, step: &mut Step) {
+        let unsent = match self.old {
+            OldSide::Stored(old) if kind == WriteKind::MergePatch => Some(&old.body["metadata"]),
+            OldSide::Adopted if kind == WriteKind::MergePatch => Some(&self.resource.body["metadata"]),
+            _ => None,
+        };
+        for path in bookkeeping::refused_fields(&self.resource.body["metadata"], unsent, kind, live) {
+            step.blockers.push(self.blocker(Cause::PastedBookkeeping, path));
+        }
+        if kind == WriteKind::Apply {
+            let mut ambiguous = Vec::new();
+            apply::ambiguous_items(&self.desired, self.shape, &FieldPath::default(), &mut ambiguous);
+            step.expected_refusals.extend(ambiguous.into_iter().map(|path| self.blocker(Cause::AmbiguousItem, path)));
+        }
+    }
+
+    fn apply(&self, live: &Live, step: &mut Step) -> Request {
+        let migrates = self.intent.migrates && self.phase == Phase::Writes;
+        let mut ownership = Ownership { applier: FieldSet::default(), others: Vec::new() };
+        let mut has_migrated = false;
         for manager in &live.managers {
             if manager.name == HELM && manager.subresource.is_empty() && (manager.is_apply || migrates) {
                 ownership.applier = ownership.applier.union(manager.fields());
@@ -105,93 +173,114 @@ impl Step<'_> {
         ownership.others.extend(everything.iter().map(|fields| ("before-first-apply", fields)));
 
         let applied = apply::apply(&live.body, &self.desired, &ownership, self.shape);
-        if !self.intent.force_conflicts {
-            outcome.conflicts = applied.conflicts;
+        // Helm never forces a hook or the namespace.
+        let is_forced = self.intent.flags.force_conflicts && matches!(self.phase, Phase::Writes | Phase::Definitions);
+        if !is_forced {
+            for conflict in applied.conflicts {
+                step.expected_refusals.push(self.blocker(Cause::Conflict { manager: conflict.manager }, conflict.path));
+            }
         }
-        outcome.write = Some(match has_migrated {
-            true => Write::new(WriteKind::StandIn, &json_merge::create(&live.body, &applied.object)),
-            false => Write::new(WriteKind::Apply, &self.desired),
-        });
-        applied.object
+        let write = if has_migrated {
+            stand_in(live, &applied.object, true)
+        } else {
+            Write { is_forced, ..Write::new(WriteKind::Apply, &self.desired, true) }
+        };
+        Request { write, merged: applied.object }
     }
 
-    fn replace(&self, live: &Live, outcome: &mut Outcome) -> Value {
+    fn replace(&self, live: &Live) -> Request {
         let mut body = self.desired.clone();
         FieldPath::of(&["metadata", "resourceVersion"]).put(&mut body, Some(live.resource_version.clone()));
-        outcome.write = Some(Write::new(WriteKind::Replace, &body));
-        self.desired.clone()
+        let write = Write::new(WriteKind::Replace, &body, self.intent.helm.replaces_strictly);
+        Request { write, merged: self.desired.clone() }
     }
 
-    fn old<'v>(&'v self, live: &'v Live) -> &'v Value {
-        match &self.origin {
-            Origin::Stored(old) => old,
-            Origin::Live => &live.body,
-            Origin::Adopted | Origin::Prerequisite => &self.desired,
-        }
-    }
-
-    fn strategic_patch(&self, live: &Live, outcome: &mut Outcome) -> Option<Value> {
-        let (old, new, current) = (self.old(live).as_object()?, self.desired.as_object()?, live.body.as_object()?);
-        let patched = strategic::create(old, new, current, self.shape).and_then(|patch| {
+    fn strategic_patch(&self, old: &Value, live: &Live, step: &mut Step) -> Option<Request> {
+        let (old_map, new, current) = (old.as_object()?, self.desired.as_object()?, live.body.as_object()?);
+        let patched = strategic::create(old_map, new, current, self.shape).and_then(|patch| {
             if patch.is_empty() {
                 return Ok(None);
             }
-            let (write, mut merged) = (Write::new(WriteKind::StrategicPatch, &patch), Map::clone(current));
-            strategic::apply(&mut merged, patch, self.shape).map(|()| Some((write, merged.into())))
+            let write = Write::new(WriteKind::StrategicPatch, &patch, false);
+            let mut merged = Map::clone(current);
+            strategic::apply(&mut merged, patch, self.shape)?;
+            Ok(Some(Request { write, merged: merged.into() }))
         });
-        match patched {
-            Ok(patched) => patched.map(|(write, merged)| {
-                outcome.write = Some(write);
-                merged
-            }),
+        patched.unwrap_or_else(|error| {
+            step.blockers.push(self.blocker(Cause::Unpatchable(error.problem), error.path));
             // The report still shows what the chart asks for.
-            Err(error) => {
-                outcome.blockers.push(self.blocker(Reason::Invalid, error.path, &error.problem));
-                Some(merged_with(live, json_merge::create(self.old(live), &self.desired)))
-            }
-        }
+            let merged = merged_with(live, json_merge::create(old, &self.desired));
+            Some(Request { write: stand_in(live, &merged, false), merged })
+        })
     }
 
-    fn merge_patch(&self, live: &Live, outcome: &mut Outcome) -> Option<Value> {
-        let patch = if matches!(self.origin, Origin::Adopted) && self.intent.merges_adopted_three_ways() {
+    fn merge_patch(&self, old: &Value, live: &Live) -> Option<Request> {
+        let intent = self.intent;
+        let is_three_way = matches!(self.old, OldSide::Adopted)
+            && intent.operation == Operation::Install
+            && intent.flags.take_ownership
+            && intent.helm.adopts_three_ways;
+        let patch = if is_three_way {
             let mut additions = self.desired.clone();
             drop_nulls(&mut additions);
             additions
         } else {
-            json_merge::create(self.old(live), &self.desired)
+            json_merge::create(old, &self.desired)
         };
-        outcome.write = (!is_empty(&patch)).then(|| Write::new(WriteKind::MergePatch, &patch));
-        outcome.write.is_some().then(|| merged_with(live, patch))
+        if is_empty(&patch) {
+            return None;
+        }
+        Some(Request { write: Write::new(WriteKind::MergePatch, &patch, false), merged: merged_with(live, patch) })
     }
 
-    /// What the server makes of a merged object.
-    fn stored(&self, mut merged: Value, live: Option<&Live>, outcome: &mut Outcome) -> Value {
+    fn undelivered(&self, live: &Live, after: &Value) -> Vec<FieldPath> {
+        let is_two_way = !self.intent.server_side && !self.is_compiled_into_helm();
+        match self.old {
+            // A CRD's versions are one list, which is replaced whole.
+            OldSide::Stored(_) if self.resource.object.is_crd() => Vec::new(),
+            OldSide::Stored(old) if old.object.api_version == self.resource.object.api_version => {
+                undelivered::changes(&old.body, &self.desired, after, self.shape)
+            }
+            OldSide::Adopted if is_two_way => undelivered::settings(&live.body, &self.desired, after, self.shape),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What the server makes of a merged object. Its faults go to the step.
+    fn as_stored(&self, mut merged: Value, live: Option<&Live>, step: &mut Step) -> Value {
+        let object = &self.resource.object;
         let faults = normalize(&mut merged, self.shape);
-        settle(self.object, &mut merged, live.map(|live| &*live.body));
+        settle(object, &mut merged, live.map(|live| &*live.body));
         let mut familiar = Vec::new();
-        if let Some(live) = live.filter(|live| !self.is_redefined && (merged != *live.body || !faults.is_empty())) {
-            // The live object has passed the server. Whatever we would still make of it is our error, not a change.
+        if let Some(live) = live
+            && !self.is_redefined
+            && (merged != *live.body || !faults.is_empty())
+        {
+            // The live object has passed the server. Whatever we would still make of it is our
+            // error, not a change.
             let mut again = Value::clone(&live.body);
             familiar = normalize(&mut again, self.shape);
-            settle(self.object, &mut again, Some(&live.body));
+            settle(object, &mut again, Some(&live.body));
             if again != *live.body {
                 carry_over(&live.body, &again, &mut merged);
             }
         }
-        let is_strict =
-            outcome.write.as_ref().is_some_and(|write| matches!(write.kind, WriteKind::Apply | WriteKind::StandIn))
-                || (self.intent.replace && live.is_some() && self.intent.helm.major > 3);
+        let is_strict = step.write.as_ref().is_some_and(|write| write.is_strict);
         for Fault { path, problem } in faults.into_iter().filter(|fault| !familiar.contains(fault)) {
-            let problem = match problem {
-                Problem::Invalid(problem) => problem,
-                Problem::Unknown if is_strict => "is not a field of this kind",
-                Problem::Null if self.intent.server_side => FORBIDDEN_NULL,
+            let cause = match problem {
+                Problem::Invalid(problem) => Cause::Malformed(problem),
+                Problem::Unknown if is_strict => Cause::UnknownField,
+                Problem::Null if self.intent.server_side => Cause::ForbiddenNull,
                 Problem::Unknown | Problem::Null => continue,
             };
-            outcome.objections.push(self.blocker(Reason::Invalid, path, problem));
+            step.expected_refusals.push(self.blocker(cause, path));
         }
         merged
     }
+}
+
+fn stand_in(live: &Live, merged: &Value, is_strict: bool) -> Write {
+    Write::new(WriteKind::StandInPatch, &json_merge::create(&live.body, merged), is_strict)
 }
 
 fn merged_with(live: &Live, patch: Value) -> Value {
@@ -203,7 +292,8 @@ fn merged_with(live: &Live, patch: Value) -> Value {
 /// Wherever `after` is only our own rendition of `live`, puts `live` back.
 fn carry_over(live: &Value, rendition: &Value, after: &mut Value) {
     if after == rendition {
-        return *after = live.clone();
+        *after = live.clone();
+        return;
     }
     match (live, rendition, after) {
         (Value::Object(live), Value::Object(rendition), Value::Object(after)) => {
@@ -211,13 +301,15 @@ fn carry_over(live: &Value, rendition: &Value, after: &mut Value) {
             for (key, stored) in live {
                 match (rendition.get(key), after.get_mut(key)) {
                     (Some(ours), Some(value)) => carry_over(stored, ours, value),
-                    (None, None) => drop(after.insert(key.clone(), stored.clone())),
+                    (None, None) => {
+                        after.insert(key.clone(), stored.clone());
+                    }
                     _ => {}
                 }
             }
         }
         (Value::Array(live), Value::Array(rendition), Value::Array(after)) if live.len() == rendition.len() => {
-            for pair in crate::model::diff::align(rendition, after) {
+            for pair in diff::align(rendition, after) {
                 if let (Some(from), Some(to)) = (pair.before, pair.after) {
                     carry_over(&live[from], &rendition[from], &mut after[to]);
                 }

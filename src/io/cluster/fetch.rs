@@ -6,7 +6,7 @@ use super::error::Error;
 use super::resource::{ApiResource, escape};
 use super::response::JSON;
 use crate::model::live::Live;
-use crate::model::manifest::Resource;
+use crate::model::resource::Resource;
 use crate::object::{Map, ObjectRef, members};
 use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -39,9 +39,9 @@ struct PageMetadata {
 }
 
 impl Client {
-    /// Every object of a kind in the cluster.
-    pub async fn all(&self, resource: &ApiResource) -> Result<Vec<Value>, Error> {
-        self.list_all(&format!("{}?", resource.collection("")), JSON, &resource.plural).await
+    /// Every object of a kind in a namespace, or with the empty name in the cluster.
+    pub async fn all(&self, resource: &ApiResource, namespace: &str) -> Result<Vec<Value>, Error> {
+        self.list_all(&format!("{}?", resource.collection(namespace)), JSON, &resource.plural).await
     }
 
     /// The metadata of every object of a kind in the cluster.

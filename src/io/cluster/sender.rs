@@ -100,7 +100,7 @@ impl Sender {
             Verb::Replace => (Method::PUT, JSON),
             Verb::Patch(content_type) => (Method::PATCH, content_type),
         };
-        let validation = if write.strict { "Strict" } else { "Ignore" };
+        let validation = if write.strict { "Strict" } else { "Warn" };
         let force = if write.force { "&force=true" } else { "" };
         let query = format!("dryRun=All&fieldManager=helm&fieldValidation={validation}{force}");
         let request = Request::builder()

@@ -28,7 +28,7 @@ impl Helm {
 
     pub async fn record(&self, namespace: &str, name: &str, revision: u32) -> Result<Option<Arc<Record>>, Error> {
         let printed = self.ask_about("status", namespace, name, format!("--revision={revision}")).await?;
-        printed.map(|json| release_in(&json).map(Arc::new)).transpose()
+        printed.map(|json| Ok(Arc::new(release_in(json)?.record))).transpose()
     }
 
     pub async fn history(&self, namespace: &str, name: &str) -> Result<Option<History>, Error> {

@@ -4,11 +4,14 @@ mod fetch;
 mod history;
 mod memory;
 mod render;
+mod request;
 
-pub use render::{RenderRequest, Rendering};
+pub use render::{Rendered, Rendering};
+pub use request::{ChartSource, RenderOptions, RenderRequest, ValuesInput};
 
 use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE, Process};
 use semver::Version;
+use std::io::PipeReader;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -49,7 +52,13 @@ pub struct Helm {
 /// A chart on this machine. A pulled one is deleted with this value.
 pub struct LocalChart {
     pub path: PathBuf,
-    _download: Option<TempDir>,
+    download: Option<TempDir>,
+}
+
+impl LocalChart {
+    pub fn is_pulled(&self) -> bool {
+        self.download.is_some()
+    }
 }
 
 impl Helm {
@@ -92,12 +101,12 @@ impl Helm {
         command
     }
 
-    fn start(&self, command: &mut Command) -> Result<Process, Error> {
-        Process::start(command).map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
+    fn start(&self, command: &mut Command, pipes: Vec<PipeReader>) -> Result<Process, Error> {
+        Process::start_with(command, pipes).map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
     }
 
     async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
-        self.finish(self.start(self.command(subcommand).args(arguments))?, subcommand, &[]).await
+        self.finish(self.start(self.command(subcommand).args(arguments), Vec::new())?, subcommand, &[]).await
     }
 
     async fn finish(&self, process: Process, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
@@ -121,25 +130,32 @@ impl Helm {
         if version < OLDEST_SUPPORTED { Err(Error::TooOld(version)) } else { Ok(version) }
     }
 
+    /// Fails as the real command would on a flag that this Helm lacks, or on its value.
+    pub async fn check_flags(&self, subcommand: &'static str, flags: &[String]) -> Result<(), Error> {
+        if !flags.is_empty() {
+            self.run(subcommand, &[flags, &["--help".into()]].concat()).await?;
+        }
+        Ok(())
+    }
+
     /// The list of folders that Helm loads plugins from.
     pub async fn plugins_path(&self) -> Result<String, Error> {
         Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?).trim().to_owned())
     }
 
     /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
-    pub async fn locate(&self, chart: &str, source_flags: &[String]) -> Result<LocalChart, Error> {
-        let from_repository = source_flags.iter().any(|flag| flag.starts_with("--repo="));
-        if !from_repository && (Path::new(chart).exists() || chart.starts_with(['.', '/'])) {
-            return Ok(LocalChart { path: chart.into(), _download: None });
+    pub async fn locate(&self, chart: &str, source: &ChartSource) -> Result<LocalChart, Error> {
+        if source.repository.is_none() && (Path::new(chart).exists() || chart.starts_with(['.', '/'])) {
+            return Ok(LocalChart { path: chart.into(), download: None });
         }
         let folder = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
         let place = [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
-        self.run("pull", &[source_flags, &place].concat()).await?;
+        self.run("pull", &[source.flags().as_slice(), &place].concat()).await?;
         let mut files = std::fs::read_dir(&folder)?.filter_map(|entry| Some(entry.ok()?.path()));
         let path = files
             .find(|path| path.extension().is_none_or(|extension| extension != "prov"))
             .ok_or(Error::Unexpected("pull"))?;
-        Ok(LocalChart { path, _download: Some(folder) })
+        Ok(LocalChart { path, download: Some(folder) })
     }
 }
 

@@ -1,91 +1,125 @@
 //! Has Helm render a chart. Every command line is built here, and none can be a real upgrade.
 
+use super::request::RenderRequest;
 use super::{Error, Helm, memory};
 use crate::io::process::Process;
 use crate::model::release::{History, Record};
-use rustix::io::{FdFlags, fcntl_setfd};
-use std::io::{PipeWriter, Write};
+use std::collections::BTreeMap;
+use std::io::{PipeReader, PipeWriter, Write};
 use std::os::fd::AsRawFd;
-use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
 use tokio::process::Command;
 
-#[derive(Clone)]
-pub struct RenderRequest {
-    pub release: String,
-    pub chart: PathBuf,
-    /// Each is one word, `--flag` or `--flag=value`, so none can swallow or override another.
-    pub flags: Vec<String>,
-    /// What `-f -` reads.
-    pub stdin: Vec<u8>,
+/// The release as Helm would store it.
+pub struct Rendered {
+    pub record: Record,
+    pub json: Vec<u8>,
 }
 
 /// A Helm that has started, and waits for the release's history.
 pub struct Rendering {
-    stdin: Vec<u8>,
-    helm: Helm,
-    child: Process,
+    running: Running,
     history_pipe: PipeWriter,
 }
 
+/// A Helm at work on a render.
+struct Running {
+    helm: Helm,
+    subcommand: &'static str,
+    child: Process,
+    stdin: Arc<[u8]>,
+    /// The path of the pipe that stands in for each stream.
+    stand_ins: BTreeMap<String, String>,
+}
+
+fn path_of(pipe: &PipeReader) -> String {
+    format!("/dev/fd/{}", pipe.as_raw_fd())
+}
+
+/// If Helm goes away before it has read everything, its own error says why.
+fn feed(mut pipe: PipeWriter, bytes: impl AsRef<[u8]> + Send + 'static) {
+    std::thread::spawn(move || pipe.write_all(bytes.as_ref()));
+}
+
 impl Helm {
-    fn render_command(&self, subcommand: &str, request: &RenderRequest, own_flags: &[&str]) -> Command {
-        let mut command = self.command(subcommand);
-        command
-            .args(&request.flags)
-            .args(own_flags)
-            .arg("--")
-            .arg(&request.release)
-            .arg(&request.chart)
-            .stdin(Stdio::piped());
-        command
+    /// `own_flags` come last, so that no other overrides them.
+    fn start_render(
+        &self,
+        subcommand: &'static str,
+        mut command: Command,
+        request: &RenderRequest,
+        own_flags: &[String],
+        mut pipes: Vec<PipeReader>,
+    ) -> Result<Running, Error> {
+        let (mut stdin, mut stand_ins) = (Arc::default(), BTreeMap::new());
+        for (name, bytes) in &request.streams {
+            if name.trim() == "-" {
+                stdin = bytes.clone();
+                continue;
+            }
+            let (reader, writer) = std::io::pipe()?;
+            feed(writer, bytes.clone());
+            stand_ins.insert(name.clone(), path_of(&reader));
+            pipes.push(reader);
+        }
+        command.args(request.values.flags(&stand_ins)).args(request.options.flags()).args(&request.other_flags);
+        command.args(own_flags).arg("--").arg(&request.release).arg(&request.chart).stdin(Stdio::piped());
+        Ok(Running { helm: self.clone(), subcommand, child: self.start(&mut command, pipes)?, stdin, stand_ins })
     }
 
-    fn dry_run_command(&self, request: &RenderRequest) -> Command {
-        self.render_command(
-            "upgrade",
-            request,
-            &["--install", "--disable-openapi-validation", "--output=json", "--dry-run=server"],
-        )
+    fn start_dry_run(
+        &self,
+        command: Command,
+        request: &RenderRequest,
+        pipes: Vec<PipeReader>,
+    ) -> Result<Running, Error> {
+        let own = ["--install", "--disable-openapi-validation", "--output=json", "--dry-run=server"];
+        let own: Vec<String> = request.values.reuse_flag().into_iter().chain(own).map(str::to_owned).collect();
+        self.start_render("upgrade", command, request, &own, pipes)
     }
 
     /// Starts a render on the memory driver: exact, and free of Helm's slow checks of each object.
     pub fn start_rendering(&self, request: &RenderRequest) -> Result<Rendering, Error> {
         // A pipe keeps the stored values off the disk, and lets Helm start up before they have arrived.
         let (reader, history_pipe) = std::io::pipe()?;
-        fcntl_setfd(&reader, FdFlags::empty()).map_err(std::io::Error::from)?;
-        let mut command = self.dry_run_command(request);
-        command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", format!("/dev/fd/{}", reader.as_raw_fd()));
-        Ok(Rendering {
-            stdin: request.stdin.clone(),
-            helm: self.clone(),
-            child: self.start(&mut command)?,
-            history_pipe,
-        })
+        let mut command = self.command("upgrade");
+        command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", path_of(&reader));
+        Ok(Rendering { running: self.start_dry_run(command, request, vec![reader])?, history_pipe })
     }
 
     /// Renders on the release's own storage, for when a post-renderer or getter must not see the memory driver.
-    pub async fn render_plainly(&self, request: &RenderRequest) -> Result<Record, Error> {
-        release_in(&self.finish(self.start(&mut self.dry_run_command(request))?, "upgrade", &request.stdin).await?)
+    pub async fn render_plainly(&self, request: &RenderRequest) -> Result<Rendered, Error> {
+        release_in(self.start_dry_run(self.command("upgrade"), request, Vec::new())?.output().await?)
     }
 
     /// Renders with no cluster.
     pub async fn template(&self, request: &RenderRequest) -> Result<String, Error> {
-        let child = self.start(&mut self.render_command("template", request, &[]))?;
-        Ok(String::from_utf8_lossy(&self.finish(child, "template", &request.stdin).await?).into_owned())
+        let own: Vec<String> = request.options.offline_flags().collect();
+        let running = self.start_render("template", self.command("template"), request, &own, Vec::new())?;
+        Ok(String::from_utf8_lossy(&running.output().await?).into_owned())
+    }
+}
+
+impl Running {
+    async fn output(self) -> Result<Vec<u8>, Error> {
+        let mut result = self.helm.finish(self.child, self.subcommand, &self.stdin).await;
+        if let Err(Error::Failed { stderr, .. }) = &mut result {
+            for (name, path) in &self.stand_ins {
+                *stderr = stderr.replace(&format!("{path}:"), &format!("{name}:"));
+            }
+        }
+        result
     }
 }
 
 impl Rendering {
-    pub async fn finish(self, history: Option<&History>) -> Result<Record, Error> {
-        let Self { stdin, helm, child, mut history_pipe } = self;
-        let text = memory::history_text(history);
-        // If Helm has gone, its own error says why.
-        std::thread::spawn(move || history_pipe.write_all(text.as_bytes()));
-        let record = release_in(&helm.finish(child, "upgrade", &stdin).await?)?;
+    pub async fn finish(self, history: Option<&History>) -> Result<Rendered, Error> {
+        feed(self.history_pipe, memory::history_text(history));
+        let rendered = release_in(self.running.output().await?)?;
         // A history that Helm did not take up would pass for a first install.
-        if record.revision == history.map_or(0, |history| history.newest.revision) + 1 {
-            Ok(record)
+        if rendered.record.revision == history.map_or(0, |history| history.newest.revision) + 1 {
+            Ok(rendered)
         } else {
             Err(Error::Unexpected("upgrade"))
         }
@@ -93,7 +127,9 @@ impl Rendering {
 }
 
 /// Progress messages may come before the JSON.
-pub(super) fn release_in(stdout: &[u8]) -> Result<Record, Error> {
-    let json = stdout.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    Record::from_json(json).map_err(|_| Error::Unexpected("upgrade"))
+pub(super) fn release_in(mut stdout: Vec<u8>) -> Result<Rendered, Error> {
+    let start = stdout.trim_ascii_end().iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+    stdout.drain(..start);
+    let record = Record::from_json(&stdout).map_err(|_| Error::Unexpected("upgrade"))?;
+    Ok(Rendered { record, json: stdout })
 }

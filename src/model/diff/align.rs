@@ -21,31 +21,69 @@ pub struct Pair {
 }
 
 /// Every item of both lists once, in the later list's order, with removed items where they stood.
+/// With no schema to ask, items are told apart by a field that often names them, or else by place.
 pub fn align(before: &[Value], after: &[Value]) -> Vec<Pair> {
-    let keyed = IDENTIFYING.iter().find_map(|fields| Some((unique_keys(before, fields)?, unique_keys(after, fields)?)));
-    match keyed {
-        Some((old, new)) => {
-            let mut pairs = pair_up(&old, &new, Leftovers::Distinct);
-            for pair in &mut pairs {
-                pair.step =
-                    pair.after.map_or_else(|| old[pair.before.unwrap_or_default()].clone(), |at| new[at].clone());
-            }
-            pairs
+    for fields in IDENTIFYING {
+        if let Some(pairs) = pair_by_keys(before, after, fields) {
+            return pairs;
         }
-        None => pair_up(before, after, Leftovers::Edited),
     }
+    pair_up(before, after, Leftovers::Edited)
 }
 
-fn unique_keys(list: &[Value], fields: &[&str]) -> Option<Vec<Step>> {
-    let key = |item: &Value| {
-        let part = |field: &&str| {
-            let value = item.get(field).filter(|value| value.is_string() || value.is_number())?;
-            Some(((*field).to_owned(), text_of(value).into_owned()))
+/// The same for a list whose schema names its key fields; a set has none. `None` if an item lacks
+/// a key or shares it with another.
+pub fn align_by(before: &[Value], after: &[Value], keys: &[String]) -> Option<Vec<Pair>> {
+    let mut pairs = pair_by_keys(before, after, keys)?;
+    let removed: HashSet<usize> =
+        pairs.iter().filter(|pair| pair.after.is_none()).filter_map(|pair| pair.before).collect();
+    if keys.is_empty() || removed.is_empty() {
+        return Some(pairs);
+    }
+    // A port that keeps its name and gets another number is one item that changes, not two.
+    let guesses: HashMap<Option<usize>, Pair> =
+        align(before, after).into_iter().map(|pair| (pair.after, pair)).collect();
+    let mut rekeyed = HashSet::new();
+    for added in pairs.iter_mut().filter(|pair| pair.before.is_none()) {
+        if let Some(guess) = guesses.get(&added.after)
+            && guess.before.is_some_and(|at| removed.contains(&at))
+        {
+            rekeyed.insert(guess.before);
+            *added = guess.clone();
+        }
+    }
+    pairs.retain(|pair| pair.after.is_some() || !rekeyed.contains(&pair.before));
+    Some(pairs)
+}
+
+fn pair_by_keys(before: &[Value], after: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<Pair>> {
+    let (old, new) = (unique_steps(before, fields)?, unique_steps(after, fields)?);
+    let mut pairs = pair_up(&old, &new, Leftovers::Distinct);
+    for pair in &mut pairs {
+        pair.step = match pair.after {
+            Some(at) => new[at].clone(),
+            None => old[pair.before?].clone(),
         };
-        fields.iter().map(part).collect::<Option<_>>().map(Step::Key)
-    };
-    let keys: Vec<Step> = list.iter().map(key).collect::<Option<_>>()?;
-    (keys.iter().collect::<HashSet<_>>().len() == keys.len()).then_some(keys)
+    }
+    Some(pairs)
+}
+
+fn unique_steps(list: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<Step>> {
+    let steps: Vec<Step> = list.iter().map(|item| step_to(item, fields)).collect::<Option<_>>()?;
+    let distinct: HashSet<&Step> = steps.iter().collect();
+    (distinct.len() == steps.len()).then_some(steps)
+}
+
+fn step_to(item: &Value, fields: &[impl AsRef<str>]) -> Option<Step> {
+    let word = |value: &Value| (value.is_string() || value.is_number()).then(|| text_of(value).into_owned());
+    if fields.is_empty() {
+        return word(item).map(Step::Member);
+    }
+    let mut keys = Vec::new();
+    for field in fields.iter().map(AsRef::as_ref) {
+        keys.push((field.to_owned(), word(item.get(field)?)?));
+    }
+    Some(Step::Key(keys))
 }
 
 /// What to make of an item removed and another added in the same place.

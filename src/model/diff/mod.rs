@@ -1,75 +1,128 @@
-//! Differences between two JSON values. It needs no schema, so a saved plan is read the same way as a fresh one.
+//! Differences between two JSON values.
 
 mod align;
+mod change;
+mod list_keys;
+mod partial;
 
 pub use align::{Pair, align};
+pub use change::{Change, Side, ValueChange, present};
+pub use list_keys::ListKeys;
+pub use partial::apply_some;
 
-use crate::object::{FieldPath, Step, text_of};
-use serde::{Deserialize, Deserializer, Serialize};
+use super::schema::{ListKind, Shape};
+use crate::object::{FieldPath, Step, items, text_of};
+use align::align_by;
 use serde_json::Value;
 
-/// One field that differs. A side on which the field does not exist is left out.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Change {
-    pub path: FieldPath,
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub before: Option<Value>,
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub after: Option<Value>,
-    /// The list keeps its items in another order; `before` and `after` then name them in order.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub reordered: bool,
-    /// The chart makes a new value here on every render.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub regenerated: bool,
+/// How two forms of one object differ.
+#[derive(Default)]
+pub struct Diff {
+    /// The smallest fields that differ.
+    pub changes: Vec<Change>,
+    pub list_keys: ListKeys,
 }
 
-/// Reads an explicit null as a value, where serde would read it as absence.
-pub fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
+/// Compares two values, naming list items as their schema does.
+pub fn compare(before: &Value, after: &Value, shape: Shape<'_>) -> Diff {
+    let mut walk = Walk::default();
+    walk.values(Some(before), Some(after), shape);
+    walk.diff
 }
 
-/// The smallest fields in which two values differ.
+/// Compares two values that have no schema.
 pub fn changes(before: &Value, after: &Value) -> Vec<Change> {
-    let mut found = Vec::new();
-    collect(&mut FieldPath::default(), Some(before), Some(after), &mut found);
-    found
+    compare(before, after, Shape::schemaless()).changes
 }
 
-fn collect(path: &mut FieldPath, before: Option<&Value>, after: Option<&Value>, found: &mut Vec<Change>) {
-    let mut descend = |step: Step, before: Option<&Value>, after: Option<&Value>, found: &mut Vec<Change>| {
-        path.0.push(step);
-        collect(path, before, after, found);
-        path.0.pop();
+/// Spells a path into `after` as `compare` would, whoever named its list items, and however.
+pub fn respell(path: &FieldPath, before: Option<&Value>, after: &Value, mut shape: Shape<'_>) -> FieldPath {
+    let (mut old, mut new) = (before, after);
+    let mut respelt = path.clone();
+    for step in &mut respelt.0 {
+        let Some(inner) = step.get(new) else { break };
+        if let Some(at) = step.position(items(new)) {
+            let old_items = old.map_or(&[][..], items);
+            let (pairs, _) = align_with_schema(old_items, items(new), shape);
+            let Some(pair) = pairs.into_iter().find(|pair| pair.after == Some(at)) else { break };
+            old = pair.before.map(|at| &old_items[at]);
+            // Where items share a name, that name says more than the place of one of them.
+            if !matches!(pair.step, Step::Index(_)) {
+                *step = pair.step;
+            }
+        } else {
+            old = old.and_then(|old| step.get(old));
+        }
+        (new, shape) = (inner, shape.step(step));
+    }
+    respelt
+}
+
+/// Also gives the schema's keys, if they tell the items apart.
+fn align_with_schema<'a>(before: &[Value], after: &[Value], shape: Shape<'a>) -> (Vec<Pair>, Option<&'a [String]>) {
+    let keys = match shape.list_kind() {
+        ListKind::Keyed(keys) => keys,
+        ListKind::Set => &[],
+        ListKind::Atomic => return (align(before, after), None),
     };
-    match (before, after) {
-        (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                if old.get(key) != new.get(key) {
-                    descend(Step::field(key), old.get(key), new.get(key), found);
+    match align_by(before, after, keys) {
+        Some(pairs) => (pairs, Some(keys)),
+        None => (align(before, after), None),
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    path: FieldPath,
+    /// For each list on the path, the item's index before and after.
+    indexes: Vec<[Option<usize>; 2]>,
+    diff: Diff,
+}
+
+impl Walk {
+    fn values(&mut self, before: Option<&Value>, after: Option<&Value>, shape: Shape<'_>) {
+        match (before, after) {
+            (Some(Value::Object(old)), Some(Value::Object(new))) => {
+                for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
+                    self.child(Step::field(key), old.get(key), new.get(key), shape);
                 }
             }
+            (Some(Value::Array(old)), Some(Value::Array(new))) => self.lists(old, new, shape),
+            _ if before == after => {}
+            _ => self.diff.changes.push(self.change(before.cloned(), after.cloned())),
         }
-        (Some(Value::Array(old)), Some(Value::Array(new))) => {
-            let mut pairs = align(old, new);
-            for pair in &pairs {
-                descend(pair.step.clone(), pair.before.map(|at| &old[at]), pair.after.map(|at| &new[at]), found);
-            }
-            if pairs.iter().any(|pair| pair.moved) {
-                pairs.retain(|pair| pair.before.is_some() && pair.after.is_some());
-                let after = Some(pairs.iter().map(|pair| item_name(pair, old)).collect());
-                pairs.sort_by_key(|pair| pair.before);
-                let before = Some(pairs.iter().map(|pair| item_name(pair, old)).collect());
-                found.push(Change { path: path.clone(), before, after, reordered: true, regenerated: false });
-            }
+    }
+
+    fn child(&mut self, step: Step, before: Option<&Value>, after: Option<&Value>, parent: Shape<'_>) {
+        if before != after {
+            let shape = parent.step(&step);
+            self.path.0.push(step);
+            self.values(before, after, shape);
+            self.path.0.pop();
         }
-        _ if before == after => {}
-        _ => found.push(Change {
-            path: path.clone(),
-            before: before.cloned(),
-            after: after.cloned(),
-            ..Change::default()
-        }),
+    }
+
+    fn lists(&mut self, old: &[Value], new: &[Value], shape: Shape<'_>) {
+        let (mut pairs, keys) = align_with_schema(old, new, shape);
+        if let Some(keys) = keys {
+            self.diff.list_keys.insert(self.path.clone(), keys.to_vec());
+        }
+        for pair in &pairs {
+            self.indexes.push([pair.before, pair.after]);
+            self.child(pair.step.clone(), pair.before.map(|at| &old[at]), pair.after.map(|at| &new[at]), shape);
+            self.indexes.pop();
+        }
+        if pairs.iter().any(|pair| pair.moved) {
+            pairs.retain(|pair| pair.before.is_some() && pair.after.is_some());
+            let new_order = pairs.iter().map(|pair| item_name(pair, old)).collect();
+            pairs.sort_by_key(|pair| pair.before);
+            let old_order = pairs.iter().map(|pair| item_name(pair, old)).collect();
+            self.diff.changes.push(Change { reordered: true, ..self.change(Some(old_order), Some(new_order)) });
+        }
+    }
+
+    fn change(&self, before: Option<Value>, after: Option<Value>) -> Change {
+        Change { path: self.path.clone(), before, after, indexes: self.indexes.clone(), ..Change::default() }
     }
 }
 
@@ -84,6 +137,8 @@ fn item_name(pair: &Pair, before: &[Value]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::schema::Schema;
+    use crate::object::ObjectRef;
     use serde_json::json;
 
     fn paths(before: Value, after: Value) -> Vec<String> {
@@ -105,5 +160,25 @@ mod tests {
     fn a_new_order_is_one_change() {
         let found = changes(&json!([{"name": "A"}, {"name": "B"}]), &json!([{"name": "B"}, {"name": "A"}]));
         assert_eq!((found.len(), found[0].reordered, &found[0].after), (1, true, &Some(json!(["B", "A"]))));
+    }
+
+    fn service_paths(before: Value, after: Value) -> Vec<String> {
+        let service = ObjectRef { api_version: "v1".into(), kind: "Service".into(), ..ObjectRef::default() };
+        let shape = Schema::builtin().shape_of(&service).unwrap();
+        let [before, after] = [before, after].map(|ports| json!({"spec": {"ports": ports}}));
+        compare(&before, &after, shape).changes.iter().map(|change| change.path.to_string()).collect()
+    }
+
+    #[test]
+    fn the_schema_names_an_item_whatever_its_neighbours_are_called() {
+        let port = |target| json!({"name": "http", "port": 80, "protocol": "TCP", "targetPort": target});
+        let paths = service_paths(json!([port(1)]), json!([port(2)]));
+        assert_eq!(paths, ["spec.ports[port=80,protocol=TCP].targetPort"]);
+    }
+
+    #[test]
+    fn an_item_whose_key_changes_is_named_by_what_stays() {
+        let port = |number| json!({"name": "http", "port": number, "protocol": "TCP"});
+        assert_eq!(service_paths(json!([port(80)]), json!([port(81)])), ["spec.ports[name=http].port"]);
     }
 }

@@ -4,9 +4,10 @@ use super::{Change, Entry, entries, suppression, with_remarks};
 use crate::model::diff;
 use crate::object::{FieldPath, Step, items, text_of};
 use crate::output::Options;
-use crate::output::hunks::{self, Annotations, Mark, visible};
+use crate::output::hunks::{self, Annotations, Mark};
 use crate::output::text::{GREEN, PLAIN, RED, Screen, YELLOW, style_of};
 use crate::report::plan::Plan;
+use crate::wording::visible;
 use crate::yaml::print;
 use anstyle::Style;
 use serde_json::{Value, json};
@@ -22,7 +23,7 @@ pub fn dyff(plan: &Plan, options: &Options) -> String {
             }
             (Change::ModifySuppressed, _) => writer.block(&[], (YELLOW, entry.change.look().1), Vec::new()),
             (_, [Some(before), Some(after)]) => {
-                diff::changes(&before, &after).iter().for_each(|change| writer.change(change))
+                diff::changes(&before, &after).iter().for_each(|change| writer.change(change));
             }
             (_, [before, after]) => writer.whole(&[], "document", before.as_deref(), after.as_deref()),
         }

@@ -8,10 +8,12 @@ pub use dyff::dyff;
 pub use records::{check_template, json, template};
 pub use structured::structured;
 
-use super::hunks::{Mark, line_diff, visible};
+use super::hunks::{Mark, line_diff};
 use super::text::{self, GREEN, MAGENTA, PLAIN, RED, Screen, YELLOW};
 use super::{Context, Options};
-use crate::report::plan::{Action, ObjectReport, Plan, Report};
+use crate::model::operation::{Action, Operation};
+use crate::report::plan::{ObjectReport, Plan, Report};
+use crate::wording::visible;
 use crate::yaml::print;
 use anstyle::{AnsiColor, Style};
 
@@ -115,6 +117,23 @@ fn entries<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
         all.append(&mut entries);
     }
     all
+}
+
+/// For the formats that programs read, a drift check's findings are the changes that would undo them.
+fn records<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
+    let mut records = entries(plan, options);
+    for report in plan.releases.iter().filter(|report| report.operation == Operation::Drift) {
+        for object in &report.objects {
+            let change = match object.drift.first() {
+                None => continue,
+                Some(drift) if !drift.path.is_root() => Change::Modify,
+                Some(drift) if drift.half_applied => Change::Remove,
+                Some(_) => Change::Add,
+            };
+            records.push(Entry { change, report, object });
+        }
+    }
+    records
 }
 
 pub fn diff(plan: &Plan, options: &Options) -> String {

@@ -1,9 +1,9 @@
 //! The formats `json` and `template`: one record for each changed object.
 
-use super::{Entry, entries};
-use crate::output::hunks::visible;
+use super::{Entry, records};
 use crate::output::{Error, Options};
 use crate::report::plan::Plan;
+use crate::wording::visible;
 use crate::yaml::print::quoted;
 use gotmpl::{Template, Value, tmap};
 
@@ -14,7 +14,7 @@ pub fn json(plan: &Plan, options: &Options) -> String {
             "{{\n  \"api\": {api},\n  \"kind\": {kind},\n  \"namespace\": {namespace},\n  \"name\": {name},\n  \"change\": {change}\n}}"
         )
     };
-    format!("[{}]\n", entries(plan, options).iter().map(record).collect::<Vec<_>>().join(","))
+    format!("[{}]\n", records(plan, options).iter().map(record).collect::<Vec<_>>().join(","))
 }
 
 pub fn template(plan: &Plan, options: &Options) -> Result<String, Error> {
@@ -23,8 +23,8 @@ pub fn template(plan: &Plan, options: &Options) -> Result<String, Error> {
         let [api, kind, namespace, name, change] = fields(entry).map(|text| visible(text).into_owned());
         tmap! { "API" => api, "Kind" => kind, "Namespace" => namespace, "Name" => name, "Change" => change }
     };
-    let records = Value::List(entries(plan, options).iter().map(record).collect());
-    Ok(parse(source)?.execute_to_string(&records).map_err(failure)? + "\n")
+    let list = Value::List(records(plan, options).iter().map(record).collect());
+    Ok(parse(source)?.execute_to_string(&list).map_err(failure)? + "\n")
 }
 
 pub fn check_template(source: &str) -> Result<(), Error> {

@@ -1,7 +1,9 @@
 //! The format `structured`: changed fields, with lists compared by index.
 
-use super::{Change, Entry, entries};
-use crate::object::{items, members};
+use super::{Change, Entry, records};
+use crate::engine::drift::Drift;
+use crate::model::operation::Operation;
+use crate::object::{FieldPath, items, members};
 use crate::output::{Error, Options, inert_json};
 use crate::report::plan::Plan;
 use serde::Serialize;
@@ -48,7 +50,7 @@ struct FieldChange {
 }
 
 pub fn structured(plan: &Plan, options: &Options) -> Result<String, Error> {
-    let records: Vec<_> = entries(plan, options).iter().map(|entry| record(entry, options)).collect();
+    let records: Vec<_> = records(plan, options).iter().map(|entry| record(entry, options)).collect();
     Ok(inert_json(serde_json::to_string_pretty(&records)?) + "\n")
 }
 
@@ -62,6 +64,9 @@ fn record(entry: &Entry, options: &Options) -> Record {
     let mut changes = Vec::new();
     if let ([Some(before), Some(after)], false) = (options.sides(entry.object), changes_suppressed) {
         collect("", "", &before, &after, &mut changes);
+    }
+    if entry.report.operation == Operation::Drift && !changes_suppressed {
+        changes.extend(entry.object.drift.iter().filter_map(undoing));
     }
     Record {
         api_version: object.api_version.clone(),
@@ -102,17 +107,24 @@ fn collect(path: &str, field: &str, old: &Value, new: &Value, found: &mut Vec<Fi
         _ => {}
     }
     if found.len() == start {
-        let change = match (old, new) {
+        found.push(FieldChange::new(path.to_owned(), field.to_owned(), old.clone(), new.clone()));
+    }
+}
+
+fn undoing(drift: &Drift) -> Option<FieldChange> {
+    let (last, parents) = drift.path.0.split_last()?;
+    let field = drift.path.last_field().map_or_else(|| FieldPath(vec![last.clone()]).to_string(), str::to_owned);
+    let [old, new] = [&drift.live, &drift.chart].map(|side| side.clone().unwrap_or_default());
+    Some(FieldChange::new(FieldPath(parents.to_vec()).to_string(), field, old, new))
+}
+
+impl FieldChange {
+    fn new(path: String, field: String, old_value: Value, new_value: Value) -> Self {
+        let change = match (&old_value, &new_value) {
             (Value::Null, _) => "add",
             (_, Value::Null) => "remove",
             _ => "replace",
         };
-        found.push(FieldChange {
-            path: path.to_owned(),
-            field: field.to_owned(),
-            change,
-            old_value: old.clone(),
-            new_value: new.clone(),
-        });
+        Self { path, field, change, old_value, new_value }
     }
 }

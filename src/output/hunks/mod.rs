@@ -9,9 +9,8 @@ pub use strings::line_diff;
 pub use tree::Annotations;
 
 use super::Options;
-use crate::yaml::print::is_unprintable;
+use crate::wording::visible;
 use serde_json::Value;
-use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,19 +89,6 @@ impl std::fmt::Display for Line {
         write!(f, "{} {}", self.mark.sign(), self.text)?;
         self.comment.iter().try_for_each(|comment| write!(f, "  # {comment}"))
     }
-}
-
-/// Spells out every character that a terminal would act on, or that would start a new line.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    let is_hostile = |c| c != '\t' && is_unprintable(c);
-    if !text.contains(is_hostile) {
-        return Cow::Borrowed(text);
-    }
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_hostile(c) { out.extend(c.escape_default()) } else { out.push(c) }
-    }
-    Cow::Owned(out)
 }
 
 /// The changed lines between two values, with their context and parent keys. An absent side has no lines.

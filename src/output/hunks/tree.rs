@@ -1,11 +1,12 @@
 //! Prints two values side by side as one YAML text, each line marked with the side that it belongs to.
 
 use super::strings::{self, line_diff};
-use super::{Line, Mark, visible};
-use crate::model::diff::align;
+use super::{Line, Mark};
+use crate::model::diff::ListKeys;
 use crate::object::{FieldPath, Map, Step};
 use crate::output::Options;
 use crate::output::wording::scalar;
+use crate::wording::visible;
 use crate::yaml::print;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -13,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 /// A list item's first line is shown with each change within it, so it should tell which item this is.
 const TELLING_KEYS: [&str; 7] = ["name", "metadata", "alert", "record", "title", "host", "resources"];
 
-/// What is known about single fields, by the paths that `diff::changes` gives them.
+/// What is known about single fields, by the paths of the changes.
 #[derive(Default)]
 pub struct Annotations<'a> {
     pub comments: HashMap<&'a FieldPath, String>,
@@ -23,6 +24,7 @@ pub struct Annotations<'a> {
     pub masked: Vec<&'a FieldPath>,
     /// Whoever asked to see a Secret wants its values, and not their size.
     pub keep_base64: bool,
+    pub list_keys: ListKeys,
 }
 
 pub fn lines(before: Option<&Value>, after: Option<&Value>, notes: &Annotations, options: &Options) -> Vec<Line> {
@@ -132,7 +134,7 @@ impl Printer<'_> {
     }
 
     fn lists(&mut self, place: &Place, old: &[Value], new: &[Value]) {
-        let pairs = align(old, new);
+        let pairs = self.notes.list_keys.align(&self.path, old, new);
         let shares_line =
             self.open_both(place, pairs.first().is_some_and(|pair| pair.before.and(pair.after).is_some()));
         for (nth, pair) in pairs.into_iter().enumerate() {

@@ -5,7 +5,7 @@ mod escape;
 
 use super::Options;
 use super::hunks::{Line, Mark};
-use super::outline::{Entry, Finding, Outline, Section, Tone};
+use super::outline::{Entry, FindingGroup, Outline, Section, Tone, WaysOut};
 use super::wording::{count, some_of};
 use crate::report::plan::Plan;
 use budget::{Part, Round};
@@ -27,6 +27,7 @@ pub fn render(plan: &Plan, options: &Options) -> String {
             if section.headline.is_empty() { String::new() } else { format!("<br>{}", prose(&section.headline)) };
         parts.push(vec![(Round::Findings, format!("{heading}**{}**{headline}\n\n", section.totals.closing_line()))]);
         parts.extend(findings(section));
+        parts.extend(section.ways_out.iter().map(ways_out));
     }
     for section in outline.sections.iter().filter(|section| !section.entries.is_empty() || !section.values.is_empty()) {
         let heading = if is_single { "Details".to_owned() } else { format!("Details of {}", prose(&section.name)) };
@@ -85,7 +86,7 @@ fn overview(outline: &Outline) -> Vec<Part> {
 }
 
 fn findings(section: &Section) -> Vec<Part> {
-    let bullet = |finding: &Finding, message: &String| {
+    let bullet = |finding: &FindingGroup, message: &String| {
         format!("- {} **{}:** {}\n", icon(finding.tone), finding.label, prose(&clipped(message)))
     };
     let headlines: String = section
@@ -109,6 +110,17 @@ fn findings(section: &Section) -> Vec<Part> {
         parts.push(part);
     }
     parts
+}
+
+fn ways_out(ways_out: &WaysOut) -> Part {
+    let mut paragraphs = Vec::new();
+    for option in &ways_out.options {
+        paragraphs.push(prose(&option.summary) + "\n");
+        if !option.commands.is_empty() {
+            paragraphs.push(code_block("sh", &(option.commands.join("\n") + "\n")));
+        }
+    }
+    vec![(Round::ImportantExcerpts, details(&html(&ways_out.heading), false, &paragraphs.join("\n")))]
 }
 
 fn clipped(message: &str) -> String {
@@ -150,9 +162,12 @@ fn details(summary: &str, is_open: bool, body: &str) -> String {
 }
 
 fn diff_block(lines: &[Line]) -> String {
-    let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-    let fence = fence(&text, 3);
-    format!("{fence}diff\n{text}{fence}\n")
+    code_block("diff", &lines.iter().map(|line| format!("{line}\n")).collect::<String>())
+}
+
+fn code_block(language: &str, text: &str) -> String {
+    let fence = fence(text, 3);
+    format!("{fence}{language}\n{text}{fence}\n")
 }
 
 fn icon(tone: Tone) -> &'static str {

@@ -1,9 +1,11 @@
 //! Says what drifted, who did it, and what becomes of it.
 
+use crate::engine::drift::{Drift, Fate, is_controller};
+use crate::model::operation::{Action, Operation};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations, Line, Mark};
 use crate::output::wording::{self, age, brief};
-use crate::report::plan::{Action, Drift, Fate, ObjectReport, Operation, Report};
+use crate::report::plan::{ObjectReport, Report};
 
 /// Whether the diff has a line that shows this very field being overwritten.
 pub fn fits_on_a_changed_line(drift: &Drift, object: &ObjectReport) -> bool {
@@ -38,17 +40,18 @@ fn fate(report: &Report, drift: &Drift) -> Option<String> {
         Fate::Reverted => "overwrites it",
         Fate::Kept => "leaves it so",
         Fate::Conflict => "conflicts with it",
+        Fate::Adopted => "adopts it",
     };
     Some(format!("this {} {outcome}", wording::operation(report.operation)))
 }
 
-/// The fate that all of these share, which the heading then gives once.
-fn common_fate(report: &Report, drifts: &[&Drift]) -> Option<String> {
-    let first = fate(report, drifts.first()?);
-    drifts.iter().all(|drift| fate(report, drift) == first).then_some(first)?
+/// The fate that all of an object's drift shares, which the heading then gives once.
+fn common_fate(report: &Report, object: &ObjectReport) -> Option<String> {
+    let first = fate(report, object.drift.first()?);
+    object.drift.iter().all(|drift| fate(report, drift) == first).then_some(first)?
 }
 
-pub fn note(report: &Report, drifts: &[&Drift]) -> Option<String> {
+pub fn note(report: &Report, object: &ObjectReport, drifts: &[&Drift]) -> Option<String> {
     let first = drifts.first()?;
     let state = match (first.path.is_root(), drifts.iter().all(|drift| drift.half_applied)) {
         (true, true) => "created by a failed revision",
@@ -56,12 +59,12 @@ pub fn note(report: &Report, drifts: &[&Drift]) -> Option<String> {
         (false, true) => "half applied by a failed revision",
         (false, false) => "drifted",
     };
-    Some(common_fate(report, drifts).map_or_else(|| state.to_owned(), |fate| format!("{state}; {fate}")))
+    Some(common_fate(report, object).map_or_else(|| state.to_owned(), |fate| format!("{state}; {fate}")))
 }
 
 /// A sentence for each field, followed by a diff where the values are too long for it.
 pub fn lines(report: &Report, object: &ObjectReport, drifts: &[&Drift], options: &Options) -> Vec<Line> {
-    let has_common_fate = common_fate(report, drifts).is_some();
+    let has_common_fate = common_fate(report, object).is_some();
     let mut lines = Vec::new();
     for drift in drifts.iter().filter(|drift| !drift.path.is_root()) {
         let inline = state(drift);
@@ -96,9 +99,12 @@ fn state(drift: &Drift) -> Option<String> {
 }
 
 pub fn restore_hint(report: &Report) -> Option<String> {
-    let mut drifts = report.objects.iter().flat_map(|object| &object.drift);
+    let drifts = report.objects.iter().flat_map(|object| &object.drift);
+    // A controller would only write its value again.
+    let mut drifts = drifts.filter(|drift| !drift.manager.as_deref().is_some_and(is_controller));
     let stays = drifts.any(|drift| drift.fate == Some(Fate::Kept) || report.operation == Operation::Drift);
-    let Report { name, namespace, .. } = report;
+    let name = &report.name;
+    let namespace = report.storage_namespace.as_ref().unwrap_or(&report.namespace);
     stays.then(|| {
         format!("To restore the chart's values: `helm rdiff drift {name} --output patch --namespace {namespace}`")
     })

@@ -2,11 +2,12 @@
 
 use super::fold::Folds;
 use super::{crd, drift};
+use crate::model::operation::{Action, Operation};
 use crate::object::ObjectRef;
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations, Line, Mark};
 use crate::output::wording::{self, count, sentence};
-use crate::report::plan::{Action, Effect, HookReport, ObjectReport, Operation, Report};
+use crate::report::plan::{FindingKind, HookReport, ObjectReport, Report};
 use std::collections::{HashMap, HashSet};
 
 /// An object that is shown whole is cut to `.1` lines if it has more than `.0`.
@@ -52,7 +53,7 @@ impl Sign {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Blocked,
-    Consequence(Effect),
+    Finding(FindingKind),
     Deleted,
     Drifted,
     Updated,
@@ -89,7 +90,7 @@ impl Entry {
         Self {
             sign: Sign::Drift,
             title: sentence(&object.object.to_string()),
-            note: drift::note(report, &drifts).unwrap_or_default(),
+            note: drift::note(report, object, &drifts).unwrap_or_default(),
             lines: drift::lines(report, object, &drifts, options),
             members: Vec::new(),
             has_drift: true,
@@ -101,12 +102,12 @@ impl Entry {
 pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
     let blocked: HashSet<&ObjectRef> = report.blockers.iter().filter_map(|blocker| blocker.object.as_ref()).collect();
     let mut worst = HashMap::new();
-    for (object, kind) in report.consequences.iter().filter_map(|item| Some((item.object.as_ref()?, item.kind))) {
-        worst.entry(object).and_modify(|known: &mut Effect| *known = kind.min(*known)).or_insert(kind);
+    for (object, kind) in report.findings.iter().filter_map(|item| Some((item.object.as_ref()?, item.kind))) {
+        worst.entry(object).and_modify(|known: &mut FindingKind| *known = kind.min(*known)).or_insert(kind);
     }
     let rank = |object: &ObjectReport| match (object.action, worst.get(&object.object)) {
         _ if blocked.contains(&object.object) => Rank::Blocked,
-        (_, Some(effect)) => Rank::Consequence(*effect),
+        (_, Some(kind)) => Rank::Finding(*kind),
         (Action::Delete | Action::Keep, _) => Rank::Deleted,
         _ if !object.drift.is_empty() => Rank::Drifted,
         _ if object.object.is_crd() => Rank::Definition,
@@ -115,12 +116,23 @@ pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
     };
     let objects = report.objects.iter().filter(|object| !folds.covers(object));
     let objects = objects.map(|object| Entry { rank: rank(object), ..of_object(report, object, true, folds, options) });
-    objects.chain(report.hooks.iter().map(|hook| of_hook(report, hook, folds, options))).collect()
+    let hooks = report.hooks.iter().map(|hook| of_hook(report, hook, folds, options));
+    let skipped = report.skipped_crds.iter().map(|crd| of_skipped_crd(report, crd, folds, options));
+    objects.chain(hooks).chain(skipped).collect()
+}
+
+fn of_skipped_crd(report: &Report, crd: &ObjectReport, folds: &Folds, options: &Options) -> Entry {
+    let note = "not applied, as Helm skips crds/: - is the cluster, + is the chart".to_owned();
+    Entry { sign: Sign::Keep, note, rank: Rank::Definition, ..of_object(report, crd, false, folds, options) }
 }
 
 fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &Folds, options: &Options) -> Entry {
-    let mut annotations = Annotations { folded: folds.paths_of(object), ..Annotations::default() };
-    annotations.keep_base64 = object.object.is_secret();
+    let mut annotations = Annotations {
+        folded: folds.paths_of(object),
+        keep_base64: object.object.is_secret(),
+        list_keys: object.list_keys.clone(),
+        ..Annotations::default()
+    };
     for change in &object.changes {
         if change.regenerated {
             let comment = format!("regenerated on every {}", wording::operation(Operation::Upgrade));
@@ -153,7 +165,7 @@ fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &F
         }),
         (object.action == Action::Keep && object.note.is_none())
             .then(|| "leaves the release, stays in the cluster".to_owned()),
-        drift::note(report, &apart),
+        drift::note(report, object, &apart),
         (is_suppressed || lost_its_lines).then(|| "content suppressed".to_owned()),
     ];
     lines.extend(drift::lines(report, object, &apart, options));

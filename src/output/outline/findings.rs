@@ -1,16 +1,16 @@
-//! Errors, blockers, consequences and warnings, grouped so that they fit one screen.
+//! Errors, blockers, findings and warnings, grouped so that they fit one screen.
 
 use crate::output::Options;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::output::wording::{count, sentence, some_of, verb};
-use crate::report::plan::{Effect, Report};
+use crate::report::plan::{Finding, FindingKind, Report};
 
 /// What a terminal of 24 lines leaves for findings.
 const ROWS: usize = 16;
 /// The width of a comment, and of output that goes to no terminal.
 const COLUMNS: usize = 120;
-const LABEL_COLUMNS: usize = 14;
+const LABEL_COLUMNS: usize = 15;
 const NAMES_IN_DIGEST: usize = 160;
 
 /// Worst first.
@@ -24,17 +24,18 @@ pub enum Tone {
 }
 
 /// The messages of one kind.
-pub struct Finding {
+pub struct FindingGroup {
     pub tone: Tone,
     pub label: &'static str,
     pub messages: Vec<String>,
     /// One counted line that stands for the messages, if they take too much room. They are then listed apart.
     pub digest: Option<String>,
+    /// It says what a change means, and not what is wrong.
     pub is_consequence: bool,
     pub is_hook: bool,
 }
 
-impl Finding {
+impl FindingGroup {
     pub fn counted_label(&self) -> String {
         format!("{} ×{}", self.label, self.messages.len())
     }
@@ -51,65 +52,77 @@ impl Finding {
 }
 
 /// How one kind of finding reads. Its digest is a count of `noun` and one of the `verbs`; without verbs, it quotes a message.
-struct Kind {
+struct Look {
     tone: Tone,
     label: &'static str,
     noun: &'static str,
     verbs: [&'static str; 2],
 }
 
-const ERROR: Kind = Kind { tone: Tone::Failure, label: "Error", noun: "error", verbs: ["", ""] };
-const BLOCKER: Kind = Kind { tone: Tone::Failure, label: "Blocker", noun: "problem", verbs: ["", ""] };
-const WARNING: Kind = Kind { tone: Tone::Caution, label: "Warning", noun: "warning", verbs: ["", ""] };
+const ERROR: Look = Look { tone: Tone::Failure, label: "Error", noun: "error", verbs: ["", ""] };
+const BLOCKER: Look = Look { tone: Tone::Failure, label: "Blocker", noun: "problem", verbs: ["", ""] };
+const WARNING: Look = Look { tone: Tone::Caution, label: "Warning", noun: "warning", verbs: ["", ""] };
 
-fn kind_of(effect: Effect) -> Kind {
-    let (tone, label, noun, verbs) = match effect {
-        Effect::DataLoss => (Tone::Danger, "Data loss", "deletion", [" loses data", " lose data"]),
-        Effect::FixOverwritten => (Tone::Danger, "Overwrite", "manual edit", [" is overwritten", " are overwritten"]),
-        Effect::ScaleDown => (Tone::Danger, "Scale-down", "workload", [" loses replicas", " lose replicas"]),
-        Effect::Rotation => (Tone::Danger, "Rotation", "Secret", [" gets new values", " get new values"]),
-        Effect::Undelivered => (Tone::Caution, "No effect", "change", [" does not take effect", " do not take effect"]),
-        Effect::Restart => (Tone::Notice, "Restart", "workload", [" restarts", " restart"]),
-        Effect::Image => (Tone::Notice, "Image", "image", [" changes", " change"]),
-        Effect::RightsWiden => (Tone::Notice, "Rights", "grant", [" widens", " widen"]),
-        Effect::Hook => (Tone::Notice, "Hook", "hook", [" runs", " run"]),
+fn look_of(kind: FindingKind) -> Look {
+    let (tone, label, noun, verbs) = match kind {
+        FindingKind::HalfApplied => (Tone::Danger, "Half done", "effect", ["", ""]),
+        FindingKind::DataLoss => (Tone::Danger, "Data loss", "deletion", [" loses data", " lose data"]),
+        FindingKind::FixOverwritten => {
+            (Tone::Danger, "Overwrite", "manual edit", [" is overwritten", " are overwritten"])
+        }
+        FindingKind::ScaleDown => (Tone::Danger, "Scale-down", "workload", [" loses replicas", " lose replicas"]),
+        FindingKind::Rotation => (Tone::Danger, "Rotation", "Secret", [" gets new values", " get new values"]),
+        FindingKind::Undelivered => {
+            (Tone::Caution, "No effect", "change", [" does not take effect", " do not take effect"])
+        }
+        FindingKind::ServerWarning => (Tone::Caution, "API warning", "warning", ["", ""]),
+        FindingKind::Restart => (Tone::Notice, "Restart", "workload", [" restarts", " restart"]),
+        FindingKind::Image => (Tone::Notice, "Image", "image", [" changes", " change"]),
+        FindingKind::RightsWiden => (Tone::Notice, "Rights", "grant", [" widens", " widen"]),
+        FindingKind::Hook => (Tone::Notice, "Hook", "hook", [" runs", " run"]),
     };
-    Kind { tone, label, noun, verbs }
+    Look { tone, label, noun, verbs }
 }
 
 /// A finding, and the digest that it would get.
-fn group<'a>(kind: &Kind, messages: impl Iterator<Item = &'a String>, mut names: Vec<String>) -> (Finding, String) {
+fn group<'a>(
+    look: &Look,
+    messages: impl Iterator<Item = &'a String>,
+    mut names: Vec<String>,
+) -> (FindingGroup, String) {
     let messages: Vec<String> = messages.map(|message| sentence(message)).collect();
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
-    let mut digest = count(messages.len(), kind.noun) + verb(messages.len(), kind.verbs[0], kind.verbs[1]);
-    if let (["", ""], Some(first)) = (kind.verbs, messages.first()) {
+    let mut digest = count(messages.len(), look.noun) + verb(messages.len(), look.verbs[0], look.verbs[1]);
+    if let (["", ""], Some(first)) = (look.verbs, messages.first()) {
         digest = format!("{digest}, of which the first is: {first}");
     } else if !names.is_empty() {
         digest = format!("{digest}: {}", sentence(&some_of(&names, NAMES_IN_DIGEST)));
     }
-    let Kind { tone, label, .. } = *kind;
-    (Finding { tone, label, messages, digest: None, is_consequence: false, is_hook: false }, digest)
+    let Look { tone, label, .. } = *look;
+    (FindingGroup { tone, label, messages, digest: None, is_consequence: false, is_hook: false }, digest)
 }
 
-pub fn all(report: &Report, options: &Options) -> Vec<Finding> {
+pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
     let mut groups = vec![
         group(&ERROR, report.error.iter(), Vec::new()),
         group(&BLOCKER, report.blockers.iter().map(|blocker| &blocker.message), Vec::new()),
     ];
-    for effect in report.consequences.iter().map(|consequence| consequence.kind).collect::<BTreeSet<_>>() {
-        let alike = || report.consequences.iter().filter(move |consequence| consequence.kind == effect);
-        let objects = alike().filter_map(|item| Some(item.object.as_ref()?.name.clone()));
-        let names = if effect == Effect::Image { new_images(report) } else { objects.collect() };
-        let (finding, digest) = group(&kind_of(effect), alike().map(|item| &item.message), names);
-        groups.push((Finding { is_consequence: true, is_hook: effect == Effect::Hook, ..finding }, digest));
+    for kind in report.findings.iter().map(|finding| finding.kind).collect::<BTreeSet<_>>() {
+        let alike = || report.findings.iter().filter(move |finding| finding.kind == kind);
+        let names = alike().filter_map(short_name).collect();
+        let (mut group, digest) = group(&look_of(kind), alike().map(|finding| &finding.message), names);
+        group.is_consequence = !matches!(kind, FindingKind::HalfApplied | FindingKind::ServerWarning);
+        group.is_hook = kind == FindingKind::Hook;
+        groups.push((group, digest));
     }
     groups.push(group(&WARNING, report.warnings.iter(), Vec::new()));
     groups.retain(|(finding, _)| !finding.messages.is_empty());
 
     let columns = options.width.unwrap_or(COLUMNS);
-    let is_too_long =
-        |groups: &[(Finding, String)]| groups.iter().map(|(finding, _)| finding.rows(columns)).sum::<usize>() > ROWS;
+    let is_too_long = |groups: &[(FindingGroup, String)]| {
+        groups.iter().map(|(finding, _)| finding.rows(columns)).sum::<usize>() > ROWS
+    };
     if is_too_long(&groups) {
         let consequences = groups.iter_mut().filter(|(finding, _)| finding.is_consequence);
         for message in consequences.flat_map(|(finding, _)| &mut finding.messages) {
@@ -120,21 +133,15 @@ pub fn all(report: &Report, options: &Options) -> Vec<Finding> {
         let open = groups.iter_mut().filter(|(finding, _)| finding.digest.is_none() && finding.messages.len() > 1);
         // The milder a finding, the fewer rows it is worth.
         let cost =
-            |finding: &Finding| finding.rows(columns) * (1 + finding.tone as usize + usize::from(finding.is_hook));
+            |finding: &FindingGroup| finding.rows(columns) * (1 + finding.tone as usize + usize::from(finding.is_hook));
         let Some((finding, digest)) = open.max_by_key(|(finding, _)| cost(finding)) else { break };
         finding.digest = Some(digest.clone());
     }
     groups.into_iter().map(|(finding, _)| finding).collect()
 }
 
-/// The last part of each, as `grafana:13.2.0`.
-fn new_images(report: &Report) -> Vec<String> {
-    let changes = report.objects.iter().filter(|entry| !entry.object.is_secret()).flat_map(|entry| &entry.changes);
-    let images = changes.filter(|change| change.path.last_field() == Some("image") && change.before.is_some());
-    images
-        .filter_map(|change| change.after.as_ref()?.as_str()?.split('@').next()?.rsplit('/').next())
-        .map(str::to_owned)
-        .collect()
+fn short_name(finding: &Finding) -> Option<String> {
+    finding.subject.clone().or_else(|| Some(finding.object.as_ref()?.name.clone()))
 }
 
 /// Turns `Deployment prod/web` into `Deployment web`, for the namespace that the report's title gives.

@@ -1,11 +1,13 @@
 //! Finds the changes that many objects share, so that each is shown once.
 
 use super::entry::{Entry, Rank, Sign};
+use crate::model::diff::Change;
+use crate::model::operation::Action;
 use crate::object::{FieldPath, ObjectRef, Step};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations};
 use crate::output::wording::{brief, count, scalar, sentence, verb};
-use crate::report::plan::{Action, Change, ObjectReport, Report};
+use crate::report::plan::{ObjectReport, Report};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -37,7 +39,7 @@ impl<'a> Folds<'a> {
         }
         let blocked = report.blockers.iter().filter_map(|blocker| blocker.object.as_ref());
         let singled_out: HashSet<_> =
-            report.consequences.iter().filter_map(|item| item.object.as_ref()).chain(blocked).collect();
+            report.findings.iter().filter_map(|item| item.object.as_ref()).chain(blocked).collect();
         let objects = report.objects.iter().map(|object| (object, false));
         let hooks = report.hooks.iter().map(|hook| (&hook.manifest, true));
 

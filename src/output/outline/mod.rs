@@ -5,15 +5,18 @@ mod drift;
 mod entry;
 mod findings;
 mod fold;
+mod remedies;
 mod values;
 
 pub use entry::{Entry, Sign};
-pub use findings::{Finding, Tone};
+pub use findings::{FindingGroup, Tone};
+pub use remedies::{WayOut, WaysOut};
 
 use super::Options;
 use super::hunks::Line;
 use super::wording::{self, Totals, count, sentence, verb};
-use crate::report::plan::{Action, Operation, Plan, Report};
+use crate::model::operation::{Action, Operation};
+use crate::report::plan::{Plan, Report};
 
 pub struct Outline {
     /// The releases that there is something to say about, worst first.
@@ -31,7 +34,8 @@ pub struct Section {
     /// The most important first.
     pub entries: Vec<Entry>,
     /// Worst first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FindingGroup>,
+    pub ways_out: Vec<WaysOut>,
     /// Hints, and the limits of the report.
     pub notes: Vec<String>,
     pub totals: Totals,
@@ -78,6 +82,7 @@ impl Section {
         let mut section = Self::bare(report, options);
         section.entries = drifted.map(|object| Entry::of_drift(report, object, options)).collect();
         section.findings.retain(|finding| !finding.is_consequence);
+        section.ways_out = remedies::of_blockers(report);
         section
     }
 
@@ -94,6 +99,7 @@ impl Section {
             values: Vec::new(),
             entries: Vec::new(),
             findings,
+            ways_out: remedies::all(report),
             notes: notes.iter().flatten().map(|note| sentence(note)).collect(),
             totals: Totals::of([report]),
         }
@@ -116,7 +122,7 @@ impl Section {
 
     /// The closing line with the kinds of finding, for a list of releases.
     pub fn summary(&self) -> String {
-        let labels = self.findings.iter().filter(|finding| finding.is_consequence).map(Finding::counted_label);
+        let labels = self.findings.iter().filter(|finding| finding.is_consequence).map(FindingGroup::counted_label);
         match labels.collect::<Vec<_>>().join(", ") {
             labels if labels.is_empty() => self.totals.closing_line(),
             labels => format!("{} {labels}.", self.totals.closing_line()),

@@ -1,9 +1,9 @@
 //! The values that change, one line each.
 
+use crate::model::diff::ValueChange;
 use crate::output::Options;
 use crate::output::hunks::{Line, Mark};
 use crate::output::wording::{brief, count, scalar};
-use crate::report::plan::ValueChange;
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
 use serde_json::Value;
 

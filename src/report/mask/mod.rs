@@ -1,164 +1,154 @@
-//! Hides every secret in a report, once, before anything renders it. What differed still differs afterwards.
+//! Hides every secret in a report. What differed still differs afterwards.
+//!
+//! Each struct is taken apart without `..`, so a new member does not compile until it is dealt with here.
 
+mod decode;
+mod object;
 mod pass;
 
-use super::compare::Facts;
-use crate::model::diff;
-use crate::object::{FieldPath, ObjectRef, Step, map_at, text_of};
-use crate::report::plan::{ObjectReport, Report, Restore};
-use crate::secret::{HIDDEN, Scrubber, replace_spans};
-use crate::secret::{Place, collect_secrets, scalars};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use pass::Pass;
+pub(super) use decode::decode;
+
+use super::plan::{Blocker, Finding, HookReport, Remedy, Report};
+use super::preview::Preview;
+use crate::model::diff::ValueChange;
+use crate::object::{ObjectRef, text_of};
+use crate::secret::{HIDDEN, KnownSecrets, Place, Scrubber, collect_secrets, replace_spans, scalars};
+use object::{ObjectMasker, mask_path};
 use rayon::prelude::*;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 pub(super) struct Masker {
     scrubber: Scrubber,
-    /// What stood in a secret's place in each drifted object, for values that are reported without their surroundings.
+    /// What stood in a secret's place in each drifted object, for values that are reported without
+    /// their surroundings.
     placed: HashMap<ObjectRef, HashSet<String>>,
 }
 
+/// Every form of every object in a preview.
+fn objects(preview: &Preview) -> Vec<(&ObjectRef, &Arc<Value>)> {
+    let rendered = preview.old.all().chain(preview.new.all());
+    let mut all: Vec<_> = rendered.map(|resource| (&resource.object, &resource.body)).collect();
+    if let Some(state) = preview.live() {
+        all.extend(state.cluster.objects.iter().map(|(object, live)| (object, &live.body)));
+    }
+    if let Some(forecast) = preview.forecast() {
+        all.extend(
+            forecast.verdict.outcomes.iter().filter_map(|outcome| Some((&outcome.object, outcome.after.as_ref()?))),
+        );
+    }
+    let mut seen = HashSet::new();
+    all.retain(|(_, body)| seen.insert(Arc::as_ptr(body)));
+    all
+}
+
 impl Masker {
-    pub fn new(facts: &Facts) -> Self {
-        let hooks = facts.old_hooks.iter().chain(&facts.new_hooks).map(|hook| &hook.resource);
-        let rendered =
-            facts.old.iter().chain(&facts.new).chain(hooks).map(|resource| (&resource.object, &resource.body));
-        let live = facts.cluster.objects.iter().map(|(object, live)| (object, &live.body));
-        let predicted = facts.outcomes.iter().filter_map(|outcome| Some((&outcome.object, outcome.after.as_ref()?)));
-        let (mut known, mut placed, mut seen) =
-            (facts.secrets.clone(), HashMap::<_, HashSet<_>>::new(), HashSet::new());
-        for (object, body) in
-            rendered.chain(live).chain(predicted).filter(|(_, body)| seen.insert(std::sync::Arc::as_ptr(body)))
-        {
+    pub fn new(preview: &Preview, mut known: KnownSecrets) -> Self {
+        let mut placed: HashMap<ObjectRef, HashSet<String>> = HashMap::new();
+        for (object, body) in objects(preview) {
             collect_secrets(body, &mut known);
-            if facts.findings.get(object).is_some_and(|findings| !findings.drifted.is_empty()) {
+            let drift = preview.live().and_then(|live| live.drift.get(object));
+            if drift.is_some_and(|drift| !drift.drifted.is_empty()) {
                 let hidden = placed.entry(object.clone()).or_default();
                 scalars(body, Place::Ordinary, "", &mut |scalar, place, _| {
-                    hidden.extend(place.hides(scalar).then(|| text_of(scalar).into_owned()))
+                    if place.hides(scalar) {
+                        hidden.insert(text_of(scalar).into_owned());
+                    }
                 });
             }
         }
         Self { scrubber: known.scrubber(), placed }
     }
 
-    pub fn mask(&self, report: &mut Report) {
-        let hooks = report.hooks.par_iter_mut().map(|hook| &mut hook.manifest);
-        report.objects.par_iter_mut().chain(hooks).for_each(|entry| self.mask_object(entry));
-        let sentences = report
-            .blockers
-            .iter_mut()
-            .map(|blocker| &mut blocker.message)
-            .chain(report.consequences.iter_mut().map(|effect| &mut effect.message));
-        for sentence in sentences.chain(&mut report.warnings).chain(&mut report.unchecked).chain(&mut report.error) {
-            *sentence = replace_spans(sentence, self.scrubber.known_spans(sentence), |_| HIDDEN);
+    pub fn report(&self, mut report: Report) -> Report {
+        let Report {
+            name: _,
+            namespace: _,
+            storage_namespace: _,
+            operation: _,
+            method: _,
+            from: _,
+            to: _,
+            error,
+            worth_running: _,
+            blockers,
+            findings,
+            objects,
+            hooks,
+            skipped_crds,
+            values,
+            warnings,
+            unchecked,
+            ignored: _,
+            cannot_tell: _,
+        } = &mut report;
+        let hooks = hooks.par_iter_mut().map(|HookReport { manifest, events: _, runs: _ }| manifest);
+        objects.par_iter_mut().chain(hooks).chain(skipped_crds).for_each(|entry| {
+            ObjectMasker { scrubber: &self.scrubber, placed: self.placed.get(&entry.object) }.mask(entry);
+        });
+        for Blocker { reason: _, message, object: _, path, remedies } in blockers {
+            self.sentence(message);
+            self.remedies(remedies);
+            if let Some(path) = path {
+                mask_path(path, &self.scrubber);
+            }
         }
-        report.blockers.iter_mut().filter_map(|blocker| blocker.path.as_mut()).for_each(|path| self.mask_path(path));
-        // A value can reach a Secret transformed, or inside a larger file, so no string of them is shown.
-        for value in &mut report.values {
-            let change = &mut value.change;
-            let place =
-                change.path.last_field().map_or(Place::Ordinary, |key| Place::Ordinary.of_member(&Value::Null, key));
-            [&mut change.before, &mut change.after]
-                .into_iter()
-                .flatten()
-                .for_each(|side| self.hide_strings(side, place));
-            self.mask_path(&mut change.path);
+        for Finding { kind: _, message, object: _, subject, remedies } in findings {
+            self.sentence(message);
+            self.remedies(remedies);
+            if let Some(subject) = subject {
+                self.sentence(subject);
+            }
+        }
+        for sentence in warnings.iter_mut().chain(unchecked).chain(error) {
+            self.sentence(sentence);
+        }
+        for value in values {
+            self.value(value);
+        }
+        report
+    }
+
+    fn sentence(&self, sentence: &mut String) {
+        *sentence = replace_spans(sentence, self.scrubber.known_spans(sentence), |_| HIDDEN);
+    }
+
+    fn remedies(&self, remedies: &mut [Remedy]) {
+        for Remedy { summary, commands, flags } in remedies {
+            for text in commands.iter_mut().chain(flags).chain([summary]) {
+                self.sentence(text);
+            }
         }
     }
 
-    fn hide_strings(&self, value: &mut Value, place: Place) {
-        match value {
-            Value::Object(map) => {
-                map.iter_mut().for_each(|(key, member)| self.hide_strings(member, place.of_member(&Value::Null, key)))
-            }
-            Value::Array(list) => list.iter_mut().for_each(|item| self.hide_strings(item, place)),
-            // Six digits may be a PIN as well as a size.
-            _ if value.is_string() || place.hides(value) || (value.is_number() && value.to_string().len() >= 6) => {
-                *value = HIDDEN.into()
-            }
-            _ => {}
+    /// A value can reach a Secret transformed, or inside a larger file, so no string of them is shown.
+    fn value(&self, ValueChange { change, origin: _ }: &mut ValueChange) {
+        let place =
+            change.path.last_field().map_or(Place::Ordinary, |key| Place::Ordinary.of_member(&Value::Null, key));
+        for side in change.before.iter_mut().chain(&mut change.after) {
+            hide_strings(side, place);
         }
-    }
-
-    fn mask_path(&self, path: &mut FieldPath) {
-        let scrub = |text: &mut String| *text = self.scrubber.scrub(text);
-        for step in &mut path.0 {
-            match step {
-                Step::Field(text) | Step::Member(text) => scrub(text),
-                Step::Key(keys) => keys.iter_mut().for_each(|(_, text)| scrub(text)),
-                Step::Index(_) => {}
-            }
-        }
-    }
-
-    fn mask_object(&self, entry: &mut ObjectReport) {
-        let mut pass = Pass { scrubber: &self.scrubber, touched: false };
-        pass.pair(entry.before.as_mut(), entry.after.as_mut(), Place::Ordinary);
-        if let (true, false, Some(before), Some(after)) =
-            (pass.touched, entry.changes.is_empty(), &entry.before, &entry.after)
-        {
-            let regenerated: HashSet<_> =
-                entry.changes.iter().filter(|change| change.regenerated).map(|change| change.path.clone()).collect();
-            entry.changes = diff::changes(before, after);
-            entry.changes.iter_mut().for_each(|change| change.regenerated = regenerated.contains(&change.path));
-        }
-
-        let mut pass = Pass { scrubber: &self.scrubber, touched: false };
-        let placed = self.placed.get(&entry.object);
-        for drift in &mut entry.drift {
-            let root = serde_json::json!({"kind": entry.object.kind});
-            let fields =
-                drift.path.0.iter().filter_map(|step| if let Step::Field(name) = step { Some(name) } else { None });
-            let place = fields.enumerate().fold(Place::Ordinary, |place, (depth, key)| {
-                place.of_member(if depth == 0 { &root } else { &Value::Null }, key)
-            });
-            for side in [&mut drift.chart, &mut drift.live].into_iter().flatten() {
-                let was_placed = placed.is_some_and(|placed| placed.contains(&*text_of(side)));
-                pass.pair(Some(side), None, if was_placed { Place::Sealed } else { place });
-            }
-            self.mask_path(&mut drift.path);
-        }
-        let holds_secret = |value: &Value| {
-            let (mut pass, mut is_placed) = (Pass { scrubber: &self.scrubber, touched: false }, false);
-            pass.pair(Some(&mut value.clone()), None, Place::Ordinary);
-            scalars(value, Place::Ordinary, "", &mut |scalar, _, _| {
-                is_placed |= placed.is_some_and(|placed| placed.contains(&*text_of(scalar)))
-            });
-            pass.touched || is_placed
-        };
-        let withheld = match &entry.restore {
-            Some(Restore::Patch(value) | Restore::Create(value)) => {
-                entry.object.is_secret() || pass.touched || holds_secret(value)
-            }
-            Some(Restore::Reapply { patch, object }) => {
-                entry.object.is_secret() || pass.touched || holds_secret(patch) || holds_secret(object)
-            }
-            _ => false,
-        };
-        if withheld {
-            entry.restore = Some(Restore::Withheld);
-        }
+        mask_path(&mut change.path, &self.scrubber);
     }
 }
 
-/// Shows each Secret's values as text, under `stringData`.
-pub(super) fn decode(report: &mut Report) {
-    let hooks = report.hooks.iter_mut().map(|hook| &mut hook.manifest);
-    for entry in report.objects.iter_mut().chain(hooks).filter(|entry| entry.object.is_secret()) {
-        for secret in [&mut entry.before, &mut entry.after].into_iter().flatten().filter_map(Value::as_object_mut) {
-            for (key, encoded) in
-                secret.remove("data").and_then(|mut data| data.as_object_mut().map(std::mem::take)).unwrap_or_default()
-            {
-                match BASE64_STANDARD.decode(&*text_of(&encoded)).ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
-                    Some(text) => map_at(secret, "stringData").insert(key, text.into()),
-                    None => map_at(secret, "data").insert(key, encoded),
-                };
+fn hide_strings(value: &mut Value, place: Place) {
+    match value {
+        Value::Object(map) => {
+            for (key, member) in map {
+                hide_strings(member, place.of_member(&Value::Null, key));
             }
         }
-        if let (Some(before), Some(after)) = (&entry.before, &entry.after) {
-            entry.changes = diff::changes(before, after);
+        Value::Array(list) => {
+            for item in list {
+                hide_strings(item, place);
+            }
         }
+        // Six digits may be a PIN as well as a size.
+        _ if value.is_string() || place.hides(value) || (value.is_number() && value.to_string().len() >= 6) => {
+            *value = HIDDEN.into();
+        }
+        _ => {}
     }
 }

@@ -1,18 +1,24 @@
 //! Masks the two sides of an object together, so that a change stays a change and nothing else becomes one.
 
-use crate::model::diff::align;
-use crate::object::{Map, members, text_of};
+use crate::model::diff::ListKeys;
+use crate::object::{FieldPath, Map, Step, members, text_of};
 use crate::secret::Place;
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Scrubber, replace_spans};
 use serde_json::Value;
 
 /// One walk over the two sides of an object.
 pub struct Pass<'a> {
-    pub scrubber: &'a Scrubber,
+    scrubber: &'a Scrubber,
+    list_keys: &'a ListKeys,
+    path: FieldPath,
     pub touched: bool,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    pub fn new(scrubber: &'a Scrubber, list_keys: &'a ListKeys) -> Self {
+        Self { scrubber, list_keys, path: FieldPath::default(), touched: false }
+    }
+
     pub fn pair(&mut self, before: Option<&mut Value>, after: Option<&mut Value>, place: Place) {
         self.placed_pair((before, place), (after, place));
     }
@@ -54,34 +60,21 @@ impl Pass<'_> {
                 side.next_if(|((other, _), _)| *other == key)
                     .map_or((None, Place::Ordinary), |((_, value), place)| (Some(value), place))
             });
+            self.path.0.push(Step::field(key));
             self.placed_pair(old_side, new_side);
-        }
-        if place != Place::Schema {
-            [before, after].into_iter().for_each(|map| self.keys(map));
-        }
-    }
-
-    fn keys(&mut self, map: &mut Map) {
-        let secret_keys: Vec<String> =
-            map.keys().filter(|key| !self.scrubber.known_spans(key).is_empty()).cloned().collect();
-        for key in secret_keys {
-            let masked = std::iter::successors(Some(self.scrubber.scrub(&key)), |taken| Some(format!("{taken}'")))
-                .find(|masked| !map.contains_key(masked));
-            let value = map.remove(&key);
-            map.extend(masked.zip(value));
-            self.touched = true;
+            self.path.0.pop();
         }
     }
 
     fn lists(&mut self, before: &mut [Value], after: &mut [Value], place: Place) {
         let places = |list: &[Value]| (0..list.len()).map(|at| place.of_item(list, at)).collect::<Vec<_>>();
         let (old_places, new_places) = (places(before), places(after));
-        for pair in align(before, after) {
+        for pair in self.list_keys.align(&self.path, before, after) {
             let old = pair.before.map_or((None, Place::Ordinary), |at| (Some(&mut before[at]), old_places[at]));
-            self.placed_pair(
-                old,
-                pair.after.map_or((None, Place::Ordinary), |at| (Some(&mut after[at]), new_places[at])),
-            );
+            let new = pair.after.map_or((None, Place::Ordinary), |at| (Some(&mut after[at]), new_places[at]));
+            self.path.0.push(pair.step);
+            self.placed_pair(old, new);
+            self.path.0.pop();
         }
     }
 
@@ -117,4 +110,27 @@ impl Pass<'_> {
             self.touched = true;
         }
     }
+}
+
+/// Masks the keys that hold a secret, at any depth, and says whether there were any.
+pub fn mask_keys(value: &mut Value, scrubber: &Scrubber) -> bool {
+    let mut touched = false;
+    for item in value.as_array_mut().into_iter().flatten() {
+        touched |= mask_keys(item, scrubber);
+    }
+    let Some(map) = value.as_object_mut() else { return touched };
+    for (_, member) in map.iter_mut().filter(|(key, _)| *key != "openAPIV3Schema") {
+        touched |= mask_keys(member, scrubber);
+    }
+    let secret_keys: Vec<String> = map.keys().filter(|key| !scrubber.known_spans(key).is_empty()).cloned().collect();
+    for key in secret_keys {
+        let mut masked = scrubber.scrub(&key);
+        while map.contains_key(&masked) {
+            masked.push('\'');
+        }
+        let member = map.remove(&key).unwrap_or_default();
+        map.insert(masked, member);
+        touched = true;
+    }
+    touched
 }

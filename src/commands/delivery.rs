@@ -1,0 +1,86 @@
+//! Delivers a plan: to standard output, and to the files that `--report` names.
+
+use super::context::print;
+use crate::cli::{Color, Environment, OutputArgs, ReportFile};
+use crate::io::files;
+use crate::output::{self, Format, Options};
+use crate::report::Masked;
+use crate::report::plan::Plan;
+use anyhow::{Context, Result};
+use std::io::{self, IsTerminal};
+
+pub struct Delivery {
+    format: Format,
+    files: Vec<ReportFile>,
+    color: Color,
+    /// As for a file: no colour and no width.
+    options: Options,
+}
+
+impl Delivery {
+    /// Fails on anything that would otherwise fail only once the work is done.
+    pub fn new(args: &OutputArgs, env: &Environment) -> Result<Self> {
+        let format = args.format(env)?;
+        let uses_template =
+            format == Format::Template || args.report.iter().any(|file| file.format == Format::Template);
+        let options = Options {
+            context: args.context(env)?,
+            full: args.full,
+            color: false,
+            width: None,
+            now: jiff::Timestamp::now(),
+            suppressed_kinds: args.suppressed_kinds(),
+            suppressed_lines: args.suppress_output_line_regex.clone(),
+            strip_trailing_cr: args.strip_trailing_cr == Some(true),
+            template: if uses_template { read_template(env)? } else { None },
+            kube_context: env.get("HELM_KUBECONTEXT").map(str::to_owned),
+        };
+        for file in &args.report {
+            files::check_writable(&file.path).with_context(|| cannot_write(file))?;
+        }
+        Ok(Self { format, files: args.report.clone(), color: args.color(env), options })
+    }
+
+    pub fn deliver(&self, plan: &Masked<Plan>) -> Result<()> {
+        print(&self.render(plan, io::stdout().is_terminal())?)?;
+        files::tell(&self.remarks(plan, io::stderr().is_terminal()));
+        self.write_files(plan)
+    }
+
+    pub fn render(&self, plan: &Masked<Plan>, is_terminal: bool) -> Result<String> {
+        Ok(output::render(plan, self.format, &self.options_for(is_terminal))?)
+    }
+
+    /// What a person must be told although the format has no place for it.
+    pub fn remarks(&self, plan: &Masked<Plan>, is_terminal: bool) -> String {
+        output::remarks(plan, self.format, &self.options_for(is_terminal))
+    }
+
+    pub fn write_files(&self, plan: &Masked<Plan>) -> Result<()> {
+        for file in &self.files {
+            let report = output::render(plan, file.format, &self.options)?;
+            files::write_whole(&file.path, report.as_bytes()).with_context(|| cannot_write(file))?;
+        }
+        Ok(())
+    }
+
+    fn options_for(&self, is_terminal: bool) -> Options {
+        let size = if is_terminal { terminal_size::terminal_size() } else { None };
+        Options {
+            color: self.color == Color::Always || (self.color == Color::Auto && is_terminal),
+            width: size.map(|(width, _)| width.0.into()),
+            ..self.options.clone()
+        }
+    }
+}
+
+fn read_template(env: &Environment) -> Result<Option<String>> {
+    let Some(path) = env.get("HELM_DIFF_TPL") else { return Ok(None) };
+    let template = std::fs::read_to_string(path).with_context(|| format!("cannot read HELM_DIFF_TPL, {path}"))?;
+    output::check_template(&template)?;
+    Ok(Some(template))
+}
+
+fn cannot_write(file: &ReportFile) -> String {
+    format!("cannot write the report {}", file.path.display())
+}

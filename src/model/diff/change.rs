@@ -1,0 +1,63 @@
+//! One field that differs.
+
+use crate::object::{FieldPath, Step};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use std::ops::Not;
+
+/// A side on which the field does not exist is left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: FieldPath,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub before: Option<Value>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub after: Option<Value>,
+    /// The list keeps its items in another order; `before` and `after` then name them in order.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub reordered: bool,
+    /// The chart makes a new value here on every render.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub regenerated: bool,
+    /// For each list on the path, the item's index before and after. A saved plan lacks them.
+    #[serde(skip)]
+    pub indexes: Vec<[Option<usize>; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Change {
+    /// The field's place on one side, with list items by index, so that it holds whatever their names become.
+    pub fn place(&self, side: Side) -> Option<FieldPath> {
+        let mut indexes = self.indexes.iter();
+        let mut place = self.path.clone();
+        for step in place.0.iter_mut().filter(|step| !matches!(step, Step::Field(_))) {
+            *step = Step::Index(indexes.next()?[side as usize]?);
+        }
+        Some(place)
+    }
+
+    /// This change, found within the value at `parent`, as a change of the whole.
+    pub fn under(self, parent: &FieldPath) -> Self {
+        Self { path: FieldPath([parent.0.as_slice(), &self.path.0].concat()), ..self }
+    }
+}
+
+/// One of Helm's values that the upgrade changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ValueChange {
+    #[serde(flatten)]
+    pub change: Change,
+    /// Where the new value comes from, such as `prod.yaml:12` or `chart default`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+}
+
+/// Reads an explicit null as a value, where serde would read it as absence.
+pub fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}

@@ -1,0 +1,65 @@
+//! The ways out of a report's blockers and findings, as steps to paste.
+
+use crate::object::ObjectRef;
+use crate::output::wording::{sentence, some_of};
+use crate::report::plan::{Blocker, Finding, Remedy, Report};
+use crate::wording::visible;
+
+const NAMES_IN_HEADING: usize = 100;
+
+/// The remedies that one or more problems share.
+pub struct WaysOut {
+    pub heading: String,
+    /// The safest first.
+    pub options: Vec<WayOut>,
+}
+
+pub struct WayOut {
+    pub summary: String,
+    pub commands: Vec<String>,
+}
+
+impl WayOut {
+    pub fn list(remedies: &[Remedy]) -> Vec<Self> {
+        remedies.iter().enumerate().map(|(nth, remedy)| way_out(nth, remedy)).collect()
+    }
+}
+
+pub fn all(report: &Report) -> Vec<WaysOut> {
+    grouped(&report.blockers, &report.findings)
+}
+
+pub fn of_blockers(report: &Report) -> Vec<WaysOut> {
+    grouped(&report.blockers, &[])
+}
+
+fn grouped(blockers: &[Blocker], findings: &[Finding]) -> Vec<WaysOut> {
+    let blockers = blockers.iter().map(|blocker| (blocker.object.as_ref(), &blocker.remedies));
+    let findings = findings.iter().map(|finding| (finding.object.as_ref(), &finding.remedies));
+    let mut groups: Vec<(&[Remedy], Vec<String>)> = Vec::new();
+    for (object, remedies) in blockers.chain(findings).filter(|(_, remedies)| !remedies.is_empty()) {
+        let name = object.map_or_else(|| "the release".to_owned(), ObjectRef::to_string);
+        match groups.iter_mut().find(|(known, _)| known == remedies) {
+            Some((_, names)) if names.contains(&name) => {}
+            Some((_, names)) => names.push(name),
+            None => groups.push((remedies, vec![name])),
+        }
+    }
+    let ways_out = |(remedies, names): (&[Remedy], Vec<String>)| WaysOut {
+        heading: sentence(&format!("What to do about {}", some_of(&names, NAMES_IN_HEADING))),
+        options: WayOut::list(remedies),
+    };
+    groups.into_iter().map(ways_out).collect()
+}
+
+fn way_out(nth: usize, remedy: &Remedy) -> WayOut {
+    let mut summary = remedy.summary.clone();
+    if nth > 0 {
+        summary.insert_str(0, "Or: ");
+    }
+    if !remedy.flags.is_empty() {
+        summary += &format!(" Add `{}` to the Helm command.", remedy.flags.join(" "));
+    }
+    let commands = remedy.commands.iter().map(|command| visible(command).into_owned());
+    WayOut { summary: sentence(&summary), commands: commands.collect() }
+}

@@ -1,0 +1,124 @@
+//! Has Helm render as the real upgrade will. Any number of renders may run side by side.
+
+use super::job::Job;
+use super::secrets::{Secrets, Source};
+use crate::io::cluster::Relay;
+use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering};
+use crate::model::release::History;
+use crate::object::items;
+use crate::values::Reuse;
+use anyhow::{Result, anyhow};
+use serde_json::json;
+
+/// Set for the Helm that renders for us, so that our own post-renderer does not report a second time.
+pub const RENDERING_FOR_US: &str = "HELM_RDIFF_RENDERING";
+
+pub fn rendering_for_us(helm: &Helm, namespace: &str) -> Helm {
+    let mut helm = helm.clone();
+    helm.environment.extend([(RENDERING_FOR_US, "true".into()), ("HELM_NAMESPACE", namespace.to_owned())]);
+    helm
+}
+
+pub struct Renderer {
+    helm: Helm,
+    /// Gives every render the same answers to `lookup`. Without it, Helm connects by itself.
+    relay: Option<Relay>,
+    /// A post-renderer or getter must see the release's real storage, or only Helm can read that.
+    needs_real_storage: bool,
+    /// Read through Helm, a record lacks the old chart's defaults, which `--reuse-values` needs.
+    can_use_memory: bool,
+    namespace: String,
+    secrets: Secrets,
+}
+
+/// A Helm that was started before the release's history was known.
+pub struct HeadStart(Rendering);
+
+impl Renderer {
+    /// `request` is typical of those to come.
+    pub async fn open(job: &Job<'_>, request: &RenderRequest) -> Self {
+        let (session, namespace) = (job.session, &job.location.namespace);
+        let runs_plugins = request.options.post_renderer.is_some() || request.values.uses_getter();
+        let needs_real_storage = runs_plugins || session.storage.is_none();
+        // Some sandboxes let nothing listen, not even on loopback.
+        let relay = if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };
+        let helm = match &relay {
+            Some(relay) => job.shared.helm().clone().through(&relay.address, namespace),
+            // Plugins would inherit the token of a logged-in Helm.
+            None if runs_plugins => job.shared.helm().clone(),
+            None => session.logged_in_helm.clone(),
+        };
+        Self {
+            helm,
+            relay,
+            needs_real_storage,
+            can_use_memory: session.storage.is_some() || request.values.reuse != Reuse::ValuesAndDefaults,
+            namespace: namespace.clone(),
+            secrets: job.secrets.clone(),
+        }
+    }
+
+    pub fn head_start(&self, request: &RenderRequest) -> Result<Option<HeadStart>> {
+        if self.needs_real_storage {
+            return Ok(None);
+        }
+        Ok(Some(HeadStart(rendering_for_us(&self.helm, &self.namespace).start_rendering(request)?)))
+    }
+
+    /// `history` is `None` for an install.
+    pub async fn render(
+        &self,
+        request: &RenderRequest,
+        history: Option<&History>,
+        started: Option<HeadStart>,
+    ) -> Result<Rendered> {
+        let namespace =
+            history.map_or(self.namespace.as_str(), |history| history.base().objects_namespace(&self.namespace));
+        let helm = rendering_for_us(&self.helm, namespace);
+        let rendered = match started {
+            Some(HeadStart(rendering)) if namespace == self.namespace => rendering.finish(history).await,
+            _ if self.needs_real_storage => self.on_real_storage(&helm, request, history).await,
+            _ => in_memory(&helm, request, history).await,
+        };
+        let Some(relay) = &self.relay else { return Ok(rendered?) };
+        self.note_looked_up_secrets(relay);
+        // Helm passes over some failed reads, and would render for a cluster that lacks those APIs.
+        if let Some(failure) = relay.failure() {
+            return Err(failure.into());
+        }
+        rendered.map_err(|error| anyhow!(error.to_string().replace(&relay.address, "")))
+    }
+
+    async fn on_real_storage(
+        &self,
+        helm: &Helm,
+        request: &RenderRequest,
+        history: Option<&History>,
+    ) -> Result<Rendered, helm::Error> {
+        let is_next =
+            |rendered: &Rendered| history.is_none_or(|history| rendered.record.revision == history.newest.revision + 1);
+        match helm.render_plainly(request).await {
+            Ok(rendered) if is_next(&rendered) => Ok(rendered),
+            Ok(_) if self.can_use_memory => in_memory(helm, request, history).await,
+            Ok(_) => Err(helm::Error::Unexpected("upgrade")),
+            // A plain dry run stops at the first blocker, and the report is to show them all.
+            Err(error @ helm::Error::Failed { .. }) if self.can_use_memory => {
+                in_memory(helm, request, history).await.map_err(|_| error)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn note_looked_up_secrets(&self, relay: &Relay) {
+        for answer in relay.secrets() {
+            let secrets = items(&answer["items"]).iter().chain([&answer]);
+            for secret in secrets.filter(|secret| secret["type"] != "helm.sh/release.v1") {
+                self.secrets.add(Source::Object(json!({"kind": "Secret", "data": secret["data"]})));
+            }
+        }
+    }
+}
+
+async fn in_memory(helm: &Helm, request: &RenderRequest, history: Option<&History>) -> Result<Rendered, helm::Error> {
+    helm.start_rendering(request)?.finish(history).await
+}

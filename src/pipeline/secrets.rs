@@ -1,0 +1,76 @@
+//! Gathers what may hold secrets as it comes in, so that reports and errors can be masked.
+//!
+//! The doors are `Job::history` and `Job::record`, `OpenValues::open`, `Renderer`, and `Pipeline`
+//! itself for what a spec brings. The objects of a finished preview need no door, as the masking
+//! goes through all of them.
+
+use crate::model::manifest::Manifest;
+use crate::model::release::Record;
+use crate::secret::KnownSecrets;
+use crate::values::Arguments;
+use serde_json::Value;
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[derive(Clone)]
+pub enum Source {
+    Record(Arc<Record>),
+    Arguments(Arc<Arguments>),
+    Manifest(Manifest),
+    /// An object that a template read with `lookup`.
+    Object(Value),
+    Credential(String),
+}
+
+/// Clones share one store. Nothing is searched until a report or an error needs it.
+#[derive(Clone, Default)]
+pub struct Secrets(Arc<Mutex<Vec<Source>>>);
+
+impl Secrets {
+    pub fn add(&self, source: Source) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(source);
+    }
+
+    pub(super) fn add_all_of(&self, other: &Self) {
+        for source in other.sources() {
+            self.add(source);
+        }
+    }
+
+    fn sources(&self) -> Vec<Source> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// For a preview, which holds the manifests itself.
+    pub(super) fn beside_manifests(&self) -> KnownSecrets {
+        let mut known = KnownSecrets::default();
+        for source in self.sources() {
+            match source {
+                Source::Record(record) => known.add_values(&record.config),
+                Source::Arguments(arguments) => arguments.add_secrets(&mut known),
+                Source::Object(object) => known.add_object(&object),
+                Source::Credential(text) => known.add_credential(&text),
+                Source::Manifest(_) => {}
+            }
+        }
+        known
+    }
+
+    /// For an error, which may come before any manifest was parsed.
+    pub fn all(&self) -> KnownSecrets {
+        let mut known = self.beside_manifests();
+        for source in self.sources() {
+            let manifest = match source {
+                Source::Record(record) => {
+                    known.add_values(&record.chart.values);
+                    Manifest::of_record(&record, &Manifest::default()).unwrap_or_default()
+                }
+                Source::Manifest(manifest) => manifest,
+                _ => continue,
+            };
+            for resource in manifest.all() {
+                known.add_object(&resource.body);
+            }
+        }
+        known
+    }
+}

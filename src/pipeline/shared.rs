@@ -1,0 +1,67 @@
+//! What all the releases of a run share. Each part is set up when the first of them needs it.
+
+use super::baseline::Baseline;
+use super::session::{Access, Session};
+use crate::engine::predict::Standing;
+use crate::io::cluster::{self, Connection};
+use crate::io::helm::Helm;
+use anyhow::Result;
+use semver::Version;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use tokio::sync::OnceCell;
+
+pub struct Shared {
+    access: Access,
+    session: OnceCell<Result<Arc<Session>, cluster::Error>>,
+    helm_version: OnceCell<Version>,
+    reads: Mutex<HashMap<Location, Weak<ReleaseReads>>>,
+}
+
+/// A release's name, with its namespaces settled.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub name: String,
+    pub namespace: String,
+    pub storage_namespace: String,
+}
+
+/// What was read of one release. The previews of it that run at the same time share this, and so
+/// see the same cluster.
+#[derive(Default)]
+pub struct ReleaseReads {
+    pub standing: OnceCell<Standing>,
+    pub baseline: OnceCell<Baseline>,
+}
+
+impl Shared {
+    pub fn new(access: Access) -> Self {
+        Self { access, session: OnceCell::new(), helm_version: OnceCell::new(), reads: Mutex::default() }
+    }
+
+    pub fn helm(&self) -> &Helm {
+        &self.access.helm
+    }
+
+    pub async fn helm_version(&self) -> Result<&Version> {
+        Ok(self.helm_version.get_or_try_init(|| self.access.helm.version()).await?)
+    }
+
+    pub async fn session(&self) -> Result<&Arc<Session>> {
+        let opened = self.session.get_or_init(async || Session::open(&self.access).await.map(Arc::new)).await;
+        Ok(opened.as_ref().map_err(Clone::clone)?)
+    }
+
+    /// A kubeconfig is not needed to render offline, but Helm takes the namespace from it if there is one.
+    pub fn offline_namespace(&self) -> String {
+        let connection = Connection::resolve(&self.access.cluster);
+        connection.map_or_else(|_| "default".to_owned(), |connection| connection.namespace().to_owned())
+    }
+
+    pub fn reads_of(&self, location: &Location) -> Arc<ReleaseReads> {
+        let mut all = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        let reads = all.get(location).and_then(Weak::upgrade).unwrap_or_default();
+        all.insert(location.clone(), Arc::downgrade(&reads));
+        reads
+    }
+}

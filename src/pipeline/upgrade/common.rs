@@ -1,0 +1,112 @@
+//! What an upgrade is, wherever its new manifest comes from.
+
+use crate::engine::blocker::Blocker;
+use crate::engine::predict::{Intent, Phase, Standing, history_blocker};
+use crate::model::helm_behaviour::HelmBehaviour;
+use crate::model::manifest::Manifest;
+use crate::model::operation::Operation;
+use crate::model::release::Status;
+use crate::model::resource::Resource;
+use crate::pipeline::baseline::Baseline;
+use crate::pipeline::forecast::{self, Request};
+use crate::pipeline::job::{Job, revision_of};
+use crate::pipeline::spec::{Against, How, IfAbsent};
+use crate::report::Notice;
+use crate::report::plan::Revision;
+use crate::report::preview::{Basis, Heading, UnforecastRun};
+use anyhow::{Result, bail};
+
+#[derive(Clone, Copy)]
+pub struct Upgrade<'a> {
+    pub job: &'a Job<'a>,
+    pub if_absent: IfAbsent,
+    pub how: &'a How,
+}
+
+/// An upgrade whose release and Helm are known.
+pub struct Settled<'a> {
+    pub upgrade: Upgrade<'a>,
+    pub standing: &'a Standing,
+    pub helm: HelmBehaviour,
+    /// `None` if no live object is read.
+    pub baseline: Option<&'a Baseline>,
+}
+
+/// The new side, with its namespaces resolved.
+pub struct Goal {
+    pub manifest: Manifest,
+    /// What an install creates from `crds/`.
+    pub definitions: Vec<Resource>,
+    /// Those that the chart or its record shows.
+    pub blockers: Vec<(Phase, Blocker)>,
+}
+
+impl<'a> Upgrade<'a> {
+    pub async fn standing(self) -> Result<&'a Standing> {
+        let standing = self.job.standing().await?;
+        if standing.history().is_none() && self.if_absent == IfAbsent::Fail {
+            bail!("{}; add --install (or --allow-unreleased) to install it", self.job.absence());
+        }
+        Ok(standing)
+    }
+
+    pub async fn baseline(self) -> Result<Option<&'a Baseline>> {
+        let Some(evidence) = self.how.against.evidence() else { return Ok(None) };
+        Ok(Some(self.job.baseline(self.standing().await?.history(), evidence).await?))
+    }
+}
+
+impl Settled<'_> {
+    pub fn operation(&self) -> Operation {
+        if self.standing.history().is_some() { Operation::Upgrade } else { Operation::Install }
+    }
+
+    /// Holds the goal against the live objects, or else against the stored manifest.
+    pub async fn basis(&self, goal: Goal) -> Result<Basis> {
+        let Upgrade { job, if_absent, how } = self.upgrade;
+        let (operation, history) = (self.operation(), self.standing.history());
+        let of_history = history_blocker(self.standing, if_absent == IfAbsent::Install, &self.helm);
+        let blockers: Vec<_> =
+            of_history.map(|blocker| (Phase::History, blocker)).into_iter().chain(goal.blockers).collect();
+        let (Some(baseline), Some(evidence)) = (self.baseline, how.against.evidence()) else {
+            let blockers = blockers.into_iter().map(|(_, blocker)| blocker).collect();
+            return Ok(Basis::OldManifest(Some(UnforecastRun { operation, flags: how.flags.clone(), blockers })));
+        };
+        let request = Request {
+            intent: Intent::new(operation, job.owner(history), self.helm, how.flags.clone(), history, None),
+            new: goal.manifest,
+            definitions: goal.definitions,
+            record: job.added_record(self.standing.next_revision()),
+            blockers,
+            evidence,
+        };
+        Ok(Basis::Live(forecast::run(baseline, request).await?))
+    }
+
+    /// `chart` is the new chart's name and version.
+    pub fn heading(&self, chart: Option<String>) -> Heading {
+        let (job, history) = (self.upgrade.job, self.standing.history());
+        Heading {
+            owner: job.owner(history),
+            records: job.record_place(),
+            operation: if self.baseline.is_some() { self.operation() } else { Operation::Compare },
+            from: history.map(|history| revision_of(history.base())),
+            to: Some(Revision { revision: Some(self.standing.next_revision()), chart }),
+            is_due: history.is_none_or(|history| history.newest.info.status != Status::Deployed),
+        }
+    }
+
+    pub fn notices(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        if let Some(history) = self.standing.history()
+            && history.newest.info.status == Status::Failed
+        {
+            let start = history.deployed.as_ref().map(|record| record.revision);
+            notices.push(Notice::NewestFailed { revision: history.newest.revision, start });
+        }
+        if let Against::LiveForGate(_) = self.upgrade.how.against {
+            notices.push(Notice::LiveReadForGate);
+        }
+        notices
+    }
+}

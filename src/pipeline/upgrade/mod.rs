@@ -1,0 +1,20 @@
+//! Previews an upgrade, or the install that it turns into.
+
+mod chart;
+mod common;
+mod manifest;
+
+use super::job::Job;
+use super::spec::{How, IfAbsent, NewSide};
+use crate::report::preview::Preview;
+use anyhow::Result;
+use common::Upgrade;
+
+pub async fn preview(job: &Job<'_>, to: &NewSide, if_absent: IfAbsent, how: &How) -> Result<Preview> {
+    job.session.client.start_discovery();
+    let upgrade = Upgrade { job, if_absent, how };
+    match to {
+        NewSide::Chart(spec) => chart::preview(upgrade, spec).await,
+        NewSide::Manifest(new) => manifest::preview(upgrade, new.clone()).await,
+    }
+}

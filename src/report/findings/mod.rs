@@ -1,0 +1,62 @@
+//! Says what the changes mean for the running system, whether they come from a cluster or from two manifests.
+//!
+//! Losses, restarts and widened rights are found among all changes, so that no ignore rule hides
+//! one. The other findings only explain changes, and go with them.
+
+mod changes;
+mod hooks;
+mod images;
+mod loss;
+mod overwrites;
+mod rights;
+
+mod server;
+mod undelivered;
+mod workloads;
+
+pub use changes::Changes;
+
+use super::plan::{Finding, FindingKind};
+use crate::object::ResourceId;
+use std::collections::HashMap;
+
+pub struct Found {
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// A few words for the heading of each workload that restarts.
+    pub notes: HashMap<ResourceId, String>,
+}
+
+pub fn find(changes: &Changes<'_>) -> Found {
+    let rules: [fn(&Changes<'_>) -> Vec<Finding>; 12] = [
+        server::half_applied,
+        loss::find,
+        overwrites::manual_edits,
+        workloads::scale_downs,
+        overwrites::rotations,
+        undelivered::skipped_crds,
+        undelivered::missed_by_patch,
+        undelivered::stale_users,
+        server::warnings,
+        images::find,
+        rights::find,
+        hooks::find,
+    ];
+    let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(changes)).collect();
+    let mut notes = HashMap::new();
+    for diff in changes.diffs {
+        match workloads::restart(diff, changes) {
+            Some(workloads::Restart::Happens { note, causes }) => {
+                findings.push(Finding::about(FindingKind::Restart, diff.object(), format!("{note}: {causes}")));
+                notes.insert(diff.object().id(), note);
+            }
+            Some(workloads::Restart::HeldBack(why)) => {
+                let what = format!("changes, but its pods are not replaced: {why}");
+                findings.push(Finding::about(FindingKind::Undelivered, diff.object(), what));
+            }
+            None => {}
+        }
+    }
+    findings.sort_by_key(|finding| finding.kind);
+    Found { findings, notes }
+}

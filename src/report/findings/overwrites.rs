@@ -1,0 +1,49 @@
+//! Values in the cluster that the operation replaces: edits made by hand, and a Secret's data.
+
+use super::changes::{Changes, NAMES};
+use crate::engine::drift::{Drift, Fate};
+use crate::model::operation::Action;
+use crate::report::plan::{Finding, FindingKind};
+use crate::wording::some_of;
+
+pub fn manual_edits(changes: &Changes<'_>) -> Vec<Finding> {
+    let describe = |drift: &Drift| match &drift.manager {
+        Some(manager) => format!("{} ({manager})", drift.path),
+        None => drift.path.to_string(),
+    };
+    let mut found = Vec::new();
+    for diff in changes.diffs.iter().filter(|diff| diff.shown_action() == Action::Update) {
+        let Some(drifted) = changes.drifted.objects.get(&diff.object().id()) else { continue };
+        let lost = drifted.fields.iter().filter(|drift| drift.fate == Some(Fate::Reverted) && !drift.half_applied);
+        let lost: Vec<String> = lost.map(describe).collect();
+        if !lost.is_empty() {
+            let what = format!("loses what was changed by hand: {}", some_of(lost, NAMES));
+            found.push(Finding::about(FindingKind::FixOverwritten, diff.object(), what));
+        }
+    }
+    found
+}
+
+pub fn rotations(changes: &Changes<'_>) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for diff in changes.diffs.iter().filter(|diff| diff.object().is_secret()) {
+        let mut clauses = Vec::new();
+        for (is_regenerated, how) in [(false, ""), (true, " (regenerated on every upgrade)")] {
+            let replaced = diff.changes.iter().filter(|change| {
+                change.path.is_under(&["data"])
+                    && change.before.is_some()
+                    && change.after.is_some()
+                    && change.regenerated == is_regenerated
+            });
+            let keys: Vec<&str> = replaced.filter_map(|change| change.path.last_field()).collect();
+            if !keys.is_empty() {
+                clauses.push(format!("{}{how}", some_of(keys, NAMES)));
+            }
+        }
+        if !clauses.is_empty() {
+            let what = format!("gets new values for {}", clauses.join("; "));
+            found.push(Finding::about(FindingKind::Rotation, diff.object(), what));
+        }
+    }
+    found
+}

@@ -1,0 +1,180 @@
+//! Masks one object of a report: its two sides, and then each change as it stands in those.
+
+use super::pass::{Pass, mask_keys};
+use crate::engine::drift::{Drift, Restore};
+use crate::model::diff::{Change, ListKeys, Side};
+use crate::object::{FieldPath, ObjectRef, Step, items, text_of};
+use crate::report::plan::ObjectReport;
+use crate::secret::{Place, Scrubber, scalars};
+use serde_json::{Value, json};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+pub struct ObjectMasker<'a> {
+    pub scrubber: &'a Scrubber,
+    /// The texts that stand in a secret's place in some form of this object, if it has drifted.
+    pub placed: Option<&'a HashSet<String>>,
+}
+
+/// One side of an object, before and after masking.
+type Copies<'a> = Option<(&'a Value, &'a Value)>;
+
+impl ObjectMasker<'_> {
+    pub fn mask(&self, entry: &mut ObjectReport) {
+        let ObjectReport {
+            object,
+            action: _,
+            evidence: _,
+            source: _,
+            note: _,
+            adopted_from: _,
+            renamed_from: _,
+            before,
+            after,
+            changes,
+            ignored_changes,
+            list_keys,
+            drift,
+            restore,
+        } = entry;
+        self.mask_sides([before, after], changes.iter_mut().chain(ignored_changes), list_keys);
+        let mut hid_drift = false;
+        for drift in drift {
+            hid_drift |= self.mask_drift(drift, object);
+        }
+        let written = match restore {
+            Some(Restore::Patch(value) | Restore::Create(value)) => vec![&*value],
+            Some(Restore::Reapply { patch, object }) => vec![&*patch, &*object],
+            Some(Restore::Delete | Restore::Withheld) | None => return,
+        };
+        if object.is_secret() || hid_drift || written.into_iter().any(|value| self.holds_secret(value)) {
+            *restore = Some(Restore::Withheld);
+        }
+    }
+
+    fn mask_sides<'c>(
+        &self,
+        sides: [&mut Option<Arc<Value>>; 2],
+        changes: impl Iterator<Item = &'c mut Change>,
+        list_keys: &mut ListKeys,
+    ) {
+        let [mut before, mut after] = sides.each_ref().map(|side| side.as_deref().cloned());
+        let mut pass = Pass::new(self.scrubber, list_keys);
+        pass.pair(before.as_mut(), after.as_mut(), Place::Ordinary);
+        let mut touched = pass.touched;
+        for change in changes {
+            if touched {
+                self.take_masked(
+                    change,
+                    [sides[0].as_deref().zip(before.as_ref()), sides[1].as_deref().zip(after.as_ref())],
+                );
+            }
+            for side in change.before.iter_mut().chain(&mut change.after) {
+                mask_keys(side, self.scrubber);
+            }
+            mask_path(&mut change.path, self.scrubber);
+        }
+        for side in before.iter_mut().chain(&mut after) {
+            touched |= mask_keys(side, self.scrubber);
+        }
+        if touched {
+            (*sides[0], *sides[1]) = (before.map(Arc::new), after.map(Arc::new));
+            for (mut path, keys) in std::mem::take(&mut list_keys.0) {
+                mask_path(&mut path, self.scrubber);
+                list_keys.0.insert(path, keys);
+            }
+        }
+    }
+
+    /// Gives a change the values, and the names of list items, that the masked sides have.
+    fn take_masked(&self, change: &mut Change, sides: [Copies<'_>; 2]) {
+        let places = [Side::Before, Side::After].map(|side| change.place(side));
+        for ((value, place), copies) in [&mut change.before, &mut change.after].into_iter().zip(places).zip(sides) {
+            let (Some(value), Some(place), Some((plain, masked))) = (value, place, copies) else { continue };
+            let Some(field) = place.get(masked) else { continue };
+            if change.reordered {
+                self.mask_item_names(value, items(place.get(plain).unwrap_or(&Value::Null)), items(field));
+            } else {
+                *value = field.clone();
+            }
+            rename_items(&mut change.path, &place, masked);
+        }
+    }
+
+    fn mask_item_names(&self, names: &mut Value, plain: &[Value], masked: &[Value]) {
+        let hidden: Vec<_> = plain.iter().zip(masked).filter(|(plain, masked)| plain != masked).collect();
+        for name in names.as_array_mut().into_iter().flatten() {
+            *name = match hidden.iter().find(|(plain, _)| text_of(plain) == text_of(name)) {
+                Some((_, masked)) => text_of(masked).into(),
+                None => self.scrubber.scrub(&text_of(name)).into(),
+            };
+        }
+    }
+
+    fn is_placed(&self, value: &Value) -> bool {
+        self.placed.is_some_and(|placed| placed.contains(&*text_of(value)))
+    }
+
+    /// Says whether it hid anything.
+    fn mask_drift(&self, drift: &mut Drift, object: &ObjectRef) -> bool {
+        let Drift { path, chart, live, manager: _, time: _, half_applied: _, fate: _ } = drift;
+        let (mut place, mut parent) = (Place::Ordinary, json!({"kind": object.kind}));
+        for step in &path.0 {
+            if let Step::Field(key) = step {
+                place = place.of_member(&parent.take(), key);
+            }
+        }
+        mask_path(path, self.scrubber);
+        let mut touched = false;
+        for side in chart.iter_mut().chain(live) {
+            let place = if self.is_placed(side) { Place::Sealed } else { place };
+            touched |= self.mask_alone(side, place);
+        }
+        touched
+    }
+
+    fn mask_alone(&self, value: &mut Value, place: Place) -> bool {
+        let no_keys = ListKeys::default();
+        let mut pass = Pass::new(self.scrubber, &no_keys);
+        pass.pair(Some(value), None, place);
+        mask_keys(value, self.scrubber) || pass.touched
+    }
+
+    fn holds_secret(&self, value: &Value) -> bool {
+        let mut is_placed = false;
+        scalars(value, Place::Ordinary, "", &mut |scalar, _, _| is_placed |= self.is_placed(scalar));
+        is_placed || self.mask_alone(&mut value.clone(), Place::Ordinary)
+    }
+}
+
+/// `place` is the same path with its list items by index.
+fn rename_items(path: &mut FieldPath, place: &FieldPath, masked: &Value) {
+    let mut value = masked;
+    for (step, by_index) in path.0.iter_mut().zip(&place.0) {
+        let Some(inner) = by_index.get(value) else { return };
+        value = inner;
+        match step {
+            Step::Member(text) => *text = text_of(value).into_owned(),
+            Step::Key(keys) => {
+                for (field, text) in keys {
+                    *text = text_of(&value[field.as_str()]).into_owned();
+                }
+            }
+            Step::Field(_) | Step::Index(_) => {}
+        }
+    }
+}
+
+pub fn mask_path(path: &mut FieldPath, scrubber: &Scrubber) {
+    for step in &mut path.0 {
+        match step {
+            Step::Field(text) | Step::Member(text) => *text = scrubber.scrub(text),
+            Step::Key(keys) => {
+                for (_, text) in keys {
+                    *text = scrubber.scrub(text);
+                }
+            }
+            Step::Index(_) => {}
+        }
+    }
+}

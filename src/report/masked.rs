@@ -1,0 +1,64 @@
+//! The only way from a preview to something that may be shown.
+
+use super::build;
+use super::mask::{self, Masker};
+use super::options::{ReportOptions, SecretPolicy};
+use super::plan::{Plan, Report};
+use super::preview::Preview;
+use crate::secret::KnownSecrets;
+use std::ops::Deref;
+
+/// A report, a plan or a message in which no secret is left, unless the user asked to see them.
+///
+/// The formats accept nothing else, and only this file can make one.
+#[derive(Clone, Debug)]
+pub struct Masked<T>(T);
+
+impl<T> Deref for Masked<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl Masked<Report> {
+    /// `known` has the secrets that came in beside the preview's own objects.
+    pub fn of_preview(preview: &Preview, known: KnownSecrets, options: &ReportOptions) -> Self {
+        let report = build::report(preview, options);
+        Self(match options.secrets {
+            SecretPolicy::Masked => Masker::new(preview, known).report(report),
+            SecretPolicy::Shown => report,
+            SecretPolicy::Decoded => mask::decode(report),
+        })
+    }
+
+    /// The report of a release that could not be previewed. `heading` only names it.
+    pub fn of_failure(heading: &Report, error: Masked<String>) -> Self {
+        let (name, namespace) = (heading.name.clone(), heading.namespace.clone());
+        Self(Report { name, namespace, operation: heading.operation, error: Some(error.0), ..Report::default() })
+    }
+}
+
+impl Masked<String> {
+    pub fn of_message(message: &str, known: &KnownSecrets, policy: SecretPolicy) -> Self {
+        Self(if policy == SecretPolicy::Masked { known.scrubber().scrub_message(message) } else { message.to_owned() })
+    }
+}
+
+impl Masked<Plan> {
+    /// A saved plan was masked when it was written, as far as its writer wanted.
+    pub fn of_saved(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(Self)
+    }
+
+    pub fn into_reports(self) -> impl Iterator<Item = Masked<Report>> {
+        self.0.releases.into_iter().map(Masked)
+    }
+}
+
+impl FromIterator<Masked<Report>> for Masked<Plan> {
+    fn from_iter<I: IntoIterator<Item = Masked<Report>>>(reports: I) -> Self {
+        Self(Plan::of(reports.into_iter().map(|report| report.0).collect()))
+    }
+}

@@ -1,0 +1,140 @@
+//! Everything found out about one release: complete, unmasked, and never changed afterwards.
+//!
+//! None of these has a `Default`, so whoever makes one must say what each part is.
+
+use super::notice::Notice;
+use super::plan::Revision;
+use crate::engine::blocker::Blocker;
+use crate::engine::drift::ReleaseDrift;
+use crate::engine::predict::Intent;
+use crate::engine::verdict::{Outcome, Surroundings, Verdict};
+use crate::model::diff::ValueChange;
+use crate::model::live::{Snapshot, builtin_shape};
+use crate::model::manifest::Manifest;
+use crate::model::operation::{ApplyFlags, Method, Operation};
+use crate::model::ownership::Owner;
+use crate::model::schema::Shape;
+use crate::object::ObjectRef;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub struct Preview {
+    pub heading: Heading,
+    pub old: Manifest,
+    pub new: Manifest,
+    pub basis: Basis,
+    /// `None` unless the new side is a chart that was rendered for a release in a cluster.
+    pub chart: Option<ChartFacts>,
+    pub notices: Vec<Notice>,
+}
+
+pub struct Heading {
+    pub owner: Owner,
+    /// `None` where no record was read, and for a storage driver outside the cluster.
+    pub records: Option<RecordPlace>,
+    pub operation: Operation,
+    pub from: Option<Revision>,
+    pub to: Option<Revision>,
+    /// The release's state makes the operation worth running, whatever changes.
+    pub is_due: bool,
+}
+
+#[derive(Clone)]
+pub struct RecordPlace {
+    pub namespace: String,
+    /// `Secret` or `ConfigMap`.
+    pub kind: &'static str,
+}
+
+/// What the new manifest is held against.
+pub enum Basis {
+    /// Nothing: there was no cluster to ask for the old side.
+    Nothing,
+    /// The old manifest, as if the cluster matched it.
+    OldManifest(Option<UnforecastRun>),
+    Live(LiveState),
+}
+
+/// A Helm command that is previewed without its live objects.
+pub struct UnforecastRun {
+    pub operation: Operation,
+    pub flags: ApplyFlags,
+    /// Those that the release's history and record show.
+    pub blockers: Vec<Blocker>,
+}
+
+pub struct LiveState {
+    pub cluster: Arc<Snapshot>,
+    pub drift: Arc<ReleaseDrift>,
+    /// How the deployed revision was written.
+    pub deployed_by: Option<Method>,
+    /// Objects of the release whose API version the cluster no longer serves.
+    pub out_of_reach: Vec<ObjectRef>,
+    /// `None` for a drift check, which runs nothing.
+    pub forecast: Option<Box<Forecast>>,
+}
+
+pub struct Forecast {
+    pub intent: Intent,
+    pub verdict: Verdict,
+    pub surroundings: Surroundings,
+    /// How many objects go with each CRD that is deleted, where they could be counted.
+    pub instances: HashMap<ObjectRef, usize>,
+}
+
+pub struct ChartFacts {
+    /// The chart's folder, if the user named one.
+    pub folder: Option<String>,
+    pub values: Vec<ValueChange>,
+    /// Another render of the same input, made where a change looks generated.
+    pub second_render: Option<Manifest>,
+    pub skipped_crds: SkippedCrds,
+}
+
+/// The CRDs of `crds/` that an upgrade leaves behind.
+pub struct SkippedCrds {
+    /// Each as the cluster has it and as the chart does.
+    pub differing: Vec<Outcome>,
+    /// The names of CRDs, and of files, that could not be read.
+    pub unreadable: Vec<String>,
+    pub source: DefinitionSource,
+}
+
+/// Where kubectl can get a chart's CRDs from.
+pub enum DefinitionSource {
+    Files(Vec<String>),
+    /// The arguments for `helm show crds`.
+    Chart(Vec<String>),
+}
+
+impl Preview {
+    pub fn live(&self) -> Option<&LiveState> {
+        match &self.basis {
+            Basis::Live(live) => Some(live),
+            Basis::Nothing | Basis::OldManifest(_) => None,
+        }
+    }
+
+    pub fn forecast(&self) -> Option<&Forecast> {
+        self.live()?.forecast.as_deref()
+    }
+
+    /// The Helm command that is previewed, if it is one.
+    pub fn command(&self) -> Option<(Operation, &ApplyFlags)> {
+        match &self.basis {
+            Basis::OldManifest(Some(run)) => Some((run.operation, &run.flags)),
+            _ => self.forecast().map(|forecast| (forecast.intent.operation, &forecast.intent.flags)),
+        }
+    }
+
+    pub fn blockers(&self) -> &[Blocker] {
+        match &self.basis {
+            Basis::OldManifest(Some(run)) => &run.blockers,
+            _ => self.forecast().map_or(&[], |forecast| &forecast.verdict.blockers),
+        }
+    }
+
+    pub fn shape(&self, object: &ObjectRef) -> Shape<'_> {
+        self.live().map_or_else(|| builtin_shape(object), |live| live.cluster.shape(object))
+    }
+}
