@@ -1,5 +1,6 @@
 //! Properties of the pure core, and the direction of the crate's imports.
 
+mod drift;
 mod layers;
 mod merging;
 mod ownership;
