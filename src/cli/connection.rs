@@ -91,10 +91,15 @@ impl ConnectionArgs {
             ("HELM_REPOSITORY_CONFIG", self.repository_config.clone()),
             ("HELM_CONTENT_CACHE", self.content_cache.clone()),
         ];
-        variables
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?)))
-            .collect()
+        let mut given = Vec::new();
+        for (name, value) in variables {
+            if let Some(value) = value
+                && !value.is_empty()
+            {
+                given.push((name, value));
+            }
+        }
+        given
     }
 }
 
@@ -154,7 +159,7 @@ impl Environment {
             insecure: self.flag("HELM_KUBEINSECURE_SKIP_TLS_VERIFY").unwrap_or(false),
             qps: qps.filter(|qps| *qps > 0.0),
             burst: burst.map_or(HELM_DEFAULT_BURST, NonZeroUsize::get),
-            patience: self.timeout(),
+            timeout: self.timeout(),
             proxies: cluster::ProxyVariables {
                 https_proxy: proxy("HTTPS_PROXY"),
                 http_proxy: proxy("HTTP_PROXY"),

@@ -36,7 +36,7 @@ pub struct HeadStart(Rendering);
 
 impl Renderer {
     /// `request` is typical of those to come.
-    pub async fn open(job: &Job<'_>, request: &RenderRequest) -> Self {
+    pub async fn open(job: &Job<'_>, request: &RenderRequest) -> Result<Self> {
         let (session, namespace) = (job.session, &job.location.namespace);
         let runs_plugins = request.options.post_renderer.is_some() || request.values.uses_getter();
         let needs_real_storage = runs_plugins || session.storage.is_none();
@@ -46,16 +46,16 @@ impl Renderer {
             Some(relay) => job.shared.helm().clone().through(&relay.address, namespace),
             // Plugins would inherit the token of a logged-in Helm.
             None if runs_plugins => job.shared.helm().clone(),
-            None => session.logged_in_helm.clone(),
+            None => session.logged_in_helm().await?,
         };
-        Self {
+        Ok(Self {
             helm,
             relay,
             needs_real_storage,
             can_use_memory: session.storage.is_some() || request.values.reuse != Reuse::ValuesAndDefaults,
             namespace: namespace.clone(),
             secrets: job.secrets.clone(),
-        }
+        })
     }
 
     pub fn head_start(&self, request: &RenderRequest) -> Result<Option<HeadStart>> {

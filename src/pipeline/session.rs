@@ -20,24 +20,32 @@ pub struct Session {
     /// That of the kubeconfig's context.
     pub default_namespace: String,
     pub storage: Option<Storage>,
-    /// A Helm that need not run the credential plugin again.
-    pub logged_in_helm: Helm,
+    helm: Helm,
 }
 
 impl Session {
     /// Sends no request yet.
     pub async fn open(access: &Access) -> Result<Self, cluster::Error> {
-        let mut connection = Connection::resolve(&access.cluster)?;
-        let token = connection.run_credential_plugin(access.cluster.patience).await?;
+        let connection = Connection::resolve(&access.cluster)?;
         let client = Client::new(&connection, &access.cluster)?;
-        let mut logged_in_helm = access.helm.clone();
-        logged_in_helm.environment.extend(token.map(|token| ("HELM_KUBETOKEN", token)));
+        // A login may prompt, so it comes before anything else is started.
+        client.log_in().await?;
         Ok(Self {
             storage: access.driver.map(|driver| Storage { client: client.clone(), driver }),
             default_namespace: connection.namespace().to_owned(),
             client,
-            logged_in_helm,
+            helm: access.helm.clone(),
         })
+    }
+
+    /// A Helm that need not run the credential plugin again. Its token is fresh now, so keep it no
+    /// longer than one release takes.
+    pub async fn logged_in_helm(&self) -> Result<Helm, cluster::Error> {
+        let mut helm = self.helm.clone();
+        if let Some(token) = self.client.log_in().await? {
+            helm.environment.push(("HELM_KUBETOKEN", token));
+        }
+        Ok(helm)
     }
 
     /// `None` if there is no such release. `listed` saves a request where a list has named its revisions.
@@ -46,7 +54,7 @@ impl Session {
         Ok(match (&self.storage, listed) {
             (Some(storage), Some(revisions)) => Some(storage.history_of(revisions).await?),
             (Some(storage), None) => storage.history(namespace, name).await?,
-            (None, _) => self.logged_in_helm.history(namespace, name).await?,
+            (None, _) => self.logged_in_helm().await?.history(namespace, name).await?,
         })
     }
 
@@ -54,7 +62,7 @@ impl Session {
         check_name(name)?;
         Ok(match &self.storage {
             Some(storage) => storage.record(namespace, name, revision).await?,
-            None => self.logged_in_helm.record(namespace, name, revision).await?,
+            None => self.logged_in_helm().await?.record(namespace, name, revision).await?,
         })
     }
 

@@ -57,7 +57,7 @@ fn client_of(user: &User) -> Client {
     let settings = cluster::Settings {
         kubeconfigs: vec![user.kubeconfig.clone()],
         burst: 100,
-        patience: Duration::from_secs(45),
+        timeout: Duration::from_secs(45),
         ..cluster::Settings::default()
     };
     Client::new(&Connection::resolve(&settings).unwrap(), &settings).unwrap()

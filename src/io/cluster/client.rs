@@ -40,6 +40,13 @@ impl Client {
         })))
     }
 
+    /// Logs in, unless the last login still holds.
+    ///
+    /// Gives the credential plugin's token, if there is one, so that Helm need not run it again.
+    pub async fn log_in(&self) -> Result<Option<String>, Error> {
+        Ok(self.0.sender.login().await?.plugin_token.clone())
+    }
+
     /// The answer is the object that the server would store, or its `Status`.
     pub async fn dry_run(&self, write: DryRun) -> Result<Response, Error> {
         let what = format!("the dry run of {}", write.path);

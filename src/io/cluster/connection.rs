@@ -13,7 +13,6 @@ use hyper_util::client::proxy::matcher::Intercept;
 use kube::config::{AuthInfo, Cluster, Config, Kubeconfig};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 /// A cluster, a user and a namespace.
 pub struct Connection {
@@ -62,18 +61,13 @@ impl Connection {
         }
         Ok(Self {
             proxy: proxy::choose(&server, cluster.proxy_url.as_deref(), &settings.proxies)?,
-            credentials: Arc::new(Credentials::new(user, &cluster, settings.patience)),
+            credentials: Arc::new(Credentials::new(user, &cluster, settings.timeout)),
             namespace: namespace.or_else(|| namespace_of(pod?)).unwrap_or_else(|| "default".into()),
             server,
             cluster,
             impersonation,
             contexts,
         })
-    }
-
-    /// Logs in, and gives the credential plugin's token so that Helm need not run it again.
-    pub async fn run_credential_plugin(&mut self, _timeout: Duration) -> Result<Option<String>, Error> {
-        Ok(self.credentials.current().await?.plugin_token.clone())
     }
 
     pub fn has_server_of(&self, other: &Self) -> bool {

@@ -70,8 +70,12 @@ impl Sender {
             throttle: Throttle::new(settings.qps, settings.burst),
             liveness: Liveness::default(),
             origin: connection.origin(),
-            timeout: settings.patience,
+            timeout: settings.timeout,
         })
+    }
+
+    pub async fn login(&self) -> Result<Arc<Login>, Error> {
+        self.credentials.current().await
     }
 
     /// `what` names the thing read in errors.

@@ -21,7 +21,7 @@ pub struct Settings {
     pub qps: Option<f64>,
     pub burst: usize,
     /// How long the server or a credential plugin may stay silent.
-    pub patience: Duration,
+    pub timeout: Duration,
     pub proxies: ProxyVariables,
     pub pod: Option<Pod>,
 }

@@ -97,7 +97,7 @@ async fn render(upgrade: Upgrade<'_>, spec: &ChartSpec, examinations: &mut Exami
             options: spec.render.clone(),
             other_flags: [source_flags, upgrade.how.typed_flags.clone()].concat(),
         };
-        let renderer = Renderer::open(job, &request).await;
+        let renderer = Renderer::open(job, &request).await?;
         anyhow::Ok((renderer.head_start(&request)?, renderer, request, values.arguments, chart))
     };
     let ((started, renderer, request, arguments, chart), standing) = tokio::try_join!(start, upgrade.standing())?;
