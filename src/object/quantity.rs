@@ -18,30 +18,79 @@ pub struct Quantity {
     notation: Notation,
 }
 
-impl Quantity {
-    pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
+/// A quantity's text, taken apart.
+struct Parts<'a> {
+    is_negative: bool,
+    whole: &'a str,
+    fraction: &'a str,
+    notation: Notation,
+    /// Of two in binary notation, and otherwise of ten.
+    exponent: i32,
+}
+
+impl<'a> Parts<'a> {
+    fn of(text: &'a str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (number, suffix) =
-            unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
+        let end = unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len());
+        let (number, suffix) = unsigned.split_at(end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let mut digits: i128 = format!("{whole}{fraction}").parse().ok()?;
-        let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix).map(|at| at as i32);
-        let (notation, power_of_ten) = if let Some(at) = position(&DECIMAL_SUFFIXES) {
-            (Notation::Decimal, at * 3 - 9)
+        let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
+        let (notation, exponent) = if let Some(at) = position(&DECIMAL_SUFFIXES) {
+            (Notation::Decimal, at as i32 * 3 - 9)
         } else if let Some(at) = position(&BINARY_SUFFIXES) {
-            digits = digits.checked_mul(1 << (10 * at))?;
-            (Notation::Binary, 0)
+            (Notation::Binary, at as i32 * 10)
         } else {
             (Notation::Exponent, i32::from(suffix.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?))
         };
-        let shift = power_of_ten + 9 - i32::try_from(fraction.len()).ok()?;
+        Some(Self { is_negative: text.starts_with('-'), whole, fraction, notation, exponent })
+    }
+
+    /// `ParseQuantity` (apimachinery 0.37) keeps the text that it was given if a quick test takes
+    /// it for canonical, which lets `1.250` and `+3Ki` through.
+    fn looks_canonical(&self) -> bool {
+        let whole = self.whole.trim_start_matches('0');
+        if self.notation == Notation::Binary {
+            let fits = whole.len() as i32 + self.exponent * 3 / 10 <= 14;
+            return fits && self.fraction.is_empty() && whole.parse::<u64>().is_ok_and(|number| number % 8 != 0);
+        }
+        let digits = format!("{whole}{}", self.fraction);
+        let scale = self.exponent - self.fraction.len() as i32;
+        !whole.is_empty() && digits.len() <= 18 && scale >= -9 && scale % 3 == 0 && !digits.ends_with("000")
+    }
+}
+
+impl Quantity {
+    pub fn parse(text: &str) -> Option<Self> {
+        let Parts { is_negative, whole, fraction, notation, exponent } = Parts::of(text.trim())?;
+        let mut digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+        let mut shift = 9 - i32::try_from(fraction.len()).ok()?;
+        if notation == Notation::Binary {
+            digits = digits.checked_mul(1 << exponent)?;
+        } else {
+            shift += exponent;
+        }
         let nanos = match 10_i128.checked_pow(shift.unsigned_abs()) {
             scale if shift >= 0 => digits.checked_mul(scale?)?,
             Some(scale) => round_up(digits, scale) / scale,
             None => digits.min(1),
         };
-        Some(Self { nanos: if text.starts_with('-') { -nanos } else { nanos }, notation })
+        Some(Self { nanos: if is_negative { -nanos } else { nanos }, notation })
+    }
+
+    /// The spelling in which the server stores this text.
+    pub fn respell(text: &str) -> Option<String> {
+        let (text, quantity) = (text.trim(), Self::parse(text)?);
+        if Parts::of(text)?.looks_canonical() { Some(text.to_owned()) } else { Some(quantity.canonical()) }
+    }
+
+    /// The sum, in the notation of the first that is not zero.
+    pub fn plus(self, other: Self) -> Self {
+        let notation = if self.nanos == 0 { other.notation } else { self.notation };
+        Self { nanos: self.nanos.saturating_add(other.nanos), notation }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        if other.nanos > self.nanos { other } else { self }
     }
 
     /// Lists of resources are rounded up to thousandths when they are stored.
@@ -99,6 +148,15 @@ mod tests {
             ("0Gi", "0"),
         ] {
             assert_eq!(Quantity::parse(written).unwrap().rounded_to_milli().canonical(), stored, "{written}");
+        }
+    }
+
+    #[test]
+    fn some_spellings_are_stored_as_written() {
+        for (written, stored) in
+            [("1.250", "1.250"), ("1.25", "1250m"), ("+3Ki", "+3Ki"), ("+8Ki", "8Ki"), ("500u", "500u")]
+        {
+            assert_eq!(Quantity::respell(written).unwrap(), stored, "{written}");
         }
     }
 

@@ -70,6 +70,7 @@ impl LiveObjects {
         let mut cluster = Snapshot::default();
         for release in releases {
             cluster.kinds.extend(release.kinds.kinds.clone());
+            cluster.minor_version = release.kinds.minor_version;
         }
         let resources: Vec<_> = releases.iter().flat_map(|release| release.stored.resources()).collect();
         let failures = gather::objects(client, &resources, &mut cluster).await;
@@ -79,6 +80,7 @@ impl LiveObjects {
     /// One release's share.
     fn of(&self, release: &Opened) -> Result<Snapshot> {
         let mut own = Snapshot { kinds: self.cluster.kinds.clone(), ..Snapshot::default() };
+        own.minor_version = self.cluster.minor_version;
         for object in release.stored.resources().into_iter().map(|resource| &resource.object) {
             if let Some(error) = self.failures.get(object) {
                 return Err(error.clone().into());

@@ -32,8 +32,8 @@ fn one_of_each_kind<'a>(resources: &[&'a Resource]) -> Vec<&'a ObjectRef> {
 pub async fn kinds(client: &Client, resources: &[&Resource], cluster: &mut Snapshot) -> Result<(), Error> {
     let objects = one_of_each_kind(resources);
     let found = try_join_all(objects.iter().map(|object| client.resource(object)));
-    // The schemas will need the version.
-    let (found, _) = tokio::try_join!(found, client.minor_version())?;
+    let (found, minor_version) = tokio::try_join!(found, client.minor_version())?;
+    cluster.minor_version = minor_version;
     for (object, api) in objects.into_iter().zip(found) {
         if let Some(ApiResource { plural, namespaced, .. }) = api {
             cluster.kinds.entry(kind_key(object)).or_insert(ServedKind { plural, namespaced, schema: None });

@@ -6,7 +6,7 @@ use super::{bookkeeping, undelivered};
 use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::merge::apply::{self, Ownership};
 use crate::engine::merge::{json_merge, strategic};
-use crate::engine::server::{Fault, Problem, immutable_changes, normalize, settle};
+use crate::engine::server::{Fault, Problem, immutable_changes, is_conflict, store};
 use crate::model::diff;
 use crate::model::field_set::FieldSet;
 use crate::model::live::{HELM, Live};
@@ -177,7 +177,10 @@ impl Writer<'_> {
         let is_forced = self.intent.flags.force_conflicts && matches!(self.phase, Phase::Writes | Phase::Definitions);
         if !is_forced {
             for conflict in applied.conflicts {
-                step.expected_refusals.push(self.blocker(Cause::Conflict { manager: conflict.manager }, conflict.path));
+                if is_conflict(&conflict.manager, &conflict.path, live, &applied.object) {
+                    step.expected_refusals
+                        .push(self.blocker(Cause::Conflict { manager: conflict.manager }, conflict.path));
+                }
             }
         }
         let write = if has_migrated {
@@ -249,8 +252,7 @@ impl Writer<'_> {
     /// What the server makes of a merged object. Its faults go to the step.
     fn as_stored(&self, mut merged: Value, live: Option<&Live>, step: &mut Step) -> Value {
         let object = &self.resource.object;
-        let faults = normalize(&mut merged, self.shape);
-        settle(object, &mut merged, live.map(|live| &*live.body));
+        let faults = store(object, &mut merged, live.map(|live| &*live.body), self.shape);
         let mut familiar = Vec::new();
         if let Some(live) = live
             && !self.is_redefined
@@ -259,8 +261,7 @@ impl Writer<'_> {
             // The live object has passed the server. Whatever we would still make of it is our
             // error, not a change.
             let mut again = Value::clone(&live.body);
-            familiar = normalize(&mut again, self.shape);
-            settle(object, &mut again, Some(&live.body));
+            familiar = store(object, &mut again, Some(&live.body), self.shape);
             if again != *live.body {
                 carry_over(&live.body, &again, &mut merged);
             }

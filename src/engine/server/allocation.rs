@@ -1,101 +1,165 @@
-//! Fields that the server allocates, keeps from the old object, or clears when they no longer apply.
+//! A Service's addresses and node ports, which the server allocates, keeps from the old object, or
+//! clears when they no longer apply. Ported from `pkg/registry/core/service` (1.37).
 
-use super::defaults::{is, is_external, text};
-use crate::object::KNOWN_LATER;
-use crate::object::{Map, ObjectRef, items, map_at};
+use super::fields::{fill, get, has, inherit, is, is_external, map_in, maps_in, text};
+use crate::object::{KNOWN_LATER, Map, ObjectRef, items};
 use serde_json::{Value, json};
 
 /// Completes a normalised object that replaces `live`, or is new.
-pub fn settle(object: &ObjectRef, after: &mut Value, live: Option<&Value>) {
-    let Some(after) = after.as_object_mut() else { return };
-    let nothing = Map::new();
-    let old_spec = live.and_then(|live| live["spec"].as_object()).unwrap_or(&nothing);
-    if object.is("", "Service") {
-        service(map_at(after, "spec"), old_spec);
-    } else if object.is("", "Namespace") {
-        let finalizers = old_spec.get("finalizers").cloned().or(live.is_none().then(|| json!(["kubernetes"])));
-        map_at(after, "spec").extend(finalizers.map(|list| ("finalizers".to_owned(), list)));
+pub fn settle(object: &ObjectRef, after: &mut Value, live: Option<&Value>, minor_version: u32) {
+    if !object.is("", "Service") {
+        return;
     }
+    let Some(spec) = after.as_object_mut().and_then(|after| map_in(after, "spec")) else { return };
+    let nothing = Map::new();
+    let old = live.and_then(|live| live["spec"].as_object()).unwrap_or(&nothing);
+    drop_what_no_longer_applies(spec, old);
+    if has_cluster_ip(spec) {
+        cluster_ips(spec, old);
+        ip_families(spec, old);
+    } else {
+        // `defaultOnReadInternalTrafficPolicy`
+        spec.remove("internalTrafficPolicy");
+    }
+    if has_health_check(spec) {
+        inherit(spec, "healthCheckNodePort", old);
+        fill(spec, "healthCheckNodePort", KNOWN_LATER);
+    }
+    // `patchAllocatedValues`: before 1.30, ports were kept even where none would be allocated.
+    let keeps_ports = if minor_version < 30 { has_node_ports } else { allocates_node_ports };
+    if keeps_ports(spec) && keeps_ports(old) {
+        keep_node_ports(spec, old);
+    }
+    node_ports(spec, old);
 }
 
 fn has_cluster_ip(spec: &Map) -> bool {
     !matches!(text(spec, "type"), "ExternalName" | "")
 }
 
+fn is_balanced(spec: &Map) -> bool {
+    is(spec, "type", "LoadBalancer")
+}
+
 fn has_node_ports(spec: &Map) -> bool {
-    matches!(text(spec, "type"), "NodePort" | "LoadBalancer")
+    is(spec, "type", "NodePort") || is_balanced(spec)
+}
+
+fn allocates_node_ports(spec: &Map) -> bool {
+    has_node_ports(spec) && get(spec, "allocateLoadBalancerNodePorts") != false
 }
 
 fn has_health_check(spec: &Map) -> bool {
-    is(spec, "type", "LoadBalancer") && is(spec, "externalTrafficPolicy", "Local")
+    is_balanced(spec) && is(spec, "externalTrafficPolicy", "Local")
 }
 
-fn service(spec: &mut Map, old: &Map) {
+/// `dropTypeDependentFields`: a field that the new type forbids goes, unless the write changes it.
+fn drop_what_no_longer_applies(spec: &mut Map, old: &Map) {
     type Applies = fn(&Map) -> bool;
-    let is_balanced: Applies = |spec| is(spec, "type", "LoadBalancer");
-    // Each field, when it applies, and whether the server then keeps an old value that the write leaves out.
-    let conditional: [(&str, Applies, bool); 9] = [
-        ("clusterIP", has_cluster_ip, true),
-        ("clusterIPs", has_cluster_ip, true),
-        ("ipFamilies", has_cluster_ip, true),
-        ("ipFamilyPolicy", has_cluster_ip, true),
-        ("healthCheckNodePort", has_health_check, true),
-        ("internalTrafficPolicy", has_cluster_ip, false),
-        ("externalTrafficPolicy", is_external, false),
-        ("allocateLoadBalancerNodePorts", is_balanced, false),
-        ("loadBalancerClass", is_balanced, false),
+    let conditional: [(&str, Applies); 8] = [
+        ("clusterIP", has_cluster_ip),
+        ("clusterIPs", has_cluster_ip),
+        ("ipFamilies", has_cluster_ip),
+        ("ipFamilyPolicy", has_cluster_ip),
+        ("healthCheckNodePort", has_health_check),
+        ("externalTrafficPolicy", is_external),
+        ("allocateLoadBalancerNodePorts", is_balanced),
+        ("loadBalancerClass", is_balanced),
     ];
-    for (name, applies, is_kept) in conditional {
-        match old.get(name) {
-            Some(value) if applies(spec) && is_kept => drop(spec.entry(name).or_insert_with(|| value.clone())),
-            Some(value) if !applies(spec) && applies(old) && spec.get(name) == Some(value) => drop(spec.remove(name)),
-            _ => {}
+    for (name, applies) in conditional {
+        if applies(old) && !applies(spec) && spec.get(name) == old.get(name) {
+            spec.remove(name);
         }
     }
-    if has_cluster_ip(spec) {
-        let address = spec.entry("clusterIP").or_insert(KNOWN_LATER.into()).clone();
-        spec.entry("clusterIPs").or_insert(json!([address]));
-    }
-    if has_health_check(spec) {
-        spec.entry("healthCheckNodePort").or_insert(KNOWN_LATER.into());
-    }
-    node_ports(spec, old);
 }
 
+/// `patchAllocatedValues` and `normalizeClusterIPs`
+fn cluster_ips(spec: &mut Map, old: &Map) {
+    inherit(spec, "clusterIP", old);
+    inherit(spec, "clusterIPs", old);
+    fill(spec, "clusterIP", KNOWN_LATER);
+    let address = get(spec, "clusterIP").clone();
+    fill(spec, "clusterIPs", json!([address]));
+}
+
+/// `initIPFamilyFields`. The families of a new address depend on the cluster, and are left out.
+fn ip_families(spec: &mut Map, old: &Map) {
+    let is_manual = is(spec, "clusterIP", "None") && !has(spec, "selector");
+    inherit(spec, "ipFamilyPolicy", old);
+    fill(spec, "ipFamilyPolicy", if is_manual { "RequireDualStack" } else { "SingleStack" });
+    let is_single = is(spec, "ipFamilyPolicy", "SingleStack");
+    inherit(spec, "ipFamilies", old);
+    for name in ["clusterIPs", "ipFamilies"] {
+        if is_single
+            && spec.get(name) == old.get(name)
+            && let Some(Value::Array(list)) = spec.get_mut(name)
+        {
+            list.truncate(1);
+        }
+    }
+    // A headless Service without a selector may have both families on any cluster.
+    if is_manual
+        && !is_single
+        && items(get(old, "ipFamilies")).len() < 2
+        && let Some(Value::Array(families)) = spec.get_mut("ipFamilies")
+        && families.len() == 1
+    {
+        families.push(if families[0] == "IPv4" { "IPv6" } else { "IPv4" }.into());
+    }
+}
+
+fn node_port_numbers(spec: &Map) -> Vec<Value> {
+    items(get(spec, "ports")).iter().filter_map(|port| port.get("nodePort").cloned()).collect()
+}
+
+fn keep_node_ports(spec: &mut Map, old: &Map) {
+    let in_use = node_port_numbers(spec);
+    for port in maps_in(spec, "ports") {
+        let namesake = items(get(old, "ports")).iter().find(|old| old["name"] == *get(port, "name"));
+        if let Some(number) = namesake.and_then(|old| old.get("nodePort"))
+            && !in_use.contains(number)
+        {
+            fill(port, "nodePort", number.clone());
+        }
+    }
+}
+
+/// Allocates the missing node ports, or releases the old ones if the new type has none.
 fn node_ports(spec: &mut Map, old: &Map) {
-    let old_ports = old.get("ports").map_or(&[][..], items);
-    let (applies, allocates) =
-        (has_node_ports(spec), spec.get("allocateLoadBalancerNodePorts") != Some(&Value::Bool(false)));
-    let Some(Value::Array(ports)) = spec.get_mut("ports") else { return };
-    let in_use: Vec<Value> = ports.iter().filter_map(|port| port.get("nodePort").cloned()).collect();
-    let all_are_old = in_use.iter().all(|number| old_ports.iter().any(|port| port["nodePort"] == *number));
-    for port in ports.iter_mut().filter_map(Value::as_object_mut) {
-        if applies && allocates && !port.contains_key("nodePort") {
-            let namesake = old_ports.iter().find(|old| old.get("name") == port.get("name"));
-            let kept = namesake.and_then(|old| old.get("nodePort")).filter(|number| !in_use.contains(number));
-            port.insert("nodePort".into(), kept.cloned().unwrap_or(KNOWN_LATER.into()));
-        } else if !applies && has_node_ports(old) && all_are_old {
+    let old_numbers = node_port_numbers(old);
+    let all_are_old = node_port_numbers(spec).iter().all(|number| old_numbers.contains(number));
+    if allocates_node_ports(spec) {
+        for port in maps_in(spec, "ports") {
+            fill(port, "nodePort", KNOWN_LATER);
+        }
+    } else if has_node_ports(old) && !has_node_ports(spec) && all_are_old {
+        for port in maps_in(spec, "ports") {
             port.remove("nodePort");
         }
     }
 }
 
-/// A dry run fills allocated fields with placeholders. Marks those that the local prediction left open.
+/// A dry run makes up a Service's addresses, a Job's uid and the time of a device's taint. Marks
+/// those that the local prediction left open.
 pub fn mark_allocated(object: &ObjectRef, from_server: &mut Value, local: &Value) {
-    fn copy_marks(from_server: &mut Value, local: &Value) {
-        match (from_server, local) {
-            (slot, Value::String(mark)) if mark == KNOWN_LATER => *slot = local.clone(),
-            (Value::Object(map), _) => map.iter_mut().for_each(|(key, member)| copy_marks(member, &local[key])),
-            (Value::Array(list), _) => list.iter_mut().enumerate().for_each(|(at, item)| copy_marks(item, &local[at])),
-            _ => {}
-        }
-    }
-    if object.is("", "Service") {
+    if object.is("", "Service") || object.is("batch", "Job") || object.group() == "resource.k8s.io" {
         copy_marks(from_server, local);
-    } else if object.is("batch", "Job") && local["spec"]["selector"].is_null() {
-        for pointer in ["/metadata/labels", "/spec/selector/matchLabels", "/spec/template/metadata/labels"] {
-            let labels = from_server.pointer_mut(pointer).and_then(Value::as_object_mut).into_iter().flatten();
-            labels.filter(|(key, _)| key.ends_with("controller-uid")).for_each(|(_, uid)| *uid = KNOWN_LATER.into());
+    }
+}
+
+fn copy_marks(from_server: &mut Value, local: &Value) {
+    match from_server {
+        _ if local == KNOWN_LATER => from_server.clone_from(local),
+        Value::Object(map) => {
+            for (key, member) in map {
+                copy_marks(member, &local[key]);
+            }
         }
+        Value::Array(list) => {
+            for (index, item) in list.iter_mut().enumerate() {
+                copy_marks(item, &local[index]);
+            }
+        }
+        _ => {}
     }
 }

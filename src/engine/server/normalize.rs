@@ -1,9 +1,11 @@
-//! The server's decoding and defaulting: respells values, drops what it does not store, and fills in the rest.
+//! The server's decoding and defaulting: respells values, drops what it does not store, and fills
+//! in the rest.
 
-use super::{defaults, validation};
+use super::defaults;
+use super::fault::{Fault, Problem, within_field, within_item};
 use crate::model::schema::{Shape, Type};
 use crate::object::quantity::Quantity;
-use crate::object::{FieldPath, Map, Step, is_empty, is_zero, text_of};
+use crate::object::{Map, is_empty, is_zero, text_of};
 use base64::engine::{Engine, GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
@@ -11,76 +13,73 @@ use serde_json::Value;
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
-#[derive(Debug, PartialEq)]
-pub struct Fault {
-    pub path: FieldPath,
-    pub problem: Problem,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Problem {
-    /// Dropped by a client-side write, and refused by server-side apply.
-    Unknown,
-    /// Likewise: a null where a custom resource's schema allows none.
-    Null,
-    /// Refused by every write, for this reason.
-    Invalid(&'static str),
-}
-
-/// Rewrites an object as the server would store it, and lists what the server would object to.
+/// Rewrites an object as the server would read it, and lists what it could not read.
 pub fn normalize(object: &mut Value, shape: Shape<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
     value(object, shape, &mut faults);
     faults
 }
 
-fn fault(step: Option<Step>, problem: Problem) -> Fault {
-    Fault { path: FieldPath(step.into_iter().collect()), problem }
-}
-
-/// Paths are built on the way out, as faults are rare and objects can be huge.
-fn within(faults: &mut [Fault], step: impl Fn() -> Step) {
-    faults.iter_mut().for_each(|fault| fault.path.0.insert(0, step()));
-}
-
 fn value(current: &mut Value, shape: Shape<'_>, faults: &mut Vec<Fault>) {
-    let expected = match (shape.node.kind, &mut *current) {
-        (_, Value::Null) => return,
-        (Type::Object | Type::Any, Value::Object(members)) => return map(members, shape.for_map(), faults),
-        (Type::Array, Value::Array(items)) => return list(items, shape, faults),
-        (Type::Quantity, Value::String(_) | Value::Number(_)) => match Quantity::parse(&text_of(current)) {
-            Some(quantity) => return *current = quantity.rounded_to_milli().canonical().into(),
-            None => "is not a quantity, such as 500m or 2Gi",
-        },
-        (Type::Bytes, Value::String(text)) if shape.is_go => match BASE64.decode(text.replace(['\r', '\n'], "")) {
-            Ok(bytes) => return *text = BASE64.encode(bytes),
-            Err(_) => "is not valid base64",
-        },
-        (Type::Integer | Type::IntOrString, Value::Number(number)) if !number.is_f64() => return,
+    match (shape.node.kind, &mut *current) {
+        (_, Value::Null) => {}
+        (Type::Object | Type::Any, Value::Object(members)) => map(members, shape.for_map(), faults),
+        (Type::Array, Value::Array(items)) => list(items, shape, faults),
+        _ => {
+            if let Err(problem) = scalar(current, shape) {
+                faults.push(Fault::at(&[], Problem::Invalid(problem)));
+            }
+        }
+    }
+}
+
+fn scalar(current: &mut Value, shape: Shape<'_>) -> Result<(), &'static str> {
+    match (shape.node.kind, &mut *current) {
+        (Type::Quantity, Value::String(_) | Value::Number(_)) => {
+            let stored = Quantity::respell(&text_of(current));
+            *current = stored.ok_or("is not a quantity, such as 500m or 2Gi")?.into();
+        }
+        (Type::Bytes, Value::String(text)) if shape.is_go => {
+            let bytes = BASE64.decode(text.replace(['\r', '\n'], ""));
+            *text = BASE64.encode(bytes.map_err(|_| "is not valid base64")?);
+        }
+        (Type::String, Value::String(text)) => respell_time(text, shape),
+        (Type::Integer | Type::IntOrString, Value::Number(number)) if !number.is_f64() => {}
         (Type::Any, _)
-        | (Type::String | Type::Bytes | Type::IntOrString, Value::String(_))
+        | (Type::Bytes | Type::IntOrString, Value::String(_))
         | (Type::Number, Value::Number(_))
-        | (Type::Boolean, Value::Bool(_)) => return,
-        (Type::Object, _) => "must be a map",
-        (Type::Array, _) => "must be a list",
-        (Type::String | Type::Bytes, _) => "must be a string",
-        (Type::Integer, _) => "must be an integer",
-        (Type::Number, _) => "must be a number",
-        (Type::Boolean, _) => "must be true or false",
-        (Type::IntOrString | Type::Quantity, _) => "must be an integer or a string",
+        | (Type::Boolean, Value::Bool(_)) => {}
+        (Type::Object, _) => return Err("must be a map"),
+        (Type::Array, _) => return Err("must be a list"),
+        (Type::String | Type::Bytes, _) => return Err("must be a string"),
+        (Type::Integer, _) => return Err("must be an integer"),
+        (Type::Number, _) => return Err("must be a number"),
+        (Type::Boolean, _) => return Err("must be true or false"),
+        (Type::IntOrString | Type::Quantity, _) => return Err("must be an integer or a string"),
+    }
+    Ok(())
+}
+
+/// Times are stored in UTC, at a fixed precision.
+fn respell_time(text: &mut String, shape: Shape<'_>) {
+    let digits = match shape.type_name() {
+        "meta.v1.Time" => 0,
+        "meta.v1.MicroTime" => 6,
+        _ => return,
     };
-    faults.push(fault(None, Problem::Invalid(expected)));
+    if let Ok(time) = text.parse::<jiff::Timestamp>() {
+        *text = format!("{time:.digits$}");
+    }
 }
 
 fn list(items: &mut [Value], shape: Shape<'_>, faults: &mut Vec<Fault>) {
-    for (at, item) in items.iter_mut().enumerate() {
+    for (index, item) in items.iter_mut().enumerate() {
         if item.is_null() && shape.is_go {
             *item = zero_of(shape.item());
         }
         let known = faults.len();
         value(item, shape.item(), faults);
-        let name = || item["name"].as_str().map(|name| Step::Key(vec![("name".into(), name.into())]));
-        within(&mut faults[known..], || name().unwrap_or(Step::Index(at)));
+        within_item(&mut faults[known..], item, index);
     }
 }
 
@@ -89,34 +88,33 @@ fn map(members: &mut Map, shape: Shape<'_>, faults: &mut Vec<Fault>) {
         return;
     }
     members.retain(|name, member| {
-        let problem = match shape.field(name) {
-            None => Problem::Unknown,
-            Some(field) if shape.is_go => return decode_in_go(member, field, shape.names(name)),
-            Some(field) if !member.is_null() || field.node.nullable || field.node.kind == Type::Any => return true,
-            Some(field) if field.node.default.is_some() => return false,
-            Some(_) => Problem::Null,
+        let Some(field) = shape.field(name) else {
+            faults.push(Fault::at(&[name], Problem::Unknown));
+            return false;
         };
-        faults.push(fault(Some(Step::field(name)), problem));
-        false
+        if shape.is_go {
+            return decode_in_go(member, field, shape.names(name));
+        }
+        let is_allowed = !member.is_null() || field.node.nullable || field.node.kind == Type::Any;
+        if !is_allowed && field.node.default.is_none() {
+            faults.push(Fault::at(&[name], Problem::Null));
+        }
+        is_allowed
     });
     if shape.is_go {
-        defaults::apply(shape.type_name(), members);
+        defaults::apply(shape, members);
     }
     for (name, property) in &shape.node.properties {
-        let stored = |default: &&Value| !shape.is_go || property.keeps_zero || !is_zero(default);
-        if let Some(default) = property.default.as_ref().filter(stored) {
+        if let Some(default) = &property.default
+            && (!shape.is_go || property.keeps_zero || !is_zero(default))
+        {
             members.entry(name).or_insert_with(|| default.clone());
         }
     }
     for (name, member) in members.iter_mut() {
         let known = faults.len();
         value(member, shape.field_or_any(name), faults);
-        within(&mut faults[known..], || Step::field(name));
-    }
-    if shape.is_go
-        && let Some((field, problem)) = validation::check(shape.type_name(), members)
-    {
-        faults.push(fault(Some(Step::field(field)), Problem::Invalid(problem)));
+        within_field(&mut faults[known..], name);
     }
 }
 
@@ -128,11 +126,14 @@ fn decode_in_go(member: &mut Value, field: Shape<'_>, is_struct_field: bool) -> 
         }
         return true;
     }
-    let is_go_map = field.node.kind == Type::Object && field.node.inner.is_some();
+    if member.is_null() {
+        return false;
+    }
     match field.node.kind {
-        _ if member.is_null() => false,
         Type::Any | Type::Quantity => true,
-        Type::Array | Type::Object => !is_empty(member) || !(is_go_map || field.node.kind == Type::Array),
+        Type::Array => !is_empty(member),
+        // An empty map goes, and an empty struct stays.
+        Type::Object => !is_empty(member) || field.node.inner.is_none(),
         Type::IntOrString => field.declared.keeps_zero || !is_zero(member),
         _ => field.declared.keeps_zero || *member != zero_of(field),
     }

@@ -29,13 +29,22 @@ impl Schema {
         &BUILTIN
     }
 
-    /// Reads a cluster's OpenAPI v3 document. That cannot say which zeros are stored, so the table does.
+    /// Reads a cluster's OpenAPI v3 document. That cannot say which zeros are stored, so the table
+    /// does.
     pub fn of_openapi(document: &Value) -> Self {
         let mut schema = Self::read(document);
         for (name, node) in schema.types.iter_mut().filter(|(name, _)| is_go_type(name)) {
+            let known_type = table_type_like(name);
             for (field, property) in &mut node.properties {
-                let known = BUILTIN.types.get(name).and_then(|known| known.properties.get(field));
+                // New optional fields are pointers, by Kubernetes' API conventions.
+                let known = known_type.and_then(|known| known.properties.get(field));
                 property.keeps_zero = known.is_none_or(|known| known.keeps_zero);
+            }
+            // As in the table, an object's status is no part of what a write stores.
+            if schema.kinds.values().any(|kind| kind == name)
+                && let Some(status) = node.properties.get_mut("status")
+            {
+                *status = Node { kind: Type::Object, keeps_unknown: true, ..Node::default() };
             }
         }
         schema
@@ -73,9 +82,26 @@ impl Schema {
         schema
     }
 
+    pub fn has_in_any_version(&self, object: &ObjectRef) -> bool {
+        self.kinds.keys().any(|(api_version, kind)| {
+            *kind == object.kind && api_version.rsplit_once('/').map_or("", |(group, _)| group) == object.group()
+        })
+    }
+
     pub fn shape_of(&self, object: &ObjectRef) -> Option<Shape<'_>> {
         Shape::of_type(self, self.kinds.get(&(object.api_version.clone(), object.kind.clone()))?)
     }
+}
+
+/// The table's type of this name, or the same type in another version of its group.
+fn table_type_like(name: &str) -> Option<&'static Node> {
+    if let Some(node) = BUILTIN.types.get(name) {
+        return Some(node);
+    }
+    let (package, type_name) = name.rsplit_once('.')?;
+    let (group, _) = package.rsplit_once('.')?;
+    let versions = ["v1", "v1beta1", "v1alpha3", "v1alpha1"];
+    versions.iter().find_map(|version| BUILTIN.types.get(&format!("{group}.{version}.{type_name}")))
 }
 
 /// Whether this type is a struct in Kubernetes' own code, as opposed to one that a CRD declares.

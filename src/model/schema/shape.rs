@@ -1,6 +1,6 @@
 //! A place in a schema, which is walked in step with a value.
 
-use super::{BUILTIN, Node, PatchRule, Schema, Type, is_go_type};
+use super::{BUILTIN, Node, PatchRule, Schema, TABLE_MINOR_VERSION, Type, is_go_type};
 use crate::object::{Step, text_of};
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -20,6 +20,8 @@ pub struct Shape<'a> {
     name: &'a str,
     /// The server decodes it into Go types, which drop zeros and unknown fields by their own rules.
     pub is_go: bool,
+    /// The minor version of the server, on which some defaults and fixed fields depend.
+    pub minor_version: u32,
 }
 
 /// How server-side apply tells a list's items apart.
@@ -32,16 +34,39 @@ pub enum ListKind<'a> {
 impl<'a> Shape<'a> {
     /// A whole object of whose fields only the metadata is known.
     pub fn schemaless() -> Self {
-        Self { schema: &NO_TYPES, declared: &ANYTHING, node: &SCHEMALESS_OBJECT, name: "", is_go: false }
+        Self {
+            schema: &NO_TYPES,
+            declared: &ANYTHING,
+            node: &SCHEMALESS_OBJECT,
+            name: "",
+            is_go: false,
+            minor_version: TABLE_MINOR_VERSION,
+        }
     }
 
     pub(super) fn of_type(schema: &'a Schema, name: &str) -> Option<Self> {
         let (name, node) = schema.types.get_key_value(name)?;
-        Some(Self { schema, declared: &ANYTHING, node, name, is_go: is_go_type(name) })
+        Some(Self {
+            schema,
+            declared: &ANYTHING,
+            node,
+            name,
+            is_go: is_go_type(name),
+            minor_version: TABLE_MINOR_VERSION,
+        })
+    }
+
+    pub fn on_server(self, minor_version: u32) -> Self {
+        Self { minor_version, ..self }
+    }
+
+    /// Another type, on the same server.
+    fn jump(self, schema: &'a Schema, name: &str) -> Option<Self> {
+        Some(Self::of_type(schema, name)?.on_server(self.minor_version))
     }
 
     fn descend(self, declared: &'a Node) -> Self {
-        let referenced = declared.reference.as_deref().and_then(|name| Self::of_type(self.schema, name));
+        let referenced = declared.reference.as_deref().and_then(|name| self.jump(self.schema, name));
         Self { declared, ..referenced.unwrap_or(Self { node: declared, name: "", ..self }) }
     }
 
@@ -50,10 +75,17 @@ impl<'a> Shape<'a> {
         self.name.rmatch_indices('.').nth(2).map_or(self.name, |(at, _)| &self.name[at + 1..])
     }
 
+    /// That name without its version, as `("core", "PodSpec")`.
+    pub fn group_and_name(self) -> (&'a str, &'a str) {
+        let mut parts = self.name.rsplit('.');
+        let name = parts.next().unwrap_or_default();
+        (parts.nth(1).unwrap_or_default(), name)
+    }
+
     /// `None` for a field that the schema neither names nor allows.
     pub fn field(self, name: &str) -> Option<Self> {
         match (name, self.node.properties.get(name)) {
-            ("metadata", _) if self.node.embedded => Self::of_type(&BUILTIN, OBJECT_META),
+            ("metadata", _) if self.node.embedded => self.jump(&BUILTIN, OBJECT_META),
             (_, Some(property)) => Some(self.descend(property)),
             ("apiVersion" | "kind", _) if self.node.embedded => Some(self.descend(&ANYTHING)),
             _ => match &self.node.inner {
@@ -86,10 +118,11 @@ impl<'a> Shape<'a> {
             || (self.is_go && self.node.properties.is_empty() && self.name.contains("apimachinery"))
     }
 
-    /// A CRD's `items` and `additionalProperties` are unions, which OpenAPI leaves untyped; as maps they are schemas.
+    /// A CRD's `items` and `additionalProperties` are unions, which OpenAPI leaves untyped; as maps
+    /// they are schemas.
     pub fn for_map(self) -> Self {
         let schema_type = self.name.find("JSONSchemaPropsOr").map(|at| &self.name[..at + "JSONSchemaProps".len()]);
-        schema_type.and_then(|name| Self::of_type(self.schema, name)).unwrap_or(self)
+        schema_type.and_then(|name| self.jump(self.schema, name)).unwrap_or(self)
     }
 
     pub fn patch_rule(self) -> &'a PatchRule {
@@ -118,7 +151,8 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// How server-side apply names an item of this list. A key that the item lacks takes its default.
+    /// How server-side apply names an item of this list. A key that the item lacks takes its
+    /// default.
     pub fn item_step(self, item: &Value) -> Step {
         let ListKind::Keyed(keys) = self.list_kind() else { return Step::Member(text_of(item).into_owned()) };
         let part = |key: &String| {
