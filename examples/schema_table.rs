@@ -1,7 +1,9 @@
-//! Prints `src/model/schema/builtin.json`, a trimmed copy of an API server's OpenAPI v3 schemas. Run `scripts/schema`.
+//! Prints `src/model/schema/builtin.json`, a trimmed copy of an API server's OpenAPI v3 schemas.
+//! Run `scripts/schema`.
 //!
-//! The table adds one member, `x-keeps-zero`. Go drops `""`, `0` and `false` from most fields but not from pointers,
-//! and OpenAPI does not say which is which, so each scalar's zero is sent through Kubernetes' own codec to find out.
+//! The table adds one member, `x-keeps-zero`. Go drops `""`, `0` and `false` from most fields but
+//! not from pointers, and OpenAPI does not say which is which, so each scalar's zero is sent
+//! through Kubernetes' own codec to find out.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::Write;
@@ -161,7 +163,8 @@ fn routes(schemas: &Schemas, kinds: &[String]) -> BTreeMap<String, Route> {
             continue;
         }
         let properties = &schemas[&name]["properties"];
-        // Defaults can copy or depend on a neighbour, so a zero is only telling among values that are not.
+        // Defaults can copy or depend on a neighbour, so a zero is only telling among values that
+        // are not.
         for (key, property) in members(properties) {
             if let Some((_, sample)) = scalar_samples(schemas, property) {
                 route.set(key, sample);
@@ -215,8 +218,8 @@ struct Probe {
     route: Route,
 }
 
-/// The types and properties whose zero comes back from kubectl-convert, which decodes, defaults and encodes as the
-/// server does but validates nothing.
+/// The types and properties whose zero comes back from kubectl-convert, which decodes, defaults and
+/// encodes as the server does but validates nothing.
 fn probe_zeros(schemas: &Schemas, kinds: &[String]) -> Result<Vec<(String, String)>> {
     let group = |kind: &String| text(&schemas[kind][GVK][0]["group"]);
     let kinds: Vec<String> = kinds.iter().filter(|kind| !UNPROBED_GROUPS.contains(&group(kind))).cloned().collect();

@@ -23,4 +23,5 @@ mod post_render;
 mod scenarios;
 mod secrets;
 mod setup;
+mod sweep;
 mod values;

@@ -29,6 +29,7 @@ topics!(
     normalization,
     patching,
     rollback,
+    server,
     uninstall
 );
 
