@@ -46,7 +46,8 @@ static PLAIN_KEYS: Vocabulary = Vocabulary::new(
 /// Next to `secret`, these say that it is the name of a Secret.
 static NAMING_A_SECRET: Vocabulary = Vocabulary::new(
     "pull tls ssl cert certs certificate certificates ca from name credentials credential creds
-     configuration config vars password user external use create keystore truststore jks",
+     configuration config vars password user external use create keystore truststore jks
+     passwords users bundle ini",
 );
 /// After `secret` or `secure`, these name what it contains: `secretEnv`, `secureJsonData`.
 static CONTENTS: Vocabulary =
@@ -68,7 +69,7 @@ static PROPERTIES: Vocabulary = Vocabulary::new(
      issuer audience audiences scope scopes role username email helper helpers command cmd script sh
      py js lua tag arn id ids encryption complexity hint placeholder prompt description title message
      review reviews init usages args level style request requests total reset auth authentication
-     realm env var variable",
+     realm env var variable projection cookie",
 );
 /// Properties that are Kubernetes' own structures. Nothing in them is a credential by its place.
 static STRUCTURES: Vocabulary = Vocabulary::new(
@@ -236,7 +237,9 @@ fn inner_word(words: &[&str]) -> Option<Place> {
             return None;
         }
         let is_password = word.ends_with("password") || word.ends_with("passwd");
-        if is_password && after.len() == 1 {
+        // `token` alone opens too many settings, but `apiToken` does not.
+        let is_specific = end > 1 && word != "pass" && last_word(&words[..end]) == Some(Place::Credential);
+        if (is_password || is_specific) && after.len() == 1 {
             return Some(Place::Likely);
         }
         place = Some(Place::Doubtful);
