@@ -2,7 +2,7 @@
 
 use super::Environment;
 use crate::io::cluster;
-use crate::io::helm::Helm;
+use crate::io::helm::{DecryptedNames, Helm};
 use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
 use crate::pipeline::{Access, ReleaseName};
 use clap::Args;
@@ -127,6 +127,11 @@ impl Environment {
             binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),
             environment: self.overrides().to_vec(),
             patience: self.timeout(),
+            decrypted: DecryptedNames {
+                prefix: self.get("HELM_SECRETS_DEC_PREFIX").map(str::to_owned),
+                suffix: self.get("HELM_SECRETS_DEC_SUFFIX").map(str::to_owned),
+                folder: self.get("HELM_SECRETS_DEC_DIR").map(Into::into),
+            },
         }
     }
 

@@ -69,7 +69,7 @@ pub struct HelmCommandLine {
     #[command(flatten)]
     pub connection: ConnectionArgs,
     #[command(flatten)]
-    values: ValuesArgs,
+    pub values: ValuesArgs,
     #[command(flatten)]
     source: ChartSourceArgs,
     #[command(flatten)]

@@ -4,7 +4,8 @@ use super::context::{Context, Exit, load_config, print};
 use crate::cli::{ValuesCommand, ValuesFormat};
 use crate::io::{chart, files};
 use crate::model::release::Record;
-use crate::pipeline::{OpenValues, Reader, recorded, without_query};
+use crate::pipeline::{OpenValues, recorded, without_query};
+use crate::secret::KnownSecrets;
 use crate::values::{self, Engine, Imports, Mask, Merging, Resolution, Reuse, Rules};
 use crate::wording::visible;
 use crate::yaml;
@@ -31,7 +32,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         async { Ok(helm.version().await?) },
         deployed(args.release.as_deref(), context),
         load,
-        OpenValues::open(&input, Reader::Ourselves(&helm), &context.secrets),
+        OpenValues::open(&input, &helm, &context.secrets),
     )?;
     if let Some(caveat) = Rules::caveat(&version) {
         warn(&caveat);
@@ -52,7 +53,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
             }
         }
     }
-    print(&show(&resolution, args)?)?;
+    print(&show(&resolution, context.secrets.beside_manifests(), args)?)?;
     Ok(Exit::Done)
 }
 
@@ -78,8 +79,8 @@ async fn deployed(release: Option<&str>, context: &Context) -> Result<Option<Arc
     Ok((!history.is_uninstalled()).then(|| history.base().clone()))
 }
 
-fn show(resolution: &Resolution, args: &ValuesCommand) -> Result<String> {
-    let mask = if args.show_secrets { Mask::none() } else { resolution.mask() };
+fn show(resolution: &Resolution, known: KnownSecrets, args: &ValuesCommand) -> Result<String> {
+    let mask = if args.show_secrets { Mask::none() } else { resolution.mask(known) };
     let explanations: Vec<_> = args.explain.iter().flat_map(|path| resolution.explain(path, &mask)).collect();
     Ok(match (args.output, args.explain.is_empty()) {
         (ValuesFormat::Text, true) => resolution.annotated(&mask),

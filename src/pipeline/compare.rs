@@ -7,7 +7,7 @@ use super::secrets::{Secrets, Source};
 use super::shared::Shared;
 use super::spec::{ChartSpec, Comparison, ReleaseName};
 use super::stored::manifest_of;
-use super::values_input::{OpenValues, Reader};
+use super::values_input::OpenValues;
 use crate::io::helm::RenderRequest;
 use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
@@ -82,7 +82,7 @@ async fn charts(
 ) -> Result<Preview> {
     let namespace = release.namespace.clone().unwrap_or_else(|| shared.offline_namespace());
     let helm = rendering_for_us(shared.helm(), &namespace);
-    let values = OpenValues::open(&spec.values, Reader::Helm, secrets).await?;
+    let values = OpenValues::open(&spec.values, shared.helm(), secrets).await?;
     let render = async |chart: Option<&str>| {
         let Some(chart) = chart else { return Ok(Manifest::default()) };
         let request = RenderRequest {

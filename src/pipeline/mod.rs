@@ -32,7 +32,7 @@ pub(crate) use renderer::RENDERING_FOR_US;
 pub use secrets::Secrets;
 pub use session::Access;
 pub use spec::*;
-pub(crate) use values_input::{OpenValues, Reader, without_query};
+pub(crate) use values_input::{OpenValues, note_values_of_caller, without_query};
 
 use crate::io::cluster::{self, ApiResource, Revisions};
 use crate::io::progress;
@@ -71,6 +71,8 @@ impl Pipeline {
     /// The report of one release, or none if there is nothing to report on.
     pub async fn report(&self, spec: &ReleaseSpec, options: &ReportOptions) -> Result<Option<Masked<Report>>> {
         let secrets = secrets_of(spec);
+        // The command may know more, as the post-renderer knows Helm's values.
+        secrets.add_all_of(&self.secrets);
         let report = mask(self.preview(spec, &secrets).await, &secrets, options).await;
         if report.is_err() {
             self.secrets.add_all_of(&secrets);

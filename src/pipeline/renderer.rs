@@ -23,7 +23,7 @@ pub struct Renderer {
     helm: Helm,
     /// Gives every render the same answers to `lookup`. Without it, Helm connects by itself.
     relay: Option<Relay>,
-    /// A post-renderer or getter must see the release's real storage, or only Helm can read that.
+    /// A post-renderer must see the release's real storage, or only Helm can read that.
     needs_real_storage: bool,
     /// Read through Helm, a record lacks the old chart's defaults, which `--reuse-values` needs.
     can_use_memory: bool,
@@ -38,7 +38,7 @@ impl Renderer {
     /// `request` is typical of those to come.
     pub async fn open(job: &Job<'_>, request: &RenderRequest) -> Result<Self> {
         let (session, namespace) = (job.session, &job.location.namespace);
-        let runs_plugins = request.options.post_renderer.is_some() || request.values.uses_getter();
+        let runs_plugins = request.options.post_renderer.is_some();
         let needs_real_storage = runs_plugins || session.storage.is_none();
         // Some sandboxes let nothing listen, not even on loopback.
         let relay = if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };

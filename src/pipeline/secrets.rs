@@ -1,8 +1,8 @@
 //! Gathers what may hold secrets as it comes in, so that reports and errors can be masked.
 //!
-//! The doors are `Job::history` and `Job::record`, `OpenValues::open`, `Renderer`, and `Pipeline`
-//! itself for what a spec brings. The objects of a finished preview need no door, as the masking
-//! goes through all of them.
+//! The doors are `Job::history` and `Job::record`, `OpenValues::open`, `note_values_of_caller`,
+//! `Renderer`, and `Pipeline` itself for what a spec brings. The objects of a finished preview need
+//! no door, as the masking goes through all of them.
 
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
@@ -41,16 +41,21 @@ impl Secrets {
     }
 
     /// For a preview, which holds the manifests itself.
-    pub(super) fn beside_manifests(&self) -> KnownSecrets {
+    pub fn beside_manifests(&self) -> KnownSecrets {
         let mut known = KnownSecrets::default();
+        let mut records = Vec::new();
         for source in self.sources() {
             match source {
-                Source::Record(record) => known.add_values(&record.config),
+                Source::Record(record) => records.push(record),
                 Source::Arguments(arguments) => arguments.add_secrets(&mut known),
                 Source::Object(object) => known.add_object(&object),
                 Source::Credential(text) => known.add_credential(&text),
                 Source::Manifest(_) => {}
             }
+        }
+        // The arguments have told by now which keys hold decrypted values.
+        for record in records {
+            known.add_recorded(&record.config);
         }
         known
     }

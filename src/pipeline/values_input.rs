@@ -7,73 +7,118 @@ use crate::io::helm::{self, Helm, ValuesInput};
 use crate::values::{Arguments, ValuesFile};
 use anyhow::{Context, Result, anyhow};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct OpenValues {
-    /// Without the sources that are left to Helm.
     pub arguments: Arc<Arguments>,
-    /// What standard input and pipes held, which can be read only once.
+    /// What standard input, pipes and URLs held. They are read once, and Helm gets a copy.
     pub streams: BTreeMap<String, Arc<[u8]>>,
 }
 
-/// Who needs the values.
-#[derive(Clone, Copy)]
-pub enum Reader<'a> {
-    /// Helm is about to render, and fetches the URLs itself.
-    Helm,
-    /// We need them all. This Helm fetches the URLs, so that its getter plugins work.
-    Ourselves(&'a Helm),
-}
-
 impl OpenValues {
-    /// Reads every source once, in Helm's order.
-    pub async fn open(input: &ValuesInput, reader: Reader<'_>, secrets: &Secrets) -> Result<Self> {
-        let mut arguments = Arguments { flags: input.flags.clone(), ..Arguments::default() };
-        let mut streams = BTreeMap::new();
-        let opened = read_all(input, reader, &mut arguments, &mut streams).await;
-        let arguments = Arc::new(arguments);
+    /// Reads every source once, in Helm's order. `helm` fetches the URLs, so that its getters work.
+    pub async fn open(input: &ValuesInput, helm: &Helm, secrets: &Secrets) -> Result<Self> {
+        let mut opening = Opening::new(input, helm);
+        let opened = opening.read_all(input).await;
+        let arguments = Arc::new(opening.arguments);
         secrets.add(Source::Arguments(arguments.clone()));
-        opened.map(|()| Self { arguments, streams })
+        opened.map(|()| Self { arguments, streams: opening.streams })
     }
 }
 
-async fn read_all(
+/// Notes the secrets in the values of a Helm that is already running, and returns the labels of the
+/// sources that cannot be read a second time. `locate` finds a file as that Helm does.
+pub async fn note_values_of_caller(
     input: &ValuesInput,
-    reader: Reader<'_>,
-    arguments: &mut Arguments,
-    streams: &mut BTreeMap<String, Arc<[u8]>>,
-) -> Result<()> {
-    for name in &input.files {
-        let label = label(name);
-        let bytes =
-            read(name, reader, streams).await.with_context(|| format!("cannot read the values file {label:?}"))?;
-        arguments.files.extend(bytes.map(|bytes| ValuesFile { name: label, bytes }));
+    helm: &Helm,
+    locate: impl Fn(&str) -> PathBuf,
+    secrets: &Secrets,
+) -> Vec<String> {
+    let mut opening = Opening::new(input, helm);
+    let mut unread = Vec::new();
+    let files = input.files.iter().map(|name| (name.clone(), true));
+    for (name, is_values_file) in files.chain(input.set_file_names().map(|name| (name, false))) {
+        let path = locate(&name);
+        let bytes = if is_url(&name) {
+            helm.fetch(&name).await.ok()
+        } else if path.is_file() {
+            files::read(&path, u64::MAX).ok()
+        } else {
+            None
+        };
+        match bytes {
+            Some(bytes) if is_values_file => opening.add_file(&name, bytes),
+            Some(bytes) => opening.add_text(&name, &bytes),
+            None if is_values_file => unread.push(label(&name)),
+            None => {
+                opening.add_text(&name, &[]);
+                unread.push(label(&name));
+            }
+        }
     }
-    for (name, nth) in input.set_file_names().zip(1..) {
-        // The name is left out, as it may be a secret that was meant for --set.
-        let bytes = read(&name, reader, streams)
-            .await
-            .with_context(|| format!("cannot read file number {nth} of --set-file"))?;
-        arguments.texts.entry(name).or_insert_with(|| String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned());
-    }
-    Ok(())
+    secrets.add(Source::Arguments(Arc::new(opening.arguments)));
+    unread
 }
 
-/// `None` for a URL that is left to Helm.
-async fn read(name: &str, reader: Reader<'_>, streams: &mut BTreeMap<String, Arc<[u8]>>) -> Result<Option<Vec<u8>>> {
-    if is_url(name) {
-        let Reader::Ourselves(helm) = reader else { return Ok(None) };
-        return Ok(Some(helm.fetch(name).await.map_err(|error| without_query(&error, name))?));
+struct Opening<'a> {
+    helm: &'a Helm,
+    arguments: Arguments,
+    streams: BTreeMap<String, Arc<[u8]>>,
+}
+
+impl<'a> Opening<'a> {
+    fn new(input: &ValuesInput, helm: &'a Helm) -> Self {
+        Self {
+            helm,
+            arguments: Arguments { flags: input.flags.clone(), ..Arguments::default() },
+            streams: BTreeMap::new(),
+        }
     }
-    let path = Path::new(if name.trim() == "-" { "-" } else { name }).to_owned();
-    let is_ours_alone = ["-", "/dev", "/proc"].iter().any(|prefix| path.starts_with(prefix));
-    let is_stream = is_ours_alone || !path.is_file();
-    let bytes = compute(move || files::read(&path, u64::MAX)).await??;
-    if is_stream {
-        streams.entry(name.to_owned()).or_insert_with(|| bytes.as_slice().into());
+
+    async fn read_all(&mut self, input: &ValuesInput) -> Result<()> {
+        for name in &input.files {
+            let bytes =
+                self.read(name).await.with_context(|| format!("cannot read the values file {:?}", label(name)))?;
+            self.add_file(name, bytes);
+        }
+        for (name, nth) in input.set_file_names().zip(1..) {
+            // The name is left out, as it may be a secret that was meant for --set.
+            let bytes =
+                self.read(&name).await.with_context(|| format!("cannot read file number {nth} of --set-file"))?;
+            self.add_text(&name, &bytes);
+        }
+        Ok(())
     }
-    Ok(Some(bytes))
+
+    fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
+        if self.helm.decrypted.matches(name) {
+            self.arguments.decrypted.insert(label(name));
+        }
+        self.arguments.files.push(ValuesFile { name: label(name), bytes });
+    }
+
+    fn add_text(&mut self, name: &str, bytes: &[u8]) {
+        if self.helm.decrypted.matches(name) {
+            self.arguments.decrypted.insert(name.to_owned());
+        }
+        self.arguments.texts.entry(name.to_owned()).or_insert_with(|| String::from_utf8_lossy(bytes).into_owned());
+    }
+
+    async fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+        let path = Path::new(if name.trim() == "-" { "-" } else { name }).to_owned();
+        let is_ours_alone = ["-", "/dev", "/proc"].iter().any(|prefix| path.starts_with(prefix));
+        let is_stream = is_ours_alone || !path.is_file();
+        let bytes = if is_url(name) {
+            self.helm.fetch(name).await.map_err(|error| without_query(&error, name))?
+        } else {
+            compute(move || files::read(&path, u64::MAX)).await??
+        };
+        if is_stream {
+            self.streams.entry(name.to_owned()).or_insert_with(|| bytes.as_slice().into());
+        }
+        Ok(bytes)
+    }
 }
 
 /// Helm quotes a URL that it could not fetch, and the query may hold a token under any name.

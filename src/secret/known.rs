@@ -6,7 +6,11 @@ use super::{Place, Scrubber, scalars, shape};
 use crate::object::{items, members, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+/// A shorter text is searched about as fast as it is looked up.
+const LONG: usize = 200;
 
 /// The secret values in play, and the public names that must not be mistaken for them.
 #[derive(Clone, Default)]
@@ -15,13 +19,19 @@ pub struct KnownSecrets {
     pub(super) values: BTreeSet<Vec<u8>>,
     /// Those among them that are surely credentials, and so are followed even if short.
     pub(super) credentials: BTreeSet<String>,
+    /// The other entries of Secrets, which are hidden only where a message quotes them.
+    pub(super) settings: BTreeSet<String>,
     pub(super) public: BTreeSet<String>,
     pub(super) names_of_secrets: BTreeSet<String>,
+    /// The values that were decrypted, as trees.
+    decrypted: Vec<Value>,
+    /// Hashes of the long texts that were searched. Most stand in several forms of an object.
+    searched: HashSet<u64>,
 }
 
 impl KnownSecrets {
     /// Adds a secret value, and the credentials inside it if it is a file.
-    pub fn add(&mut self, value: &[u8]) {
+    fn add(&mut self, value: &[u8]) {
         self.add_whole(value);
         if let Ok(text) = str::from_utf8(value) {
             self.add_text(text);
@@ -46,6 +56,29 @@ impl KnownSecrets {
     /// Adds values that were kept encrypted, all of which are secret.
     pub fn add_decrypted(&mut self, values: &Value) {
         self.add_values(values);
+        self.add_every_scalar(values);
+        self.decrypted.push(values.clone());
+    }
+
+    /// Adds a record's values. What it has under the keys of values that were added as decrypted
+    /// was most likely decrypted too.
+    pub fn add_recorded(&mut self, config: &Value) {
+        self.add_values(config);
+        let decrypted = std::mem::take(&mut self.decrypted);
+        for values in &decrypted {
+            self.add_counterparts(values, config);
+        }
+        self.decrypted = decrypted;
+    }
+
+    fn add_counterparts(&mut self, decrypted: &Value, recorded: &Value) {
+        let Value::Object(map) = decrypted else { return self.add_every_scalar(recorded) };
+        for (key, member) in map {
+            self.add_counterparts(member, &recorded[key]);
+        }
+    }
+
+    fn add_every_scalar(&mut self, values: &Value) {
         scalars(values, Place::Sealed, "", &mut |scalar, _, _| {
             let text = text_of(scalar);
             if !scalar.is_null() && !is_setting(&text) {
@@ -74,19 +107,17 @@ impl KnownSecrets {
     }
 
     /// A Secret that holds an object's name does not make that name secret.
-    pub fn add_public(&mut self, name: &str) {
+    fn add_public(&mut self, name: &str) {
         self.public.insert(name.to_owned());
     }
 
     pub fn extend(&mut self, other: Self) {
         self.values.extend(other.values);
         self.credentials.extend(other.credentials);
+        self.settings.extend(other.settings);
         self.public.extend(other.public);
         self.names_of_secrets.extend(other.names_of_secrets);
-    }
-
-    pub fn texts(&self) -> Vec<String> {
-        self.values.iter().map(|value| String::from_utf8_lossy(value).into_owned()).collect()
+        self.decrypted.extend(other.decrypted);
     }
 
     pub fn scrubber(&self) -> Scrubber {
@@ -140,12 +171,19 @@ impl KnownSecrets {
         let Ok(text) = str::from_utf8(value) else { return self.add(value) };
         self.add_found_in(text, place_under(key));
         let is_described = (is_property(key) || is_owner(key)) && shape::is_wordy(text);
-        if !is_described && !is_setting(text.trim()) {
+        if is_described || is_setting(text.trim()) {
+            self.settings.insert(text.trim().to_owned());
+        } else {
             self.add(value);
         }
     }
 
     fn add_found_in(&mut self, text: &str, place: Place) {
+        if text.len() >= LONG
+            && !self.searched.insert(BuildHasherDefault::<DefaultHasher>::default().hash_one((text, place)))
+        {
+            return;
+        }
         for found in secrets_in(text, place) {
             let secret = &text[found.span];
             self.add_found(secret, found.place);
@@ -195,9 +233,4 @@ fn is_setting(text: &str) -> bool {
         || shape::is_path(text)
         || shape::is_address(text)
         || shape::is_public_key(text)
-}
-
-/// Adds the secrets in an object or in a chart's values.
-pub fn collect_secrets(value: &Value, known: &mut KnownSecrets) {
-    if value["apiVersion"].is_string() { known.add_object(value) } else { known.add_values(value) }
 }

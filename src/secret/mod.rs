@@ -21,7 +21,7 @@ mod syntax;
 mod text;
 mod vocabulary;
 
-pub use known::{KnownSecrets, collect_secrets};
+pub use known::KnownSecrets;
 pub use place::{Place, scalars};
 pub use scrubber::Scrubber;
 pub use sides::mask_sides;

@@ -4,7 +4,7 @@ use super::forms::urls;
 use super::names::{is_owner, is_property, is_structure, place_under};
 use super::shape;
 use super::syntax::commands;
-use crate::object::text_of;
+use crate::object::{FieldPath, Step, items, text_of};
 use serde_json::Value;
 use std::ops::Range;
 
@@ -14,8 +14,9 @@ const COPIES_OF_THE_OBJECT: [&str; 4] =
 /// Members that name the value beside them, as in a container's `env`.
 const LABELS: [&str; 4] = ["name", "key", "Name", "Key"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Place {
+    #[default]
     Ordinary,
     /// A CRD's schema, where `password` is a field being described.
     Schema,
@@ -50,6 +51,20 @@ pub enum Place {
 }
 
 impl Place {
+    /// The place at the end of a path. Where the tree lacks it, the path's names alone decide.
+    pub fn at(root: &Value, path: &FieldPath) -> Self {
+        let (mut place, mut value) = (Self::Ordinary, root);
+        for step in &path.0 {
+            if let Step::Field(key) = step {
+                place = place.of_member(value, key);
+            } else if let Some(index) = step.position(items(value)) {
+                place = place.of_item(items(value), index);
+            }
+            value = step.get(value).unwrap_or(&Value::Null);
+        }
+        place
+    }
+
     pub fn of_member(self, parent: &Value, key: &str) -> Self {
         self.of_key(key, &|name| parent.get(name).map(sibling_text))
     }

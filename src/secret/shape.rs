@@ -217,7 +217,8 @@ fn variable_length(text: &str, is_within_word: bool) -> Option<usize> {
     let is_part = |c: char| c.is_ascii_alphanumeric() || "_.:-".contains(c);
     let name = &rest[..rest.find(|c| !is_part(c)).unwrap_or(rest.len())];
     let is_one_case = !name.contains(char::is_lowercase) || !name.contains(char::is_uppercase);
-    let is_variable = name.len() == 1 || (is_wordy(name) && (is_one_case || name.contains(['.', ':', '_'])));
+    let is_variable = name.len() == 1
+        || (is_wordy(name) && (is_one_case || name.contains(['.', ':', '_']) || STEMS.finder().is_match(name)));
     (!name.is_empty() && is_variable && !is_within_word).then_some(1 + name.len())
 }
 

@@ -1,6 +1,6 @@
 //! Masks the old and the new side of a text together, so that the same lines differ afterwards.
 
-use super::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, merge_spans};
+use super::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, merge_spans};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -13,6 +13,13 @@ pub fn mask_sides(old: (&str, Vec<Range<usize>>), new: (&str, Vec<Range<usize>>)
     let mut old = Side::new(old.0, old.1, HIDDEN_OLD);
     let mut new = Side::new(new.0, new.1, HIDDEN_NEW);
     for op in capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines) {
+        if let DiffOp::Replace { old_index, old_len, new_index, new_len } = op {
+            for offset in 0..old_len.min(new_len) {
+                let spans = old.spans_within(old_index + offset, 1);
+                let parts = successors(old.lines[old_index + offset], &spans, new.lines[new_index + offset]);
+                new.adopt(new_index + offset, parts.unwrap_or_default());
+            }
+        }
         let DiffOp::Equal { old_index, new_index, len } = op else { continue };
         old.is_changed[old_index..old_index + len].fill(false);
         new.is_changed[new_index..new_index + len].fill(false);
@@ -154,6 +161,26 @@ impl<'a> Side<'a> {
         }
         masked + &self.text[done..range.end]
     }
+}
+
+/// What takes the place of a secret is one too, even if nothing else says so: the values of the new
+/// side may be unknown, as after an edit by hand. `None` unless the lines differ only there.
+fn successors(old: &str, spans: &[Range<usize>], new: &str) -> Option<Vec<Range<usize>>> {
+    let mut at = spans.first()?.start;
+    let mut rest = new.strip_prefix(&old[..at])?;
+    let mut parts = Vec::new();
+    for (number, span) in spans.iter().enumerate() {
+        let between = &old[span.end..spans.get(number + 1).map_or(old.len(), |next| next.start)];
+        let length = if number + 1 < spans.len() { rest.find(between)? } else { rest.strip_suffix(between)?.len() };
+        let successor = &rest[..length];
+        let is_word = !successor.starts_with('-') && !successor.contains(char::is_whitespace);
+        if is_word && Place::Credential.secret_part(successor) == Some(0..length) {
+            parts.push(at..at + length);
+        }
+        at += length + between.len();
+        rest = &new[at..];
+    }
+    Some(parts)
 }
 
 fn word_before(text: &str, at: usize) -> &str {

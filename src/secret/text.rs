@@ -24,6 +24,13 @@ pub fn secrets_in(text: &str, place: Place) -> Vec<Found> {
     Search::run(text, place, 0)
 }
 
+/// Only those that show by their form.
+pub fn forms_in(text: &str) -> Vec<Found> {
+    let mut search = Search { text, found: Vec::new(), depth: 0 };
+    forms::search(&mut search, Place::Ordinary);
+    search.found
+}
+
 impl<'a> Search<'a> {
     fn run(text: &'a str, place: Place, depth: usize) -> Vec<Found> {
         let mut search = Self { text, found: Vec::new(), depth };

@@ -1,8 +1,8 @@
 //! Tells, for one path, every layer that set it, which one won, and by what rule.
 
+use super::changes::by_position;
 use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
-use super::review::by_position;
 use super::tree::{Node, Table};
 use super::{Mask, Resolution};
 use crate::object::{FieldPath, Step};

@@ -6,7 +6,7 @@ use super::lists::{ListMerger, ListRule};
 use super::origin::{Origin, SetKind, Source};
 use super::tree::Table;
 use super::{Error, file, rules::Rules, set};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub struct ValuesFile {
     pub name: String,
@@ -21,6 +21,8 @@ pub struct Arguments {
     pub flags: Vec<(SetKind, String)>,
     /// The text of each file that `--set-file` names.
     pub texts: BTreeMap<String, String>,
+    /// The names of the files and texts that were kept encrypted.
+    pub decrypted: BTreeSet<String>,
 }
 
 /// The values given on a command line.

@@ -7,19 +7,14 @@ use crate::secret::{KnownSecrets, Place, Scrubber};
 use serde_json::Value;
 
 impl Arguments {
-    /// The secrets in the arguments, as text.
-    pub fn credentials(&self) -> Vec<String> {
-        let mut known = KnownSecrets::default();
-        self.add_secrets(&mut known);
-        known.texts()
-    }
-
     /// Adds the secrets in the arguments. A malformed one is searched as text, since that is when
     /// Helm quotes it.
     pub fn add_secrets(&self, known: &mut KnownSecrets) {
         let rules = Rules::widest();
         for given in &self.files {
-            match file::read(&given.bytes, Source::Unopened, &rules) {
+            let is_decrypted = self.decrypted.contains(&given.name);
+            match file::read(&given.bytes, Source::Untraced, &rules) {
+                Ok(values) if is_decrypted => known.add_decrypted(&values.value()),
                 Ok(values) => known.add_values(&values.value()),
                 Err(_) => known.add_text(&encoding_rs::UTF_8.decode(&given.bytes).0),
             }
@@ -28,12 +23,20 @@ impl Arguments {
         let together = Table::default();
         for (kind, text) in &self.flags {
             let apply = |values: &Table| {
-                set::apply(*kind, text, &Source::Unopened.into(), values, &rules, &|name| self.text(name))
+                set::apply(*kind, text, &Source::Untraced.into(), values, &rules, &|name| self.text(name))
             };
             // A value that a later flag overrides is still a secret.
             let alone = Table::default();
             let is_malformed = apply(&alone).and(apply(&together)).is_err();
             known.add_values(&alone.value());
+            if *kind == SetKind::File && !self.decrypted.is_empty() {
+                // Here the texts that were not decrypted are empty, and so hold no secret.
+                let only_decrypted =
+                    |name: &str| if self.decrypted.contains(name) { self.text(name) } else { Some(String::new()) };
+                let decrypted = Table::default();
+                let _ = set::apply(*kind, text, &Source::Untraced.into(), &decrypted, &rules, &only_decrypted);
+                known.add_decrypted(&decrypted.value());
+            }
             if is_malformed {
                 known.add_text(text);
             }
@@ -71,8 +74,8 @@ impl Mask {
         Self(None)
     }
 
-    pub(super) fn of<'a>(layers: impl Iterator<Item = &'a Table>) -> Self {
-        let mut known = KnownSecrets::default();
+    /// `known` has the secrets that came in with the values, such as those that were decrypted.
+    pub(super) fn of<'a>(layers: impl Iterator<Item = &'a Table>, mut known: KnownSecrets) -> Self {
         for layer in layers {
             known.add_values(&layer.value());
         }

@@ -3,6 +3,7 @@
 //! `given` combines files (`file`) and flags (`set`), `dependencies` settles the subcharts, and `coalesce` adds the
 //! defaults; `resolve` runs them in that order. Whatever depends on Helm's version is in `rules`.
 
+mod changes;
 mod chart;
 mod coalesce;
 mod dependencies;

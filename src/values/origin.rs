@@ -30,8 +30,8 @@ pub enum Source {
     File(String),
     /// `nth` counts flags of one kind from 1, if there are several.
     Flag { kind: SetKind, nth: Option<usize> },
-    /// An argument that only Helm opened.
-    Unopened,
+    /// Helm has the value, but no argument accounts for it.
+    Untraced,
     /// A `values.yaml`, by its path in the chart.
     Default(String),
     /// What the user gave to the deployed release.
@@ -44,7 +44,7 @@ pub enum Source {
 
 impl Source {
     pub fn is_users(&self) -> bool {
-        matches!(self, Self::File(_) | Self::Flag { .. } | Self::Unopened | Self::Stored)
+        matches!(self, Self::File(_) | Self::Flag { .. } | Self::Untraced | Self::Stored)
     }
 }
 
@@ -54,7 +54,7 @@ impl fmt::Display for Source {
             Self::File(name) | Self::Default(name) => f.write_str(&crate::yaml::print::string(name)),
             Self::Flag { kind, nth: None } => f.write_str(kind.flag()),
             Self::Flag { kind, nth: Some(nth) } => write!(f, "{} #{nth}", kind.flag()),
-            Self::Unopened => f.write_str("a URL or stream read by Helm"),
+            Self::Untraced => f.write_str("an argument read by Helm"),
             Self::Stored => f.write_str("the deployed release"),
             Self::StoredDefault => f.write_str("default of the deployed chart"),
             Self::Helm => f.write_str("added by Helm"),

@@ -1,15 +1,15 @@
-//! What an upgrade does to a release's values. Helm's records say what changes; the engine only says why.
+//! What an upgrade does to a release's values. Helm's records say what changes, and the engine
+//! only says why.
 
 use super::Error;
-use super::coalesce::GLOBAL;
+use super::changes::{RecordValues, changes, repeats_global};
 use super::dependencies::Imports;
 use super::given::{Arguments, Given};
 use super::origin::{Origin, Source};
 use super::resolve::{Engine, Recorded, Resolution, Reuse};
 use super::tree::{Content, Node, Table};
 use crate::model::diff::ValueChange;
-use crate::model::diff::{self, Change};
-use crate::object::{FieldPath, Step, items};
+use crate::object::{FieldPath, Step};
 use crate::wording::{count, first_of};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
@@ -40,7 +40,9 @@ impl<'a> Engine<'a> {
         if let Some(deployed) = self.deployed
             && let (Ok(before), Ok(after)) = (deployed.coalesced(&self.rules), rendered.coalesced(&self.rules))
         {
-            review.changes = changes(&before.value(), &after.value(), traced.as_ref());
+            let old = RecordValues { all: before.value(), given: deployed.config };
+            let new = RecordValues { all: after.value(), given: rendered.config };
+            review.changes = changes(&old, &new, traced.as_ref());
             let effective = traced.as_ref().map_or(&after, |traced| &traced.values);
             review.warnings.extend(self.dropped(&deployed.config(), &rendered.config(), effective));
         }
@@ -56,8 +58,8 @@ impl<'a> Engine<'a> {
     fn trace(&self, arguments: &Arguments, config: &Value) -> Result<Resolution<'a>, Error> {
         let given = arguments.combine(&self.rules)?;
         let (expected, reused) = self.reuse_stored(&given.values)?;
-        let unopened = Origin::from(Source::Unopened);
-        let config = Table::decoded(config, &unopened, None);
+        let untraced = Origin::from(Source::Untraced);
+        let config = Table::decoded(config, &untraced, None);
         adopt_origins(&config, &expected);
         self.resolve_config(config, given, reused, Imports::FillGaps)
     }
@@ -118,52 +120,6 @@ fn adopt_origins(actual: &Table, expected: &Table) {
             }
             _ => {}
         }
-    }
-}
-
-fn changes(before: &Value, after: &Value, traced: Option<&Resolution>) -> Vec<ValueChange> {
-    let all = diff::changes(before, after);
-    let is_copy = |change: &Change| {
-        repeats_global(&change.path, |top| all.iter().any(|other| other.path == *top && other.before == change.before))
-    };
-    let describe = |change: &Change| {
-        let path = by_position(&change.path, &if change.after.is_some() { [after, before] } else { [before, after] });
-        let origin = traced.and_then(|traced| origin_of(change, &by_position(&change.path, &[after, before]), traced));
-        ValueChange { change: Change { path, ..change.clone() }, origin }
-    };
-    all.iter().filter(|change| !is_copy(change)).map(describe).collect()
-}
-
-/// Whether `path` is a subchart's copy of a global whose own path is `reported`.
-fn repeats_global(path: &FieldPath, reported: impl Fn(&FieldPath) -> bool) -> bool {
-    let at = path.0.iter().position(|step| *step == Step::field(GLOBAL));
-    at.is_some_and(|at| at > 0 && reported(&FieldPath(path.0[at..].to_vec())))
-}
-
-/// Names list items by position in the first tree that has them, as an item's name is itself a value.
-pub(super) fn by_position(path: &FieldPath, trees: &[&Value]) -> FieldPath {
-    let step = |(at, step): (usize, &Step)| {
-        let list = FieldPath(path.0[..at].to_vec());
-        let position = trees.iter().find_map(|tree| step.position(items(list.get(tree)?)));
-        position.map_or_else(|| step.clone(), Step::Index)
-    };
-    FieldPath(path.0.iter().enumerate().map(step).collect())
-}
-
-fn origin_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<String> {
-    let list = path.0.iter().position(|step| !matches!(step, Step::Field(_)));
-    let origins = match (&change.after, list) {
-        (Some(_), _) => traced.values.at(&path.0)?.origins(),
-        (None, Some(list)) => vec![traced.values.at(&path.0[..list])?.origin],
-        (None, None) => {
-            vec![traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null)?.origin]
-        }
-    };
-    let named: Vec<_> = origins.iter().filter(|origin| *origin.source != Source::Helm).map(Origin::to_string).collect();
-    match named.as_slice() {
-        [] => None,
-        [first, _, _, ..] => Some(format!("{first} and {} more", named.len() - 1)),
-        few => Some(few.join(" and ")),
     }
 }
 

@@ -25,7 +25,7 @@ pub fn set_file_names(text: &str) -> Vec<String> {
         Some(String::new())
     };
     // A fault is reported when the flag is applied for real.
-    let _ = apply(SetKind::File, text, &Source::Unopened.into(), &Table::default(), &Rules::widest(), &note);
+    let _ = apply(SetKind::File, text, &Source::Untraced.into(), &Table::default(), &Rules::widest(), &note);
     names.into_inner()
 }
 

@@ -5,6 +5,7 @@ use super::origin::{SetKind, Source};
 use super::tree::{Content, Node};
 use super::{Mask, Resolution};
 use crate::object::{FieldPath, Step};
+use crate::secret::KnownSecrets;
 use crate::yaml::print;
 use serde::Serialize;
 use serde_json::Value;
@@ -13,8 +14,8 @@ use serde_json::Value;
 const FIRST_EXPONENT: u64 = 1_000_000;
 
 impl Resolution<'_> {
-    pub fn mask(&self) -> Mask {
-        Mask::of([&self.values].into_iter().chain(&self.given.layers).chain(&self.stored))
+    pub fn mask(&self, known: KnownSecrets) -> Mask {
+        Mask::of([&self.values].into_iter().chain(&self.given.layers).chain(&self.stored), known)
     }
 
     /// The values as YAML, with each one's origin in a comment.

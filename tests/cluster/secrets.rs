@@ -175,3 +175,116 @@ fn refusals_and_errors_do_not_quote_secrets() {
         assert_eq!(failing("kind: Secret\nstringData: {a: zq7mark-broken\n".into(), ""), 1);
     }
 }
+
+/// A chart whose only object shows values under keys that say nothing about them.
+fn showing(sandbox: &Sandbox, expressions: &str) -> String {
+    let failure = "{{ if .Values.stop }}{{ fail .Values.db.password }}{{ end }}";
+    sandbox.chart(&(object("ConfigMap", "web", &format!("data: {{note: '{expressions}'}}")) + failure))
+}
+
+#[test]
+fn a_secret_that_only_the_values_show_is_followed_by_every_command() {
+    for helm in Helm::BOTH {
+        let sandbox = Sandbox::new();
+        let chart = showing(&sandbox, "{{ .Values.turn }} {{ .Values.db.password }}");
+        let values = |n: u32| format!("{{turn: {n}, db: {{password: zq7mark{n}}}}}");
+        let (old, new) = (sandbox.write("old.yaml", values(1)), sandbox.write("new.yaml", values(2)));
+        sandbox.helm(helm).args(["install", "web", &chart, "-f", &old]).ok();
+        let masks = |line: &str| assert!(run_clean(&sandbox, helm, line).stdout.contains("2 (hidden"), "{line}");
+
+        masks(&format!("upgrade web {chart} -f {new}"));
+        masks(&format!("upgrade web {chart} --set turn=2 --set-json db.password=\\\"zq7mark2\\\""));
+        for source in ["-", "/dev/stdin"] {
+            let upgrade = sandbox.binary(helm).args(["upgrade", "web", &chart, "--set=stop=1", "-f", source]);
+            let failed = upgrade.stdin(values(2)).run();
+            assert!(failed.stderr.contains("(hidden)"), "{failed:?}");
+            assert_clean(source, &failed.stderr);
+        }
+        sandbox.helm(helm).args(["upgrade", "web", &chart, "-f", &new]).ok();
+        for line in ["rollback web 1", "revision web 1 2", "uninstall web --output diff"] {
+            masks(line);
+        }
+    }
+}
+
+#[test]
+fn decrypted_values_are_secret_under_any_name() {
+    for helm in Helm::BOTH {
+        let sandbox = Sandbox::new();
+        let plugin = "{name: vault, version: 1.0.0, downloaders: [{command: get, protocols: [vault]}]}";
+        sandbox.write("plugins/vault/plugin.yaml", plugin);
+        let calls = sandbox.write("calls", "");
+        sandbox.script("plugins/vault/get", &format!("echo call >>{calls}; echo '{{turn: 2, greeting: zq7mark2}}'"));
+        let chart = showing(&sandbox, "{{ .Values.greeting }} {{ .Values.turn }}");
+        sandbox.helm(helm).args(["install", "web", &chart, "--set=turn=1,greeting=zq7mark1"]).ok();
+
+        let file = sandbox.write("secrets.yaml.dec", "{turn: 2, greeting: zq7mark2}");
+        for flags in ["-f vault://values", &format!("-f {file}")] {
+            let shown = run_clean(&sandbox, helm, &format!("upgrade web {chart} {flags}")).stdout;
+            assert!(shown.contains("(hidden: new value) 2"), "{shown}");
+            assert_clean(flags, &sandbox.binary(helm).line(&format!("values {chart} {flags}")).ok());
+        }
+        assert_eq!(std::fs::read_to_string(calls).unwrap().lines().count(), 2, "one call for each command");
+
+        let twice = "--set-file greeting=vault://a,turn=vault://a";
+        let shown = sandbox.binary(helm).line(&format!("upgrade web {chart} {twice} --show-secrets -o plan")).run();
+        let note = shown.release()["objects"][0]["after"]["data"]["note"].to_string();
+        assert_eq!(note.matches("zq7mark2").count(), 2, "{note}");
+        run_clean(&sandbox, helm, &format!("upgrade web {chart} {twice}"));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_hook_follows_the_values_of_the_helm_that_runs_it() {
+    let sandbox = Sandbox::new();
+    let chart = showing(&sandbox, "{{ .Values.turn }} {{ .Values.db.password }} {{ .Values.token }}");
+    sandbox.helm(Helm::V3).args(["install", "web", &chart, "--set=turn=1,db.password=,token="]).ok();
+    let upgrade = |source: &str| {
+        let hook = ["--post-renderer", crate::support::BINARY, "--post-renderer-args=post-render"];
+        sandbox.helm(Helm::V3).args(["upgrade", "web", &chart, "--set=turn=2,token=zq7mark1", "-f", source]).args(hook)
+    };
+    let said = upgrade(&sandbox.write("new.yaml", "db: {password: zq7mark2}")).run().stderr;
+    assert!(said.contains("2 (hidden: new value) (hidden: new value)"), "{said}");
+    assert_clean("the hook", &said);
+
+    let said = upgrade("-").stdin("db: {password: zq7mark3}").run().stderr;
+    assert!(said.contains("cannot read standard input") && said.contains("(hidden: new value)"), "{said}");
+    assert_clean("the hook after a pipe", &said);
+}
+
+#[test]
+fn drift_in_a_masked_line_is_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.install(Helm::V3, &object("ConfigMap", "web", r#"data: {file: "a: 1\npassword: zq7mark1\n"}"#));
+    sandbox.kubectl().line(r#"patch configmap web -p '{"data":{"file":"a: 1\npassword: zq7mark2\n"}}'"#).ok();
+    let shown = run_clean(&sandbox, Helm::V3, "drift web").stdout;
+    assert!(
+        shown.contains("password: (hidden: old value)") && shown.contains("password: (hidden: new value)"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn the_values_section_shows_defaults_and_what_the_objects_show() {
+    let sandbox = Sandbox::new();
+    let template = object("ConfigMap", "web", "data: {tag: '{{ .Values.tag }}'}")
+        + &object("Secret", "web", "stringData: {a: '{{ print .Values.word .Values.code | sha256sum }}'}");
+    let chart = |defaults: &str| sandbox.chart_of(&[("values.yaml", defaults), ("templates/all.yaml", &template)]);
+    sandbox.helm(Helm::V3).args(["install", "web", &chart("{mode: slow, tag: v1, word: none, code: 0}")]).ok();
+    let new = chart("{added: text, blank: '', room: {list: []}, mode: fast, tag: v1, word: none, code: 0}");
+    let flags = "--set tag=v2,word=tiger,code=4821 -o plan";
+    let plan = sandbox.binary(Helm::V3).line(&format!("upgrade web {new} {flags}")).run();
+    let mut values = plan.release()["values"].clone();
+    for value in values.as_array_mut().unwrap() {
+        value.as_object_mut().unwrap().remove("origin");
+    }
+    let expected = serde_json::json!([
+        {"path": "code", "before": 0, "after": "(hidden: new value)"},
+        {"path": "tag", "before": "v1", "after": "v2"},
+        {"path": "word", "before": "none", "after": "(hidden: new value)"},
+        {"path": "mode", "before": "slow", "after": "fast", "chartDefault": true},
+        {"path": "added", "after": "text", "chartDefault": true},
+    ]);
+    assert_eq!(values, expected);
+}

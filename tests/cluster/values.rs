@@ -99,16 +99,13 @@ fn origins(plan: &Value) -> Vec<(&str, &str)> {
 }
 
 #[test]
-fn the_report_names_changed_values_and_their_origins_without_their_strings() {
+fn the_report_names_changed_values_and_their_origins_without_what_was_given() {
     for helm in Helm::BOTH {
         let sandbox = Sandbox::new();
         let old =
             chart(&sandbox, "tag: one\nsame: 1\nenv: [{name: MARK-A, value: a}]\nglobal: {zone: a}\ndebug: true", "{}");
-        let new = chart(
-            &sandbox,
-            "tag: MARK-1\nsame: 1\nenv: [{name: MARK-A, value: a}]\nglobal: {zone: b}\ndebug: true",
-            "{}",
-        );
+        let new =
+            chart(&sandbox, "tag: two\nsame: 1\nenv: [{name: MARK-A, value: a}]\nglobal: {zone: b}\ndebug: true", "{}");
         sandbox.helm(helm).args(["install", "web", &old]).ok();
         sandbox.write("prod.yaml", "same: 1\nenv:\n- name: MARK-A\n  value: MARK-2\n");
         let flags = "-f prod.yaml -f - --set db.size=3,debug=null";
@@ -118,12 +115,12 @@ fn the_report_names_changed_values_and_their_origins_without_their_strings() {
             ("debug", "--set"),
             ("env[0].value", "prod.yaml:4"),
             ("global.zone", "chart default, values.yaml:4"),
-            ("piped", "a URL or stream read by Helm"),
+            ("piped", "standard input:1"),
             ("tag", "chart default, values.yaml:1"),
         ];
         assert_eq!(origins(&planned), expected);
         assert!(!planned.to_string().contains("MARK"), "{planned}");
-        assert!(plan(&sandbox, helm, &new, "--show-secrets", "")["values"].to_string().contains("MARK-1"));
+        assert!(plan(&sandbox, helm, &new, "-f prod.yaml --show-secrets", "")["values"].to_string().contains("MARK-2"));
         assert_eq!(origins(&plan(&sandbox, helm, &old, "", "")), []);
     }
 }

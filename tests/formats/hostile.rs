@@ -41,7 +41,12 @@ pub fn plan() -> Plan {
     };
     report.findings = vec![finding; 12];
     report.blockers = vec![Blocker { reason: Reason::Admission, message: text(), object, path: None, remedies }];
-    report.values = vec![ValueChange { change: report.objects[0].changes[0].clone(), origin: some() }];
+    report.values = vec![ValueChange {
+        change: report.objects[0].changes[0].clone(),
+        origin: some(),
+        chart_default: true,
+        ..Default::default()
+    }];
     Plan::of(vec![report.clone(), report, release(HOSTILE, vec![])])
 }
 

@@ -99,7 +99,7 @@ impl Case {
         let resolution = engine.resolve(&arguments, &Merging::default()).map_err(|error| error.to_string())?;
 
         // Whatever has a value has a layer that wins.
-        for explanation in resolution.explain(&Default::default(), &resolution.mask()) {
+        for explanation in resolution.explain(&Default::default(), &resolution.mask(Default::default())) {
             assert!(explanation.value.is_none() || explanation.layers.iter().any(|layer| layer.wins), "{explanation}");
         }
         let crds: String = engine.crds(&resolution.overrides()).unwrap().into_iter().map(|file| file.text).collect();

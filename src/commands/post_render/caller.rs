@@ -57,6 +57,18 @@ impl Caller {
         fs::read_link(format!("/proc/{}/cwd", self.pid)).unwrap_or_default()
     }
 
+    /// Where we find a file that Helm was given. Its standard input and descriptors are its own.
+    pub fn locate(&self, name: &str) -> PathBuf {
+        let descriptor = match name.trim() {
+            "-" | "/dev/stdin" => Some("0"),
+            name => name.strip_prefix("/dev/fd/").or_else(|| name.strip_prefix("/proc/self/fd/")),
+        };
+        match descriptor {
+            Some(number) => format!("/proc/{}/fd/{number}", self.pid).into(),
+            None => self.folder().join(name),
+        }
+    }
+
     /// These variables as Helm has them, since a wrapper script may have changed ours.
     /// One that is unset is empty.
     pub fn variables(&self, names: &[&'static str]) -> Option<Vec<(&'static str, String)>> {

@@ -13,7 +13,7 @@ use super::manifest;
 use crate::cli::{Environment, PostRenderArgs};
 use crate::io::files;
 use crate::io::process::Process;
-use crate::pipeline::{Pipeline, RENDERING_FOR_US, ReleaseSpec, compute};
+use crate::pipeline::{Pipeline, RENDERING_FOR_US, ReleaseSpec, compute, note_values_of_caller};
 use crate::report::Masked;
 use crate::report::gate::{Gate, Passage};
 use crate::report::plan::{Plan, Report};
@@ -118,9 +118,25 @@ impl Hook<'_> {
         Ok((!confirmed).then(|| "it was not confirmed".to_owned()))
     }
 
-    async fn plan(&self, input: &[u8]) -> Result<Masked<Plan>> {
+    /// The manifest does not say which of its texts came from a secret value. Helm's flags do.
+    async fn note_secrets_of_caller(&mut self, env: &Environment) {
+        let Some(caller) = &self.caller else { return };
+        let Some(line) = &caller.line else { return };
+        let locate = |name: &str| caller.locate(name);
+        let unread = note_values_of_caller(&line.values.input(), &env.helm(), locate, &self.context.secrets).await;
+        if !unread.is_empty() {
+            let sources = visible_lines(&unread.join(" and "));
+            self.console.say(&format!(
+                "helm rdiff cannot read {sources} after Helm, so it knows the secrets from there \
+                 only by how they stand in the manifest.\n"
+            ));
+        }
+    }
+
+    async fn plan(&mut self, input: &[u8]) -> Result<Masked<Plan>> {
         let (args, context) = (self.args, self.context);
         let Call { release, env, mut flags } = Call::settle(args, &context.env, self.caller.as_ref())?;
+        self.note_secrets_of_caller(&env).await;
         let mut options = args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore);
         // Helm 4 lays the text out anew around a post-renderer.
         options.ignore_layout = true;

@@ -1,11 +1,13 @@
 //! Runs the user's own Helm. Templating is Helm's job, and nothing here imitates it.
 
+mod decrypted;
 mod fetch;
 mod history;
 mod memory;
 mod render;
 mod request;
 
+pub use decrypted::DecryptedNames;
 pub use render::{Rendered, Rendering};
 pub use request::{ChartSource, RenderOptions, RenderRequest, ValuesInput};
 
@@ -47,6 +49,7 @@ pub struct Helm {
     pub environment: Vec<(&'static str, String)>,
     /// Helm sets no limit of its own on most requests.
     pub patience: Duration,
+    pub decrypted: DecryptedNames,
 }
 
 /// A chart on this machine. A pulled one is deleted with this value.
@@ -63,7 +66,12 @@ impl LocalChart {
 
 impl Helm {
     pub fn new(binary: impl Into<String>) -> Self {
-        Self { binary: binary.into(), environment: Vec::new(), patience: DEFAULT_PATIENCE }
+        Self {
+            binary: binary.into(),
+            environment: Vec::new(),
+            patience: DEFAULT_PATIENCE,
+            decrypted: DecryptedNames::default(),
+        }
     }
 
     /// A Helm that takes the relay at this address for its cluster, and knows nothing of the real one.

@@ -4,7 +4,6 @@ use super::request::RenderRequest;
 use super::{Error, Helm, memory};
 use crate::io::process::Process;
 use crate::model::release::{History, Record};
-use std::collections::BTreeMap;
 use std::io::{PipeReader, PipeWriter, Write};
 use std::os::fd::AsRawFd;
 use std::process::Stdio;
@@ -29,8 +28,8 @@ struct Running {
     subcommand: &'static str,
     child: Process,
     stdin: Arc<[u8]>,
-    /// The path of the pipe that stands in for each stream.
-    stand_ins: BTreeMap<String, String>,
+    /// Each stream's name, and the path of the pipe that stands in for it.
+    stand_ins: Vec<(String, String)>,
 }
 
 fn path_of(pipe: &PipeReader) -> String {
@@ -52,18 +51,23 @@ impl Helm {
         own_flags: &[String],
         mut pipes: Vec<PipeReader>,
     ) -> Result<Running, Error> {
-        let (mut stdin, mut stand_ins) = (Arc::default(), BTreeMap::new());
-        for (name, bytes) in &request.streams {
+        let stdin = request.streams.iter().find(|(name, _)| name.trim() == "-").map(|(_, bytes)| bytes.clone());
+        let stdin = stdin.unwrap_or_default();
+        let mut stand_ins = Vec::new();
+        // A source that is named twice is read twice, so each mention gets a pipe of its own.
+        let values = request.values.flags(|name| {
+            let Some(bytes) = request.streams.get(name) else { return Ok(name.to_owned()) };
             if name.trim() == "-" {
-                stdin = bytes.clone();
-                continue;
+                return Ok(name.to_owned());
             }
             let (reader, writer) = std::io::pipe()?;
             feed(writer, bytes.clone());
-            stand_ins.insert(name.clone(), path_of(&reader));
+            let path = path_of(&reader);
             pipes.push(reader);
-        }
-        command.args(request.values.flags(&stand_ins)).args(request.options.flags()).args(&request.other_flags);
+            stand_ins.push((name.to_owned(), path.clone()));
+            Ok(path)
+        })?;
+        command.args(values).args(request.options.flags()).args(&request.other_flags);
         command.args(own_flags).arg("--").arg(&request.release).arg(&request.chart).stdin(Stdio::piped());
         Ok(Running { helm: self.clone(), subcommand, child: self.start(&mut command, pipes)?, stdin, stand_ins })
     }
@@ -106,6 +110,8 @@ impl Running {
         let mut result = self.helm.finish(self.child, self.subcommand, &self.stdin).await;
         if let Err(Error::Failed { stderr, .. }) = &mut result {
             for (name, path) in &self.stand_ins {
+                // A URL's query may hold a token under any name.
+                let name = name.split('?').next().unwrap_or(name);
                 *stderr = stderr.replace(&format!("{path}:"), &format!("{name}:"));
             }
         }

@@ -4,6 +4,7 @@
 
 use crate::values::{Reuse, SetKind};
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ pub struct RenderRequest {
     pub release: String,
     pub chart: PathBuf,
     pub values: ValuesInput,
-    /// What was read of standard input and of pipes, by their names in `values`. Each render gets a copy.
+    /// What was read of standard input, pipes and URLs, by their names in `values`. Each render gets a copy.
     pub streams: BTreeMap<String, Arc<[u8]>>,
     pub options: RenderOptions,
     /// Flags that do not alter the render, for Helm to accept or refuse as it will for real.
@@ -97,26 +98,18 @@ impl ValuesInput {
         of_files.flat_map(|(_, text)| crate::values::set_file_names(text))
     }
 
-    /// Whether a getter plugin fetches one of the sources.
-    pub fn uses_getter(&self) -> bool {
-        let is_for_plugin = |name: String| {
-            name.split_once("://").is_some_and(|(scheme, _)| !matches!(scheme, "http" | "https" | "oci"))
-        };
-        self.files.iter().cloned().chain(self.set_file_names()).any(is_for_plugin)
-    }
-
-    /// `stand_ins` has the path at which Helm finds each source that was read for it.
-    pub(super) fn flags(&self, stand_ins: &BTreeMap<String, String>) -> Vec<String> {
+    /// `path_for` gives the path at which Helm is to find a source.
+    pub(super) fn flags(&self, mut path_for: impl FnMut(&str) -> io::Result<String>) -> io::Result<Vec<String>> {
         let mut flags = Vec::new();
         for name in &self.files {
             // Helm reads the flag as a line of CSV.
-            flags.push(format!("--values=\"{}\"", stand_ins.get(name).unwrap_or(name).replace('"', "\"\"")));
+            flags.push(format!("--values=\"{}\"", path_for(name)?.replace('"', "\"\"")));
         }
         for (kind, text) in &self.flags {
-            let text = if *kind == SetKind::File { with_stand_ins(text, stand_ins) } else { text.clone() };
+            let text = if *kind == SetKind::File { with_paths(text, &mut path_for)? } else { text.clone() };
             flags.push(format!("{}={text}", kind.flag()));
         }
-        flags
+        Ok(flags)
     }
 
     pub(super) fn reuse_flag(&self) -> Option<&'static str> {
@@ -129,10 +122,13 @@ impl ValuesInput {
     }
 }
 
-fn with_stand_ins(set_file: &str, stand_ins: &BTreeMap<String, String>) -> String {
-    let pair = |pair: &str| match pair.rsplit_once('=') {
-        Some((key, name)) if let Some(path) = stand_ins.get(name) => format!("{key}={path}"),
-        _ => pair.to_owned(),
-    };
-    set_file.split(',').map(pair).collect::<Vec<_>>().join(",")
+fn with_paths(set_file: &str, path_for: &mut impl FnMut(&str) -> io::Result<String>) -> io::Result<String> {
+    let mut pairs = Vec::new();
+    for pair in set_file.split(',') {
+        pairs.push(match pair.split_once('=') {
+            Some((key, name)) => format!("{key}={}", path_for(name)?),
+            None => pair.to_owned(),
+        });
+    }
+    Ok(pairs.join(","))
 }

@@ -1,6 +1,7 @@
 //! One field that differs.
 
 use crate::object::{FieldPath, Step};
+use crate::secret::Place;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use std::ops::Not;
@@ -55,6 +56,22 @@ pub struct ValueChange {
     /// Where the new value comes from, such as `prod.yaml:12` or `chart default`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    /// The user had no part in it: one of the chart's defaults changes, comes or goes.
+    #[serde(default, rename = "chartDefault", skip_serializing_if = "Not::not")]
+    pub chart_default: bool,
+    /// For masking: the place of each side among all values. A saved plan lacks it.
+    #[serde(skip)]
+    pub places: [Place; 2],
+    /// For masking: the texts in the two sides that the user gave. A saved plan lacks them.
+    #[serde(skip)]
+    pub given: Vec<String>,
+}
+
+impl ValueChange {
+    /// A setting that a new chart brings along.
+    pub fn is_new_default(&self) -> bool {
+        self.chart_default && self.change.before.is_none()
+    }
 }
 
 /// Reads an explicit null as a value, where serde would read it as absence.

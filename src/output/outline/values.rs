@@ -10,14 +10,18 @@ use serde_json::Value;
 const MOST_LINES: usize = 10;
 
 pub fn lines(values: &[ValueChange], options: &Options) -> Vec<Line> {
-    let is_default =
-        |value: &ValueChange| value.origin.as_ref().is_some_and(|origin| origin.starts_with("chart default"));
-    let mut lines: Vec<_> = values.iter().map(|value| (is_default(value), line(value, options))).collect();
-    lines.retain(|(_, line)| !options.suppresses_line(&line.text));
-    // What the user changed comes first, and last the settings that a new chart brings along.
-    lines.sort_by_key(|(is_default, line)| (*is_default, *is_default && line.mark == Mark::Added));
-    let telling = lines.iter().filter(|(is_default, line)| !is_default || line.mark != Mark::Added).count();
-    let mut lines: Vec<Line> = lines.into_iter().map(|(_, line)| line).collect();
+    let mut lines = Vec::new();
+    // The new defaults come last, and are the first to be left out.
+    let mut telling = 0;
+    for value in values {
+        let line = line(value, options);
+        if !options.suppresses_line(&line.text) {
+            lines.push(line);
+            if !value.is_new_default() {
+                telling = lines.len();
+            }
+        }
+    }
     if lines.len() > MOST_LINES && !options.full {
         let kept = telling.min(MOST_LINES - 1);
         let omitted = count(lines.len() - kept, if kept == telling { "new chart default" } else { "more value" });

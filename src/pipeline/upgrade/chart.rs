@@ -21,7 +21,7 @@ use crate::pipeline::secrets::Source;
 use crate::pipeline::skipped_crds::Examinations;
 use crate::pipeline::spec::ChartSpec;
 use crate::pipeline::stored::manifest_of;
-use crate::pipeline::values_input::{OpenValues, Reader};
+use crate::pipeline::values_input::OpenValues;
 use crate::report::preview::{Basis, ChartFacts, Preview, SkippedCrds};
 use crate::report::{Notice, regenerated};
 use crate::values::Arguments;
@@ -85,7 +85,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
 async fn render(upgrade: Upgrade<'_>, spec: &ChartSpec, examinations: &mut Examinations) -> Result<FirstRender> {
     let job = upgrade.job;
     let start = async {
-        let values = OpenValues::open(&spec.values, Reader::Helm, &job.secrets).await?;
+        let values = OpenValues::open(&spec.values, job.shared.helm(), &job.secrets).await?;
         let chart = job.shared.helm().locate(&spec.chart, &spec.source).await?;
         // A pulled chart has been verified already.
         let source_flags = if chart.is_pulled() { Vec::new() } else { spec.source.flags() };

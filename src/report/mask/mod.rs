@@ -5,60 +5,61 @@
 mod decode;
 mod object;
 mod pass;
+mod values;
 
 pub(super) use decode::decode;
 
 use super::plan::{Blocker, Finding, HookReport, Remedy, Report};
 use super::preview::Preview;
-use crate::model::diff::ValueChange;
-use crate::object::{ObjectRef, text_of};
-use crate::secret::{HIDDEN, KnownSecrets, Place, Scrubber, collect_secrets, replace_spans, scalars};
+use crate::object::ResourceId;
+use crate::secret::{KnownSecrets, Scrubber};
 use object::{ObjectMasker, mask_path};
 use rayon::prelude::*;
 use serde_json::Value;
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
 
-pub(super) struct Masker {
+pub(super) struct Masker<'a> {
+    preview: &'a Preview,
     scrubber: Scrubber,
-    /// What stood in a secret's place in each drifted object, for values that are reported without
-    /// their surroundings.
-    placed: HashMap<ObjectRef, HashSet<String>>,
+    forms: HashMap<ResourceId, Vec<&'a Value>>,
 }
 
-/// Every form of every object in a preview.
-fn objects(preview: &Preview) -> Vec<(&ObjectRef, &Arc<Value>)> {
+/// Every form of every object in a preview, from the old manifest's to the live one.
+fn forms(preview: &Preview) -> HashMap<ResourceId, Vec<&Value>> {
     let rendered = preview.old.all().chain(preview.new.all());
     let mut all: Vec<_> = rendered.map(|resource| (&resource.object, &resource.body)).collect();
+    for outcome in preview.forecast().iter().flat_map(|forecast| &forecast.verdict.outcomes) {
+        all.extend(outcome.after.iter().map(|after| (&outcome.object, after)));
+    }
     if let Some(state) = preview.live() {
         all.extend(state.cluster.objects.iter().map(|(object, live)| (object, &live.body)));
     }
-    if let Some(forecast) = preview.forecast() {
-        all.extend(
-            forecast.verdict.outcomes.iter().filter_map(|outcome| Some((&outcome.object, outcome.after.as_ref()?))),
-        );
+    let mut forms: HashMap<ResourceId, Vec<&Value>> = HashMap::new();
+    for (object, body) in all {
+        let forms = forms.entry(object.id()).or_default();
+        if forms.last().is_none_or(|last| !std::ptr::eq(*last, &**body)) {
+            forms.push(body);
+        }
     }
-    let mut seen = HashSet::new();
-    all.retain(|(_, body)| seen.insert(Arc::as_ptr(body)));
-    all
+    forms
 }
 
-impl Masker {
-    pub fn new(preview: &Preview, mut known: KnownSecrets) -> Self {
-        let mut placed: HashMap<ObjectRef, HashSet<String>> = HashMap::new();
-        for (object, body) in objects(preview) {
-            collect_secrets(body, &mut known);
-            let drift = preview.live().and_then(|live| live.drift.get(object));
-            if drift.is_some_and(|drift| !drift.drifted.is_empty()) {
-                let hidden = placed.entry(object.clone()).or_default();
-                scalars(body, Place::Ordinary, "", &mut |scalar, place, _| {
-                    if place.hides(scalar) {
-                        hidden.insert(text_of(scalar).into_owned());
-                    }
-                });
-            }
+fn secrets_of(forms: &[&Value]) -> KnownSecrets {
+    let mut known = KnownSecrets::default();
+    for form in forms {
+        known.add_object(form);
+    }
+    known
+}
+
+impl<'a> Masker<'a> {
+    pub fn new(preview: &'a Preview, mut known: KnownSecrets) -> Self {
+        let forms = forms(preview);
+        let of_objects: Vec<KnownSecrets> = forms.par_iter().map(|(_, forms)| secrets_of(forms)).collect();
+        for of_object in of_objects {
+            known.extend(of_object);
         }
-        Self { scrubber: known.scrubber(), placed }
+        Self { preview, scrubber: known.scrubber(), forms }
     }
 
     pub fn report(&self, mut report: Report) -> Report {
@@ -85,10 +86,11 @@ impl Masker {
         } = &mut report;
         let hooks = hooks.par_iter_mut().map(|HookReport { manifest, events: _, runs: _ }| manifest);
         objects.par_iter_mut().chain(hooks).chain(skipped_crds).for_each(|entry| {
-            ObjectMasker { scrubber: &self.scrubber, placed: self.placed.get(&entry.object) }.mask(entry);
+            let forms = self.forms.get(&entry.object.id()).map_or(&[][..], Vec::as_slice);
+            ObjectMasker { scrubber: &self.scrubber, forms }.mask(entry);
         });
         for Blocker { reason: _, message, object: _, path, remedies } in blockers {
-            self.sentence(message);
+            *message = self.scrubber.scrub_message(message);
             self.remedies(remedies);
             if let Some(path) = path {
                 mask_path(path, &self.scrubber);
@@ -104,14 +106,13 @@ impl Masker {
         for sentence in warnings.iter_mut().chain(unchecked).chain(error) {
             self.sentence(sentence);
         }
-        for value in values {
-            self.value(value);
-        }
+        let rendered = self.preview.old.all().chain(self.preview.new.all());
+        values::mask_values(values, &self.scrubber, rendered.map(|resource| &*resource.body));
         report
     }
 
     fn sentence(&self, sentence: &mut String) {
-        *sentence = replace_spans(sentence, self.scrubber.known_spans(sentence), |_| HIDDEN);
+        *sentence = self.scrubber.scrub_sentence(sentence);
     }
 
     fn remedies(&self, remedies: &mut [Remedy]) {
@@ -120,35 +121,5 @@ impl Masker {
                 self.sentence(text);
             }
         }
-    }
-
-    /// A value can reach a Secret transformed, or inside a larger file, so no string of them is shown.
-    fn value(&self, ValueChange { change, origin: _ }: &mut ValueChange) {
-        let place =
-            change.path.last_field().map_or(Place::Ordinary, |key| Place::Ordinary.of_member(&Value::Null, key));
-        for side in change.before.iter_mut().chain(&mut change.after) {
-            hide_strings(side, place);
-        }
-        mask_path(&mut change.path, &self.scrubber);
-    }
-}
-
-fn hide_strings(value: &mut Value, place: Place) {
-    match value {
-        Value::Object(map) => {
-            for (key, member) in map {
-                hide_strings(member, place.of_member(&Value::Null, key));
-            }
-        }
-        Value::Array(list) => {
-            for item in list {
-                hide_strings(item, place);
-            }
-        }
-        // Six digits may be a PIN as well as a size.
-        _ if value.is_string() || place.hides(value) || (value.is_number() && value.to_string().len() >= 6) => {
-            *value = HIDDEN.into();
-        }
-        _ => {}
     }
 }

@@ -3,17 +3,17 @@
 use super::pass::{Pass, mask_keys};
 use crate::engine::drift::{Drift, Restore};
 use crate::model::diff::{Change, ListKeys, Side};
-use crate::object::{FieldPath, ObjectRef, Step, items, text_of};
+use crate::object::{FieldPath, Step, items, text_of};
 use crate::report::plan::ObjectReport;
 use crate::secret::{Place, Scrubber, scalars};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub struct ObjectMasker<'a> {
     pub scrubber: &'a Scrubber,
-    /// The texts that stand in a secret's place in some form of this object, if it has drifted.
-    pub placed: Option<&'a HashSet<String>>,
+    /// Every form of the object, from the deployed manifest's to the live one.
+    pub forms: &'a [&'a Value],
 }
 
 /// One side of an object, before and after masking.
@@ -40,7 +40,7 @@ impl ObjectMasker<'_> {
         self.mask_sides([before, after], changes.iter_mut().chain(ignored_changes), list_keys);
         let mut hid_drift = false;
         for drift in drift {
-            hid_drift |= self.mask_drift(drift, object);
+            hid_drift |= self.mask_drift(drift);
         }
         let written = match restore {
             Some(Restore::Patch(value) | Restore::Create(value)) => vec![&*value],
@@ -60,7 +60,7 @@ impl ObjectMasker<'_> {
     ) {
         let [mut before, mut after] = sides.each_ref().map(|side| side.as_deref().cloned());
         let mut pass = Pass::new(self.scrubber, list_keys);
-        pass.pair(before.as_mut(), after.as_mut(), Place::Ordinary);
+        pass.pair(before.as_mut(), after.as_mut(), [Place::Ordinary; 2]);
         let mut touched = pass.touched;
         for change in changes {
             if touched {
@@ -111,39 +111,38 @@ impl ObjectMasker<'_> {
         }
     }
 
-    fn is_placed(&self, value: &Value) -> bool {
-        self.placed.is_some_and(|placed| placed.contains(&*text_of(value)))
-    }
-
     /// Says whether it hid anything.
-    fn mask_drift(&self, drift: &mut Drift, object: &ObjectRef) -> bool {
+    fn mask_drift(&self, drift: &mut Drift) -> bool {
         let Drift { path, chart, live, manager: _, time: _, half_applied: _, fate: _ } = drift;
-        let (mut place, mut parent) = (Place::Ordinary, json!({"kind": object.kind}));
-        for step in &path.0 {
-            if let Step::Field(key) = step {
-                place = place.of_member(&parent.take(), key);
-            }
+        // A drifted field is reported without its surroundings, so the whole object gives its place.
+        let places = [self.forms.first(), self.forms.last()];
+        let places = places.map(|form| form.map_or(Place::Sealed, |form| Place::at(form, path)));
+        let no_keys = ListKeys::default();
+        let mut pass = Pass::new(self.scrubber, &no_keys);
+        pass.pair(chart.as_mut(), live.as_mut(), places);
+        let mut touched = pass.touched;
+        for side in chart.iter_mut().chain(live) {
+            touched |= mask_keys(side, self.scrubber);
         }
         mask_path(path, self.scrubber);
-        let mut touched = false;
-        for side in chart.iter_mut().chain(live) {
-            let place = if self.is_placed(side) { Place::Sealed } else { place };
-            touched |= self.mask_alone(side, place);
-        }
         touched
     }
 
-    fn mask_alone(&self, value: &mut Value, place: Place) -> bool {
-        let no_keys = ListKeys::default();
-        let mut pass = Pass::new(self.scrubber, &no_keys);
-        pass.pair(Some(value), None, place);
-        mask_keys(value, self.scrubber) || pass.touched
-    }
-
-    fn holds_secret(&self, value: &Value) -> bool {
+    /// Whether the way back from drift would show a secret.
+    fn holds_secret(&self, written: &Value) -> bool {
+        // A patch may lack the members that make one of its values a secret.
+        let mut placed = HashSet::new();
+        for form in self.forms {
+            scalars(form, Place::Ordinary, "", &mut |scalar, place, _| {
+                if place.hides(scalar) {
+                    placed.insert(scalar);
+                }
+            });
+        }
         let mut is_placed = false;
-        scalars(value, Place::Ordinary, "", &mut |scalar, _, _| is_placed |= self.is_placed(scalar));
-        is_placed || self.mask_alone(&mut value.clone(), Place::Ordinary)
+        scalars(written, Place::Ordinary, "", &mut |scalar, _, _| is_placed |= placed.contains(scalar));
+        let mut copy = written.clone();
+        is_placed || self.scrubber.mask(&mut copy, Place::Ordinary) || mask_keys(&mut copy, self.scrubber)
     }
 }
 

@@ -1,10 +1,12 @@
-//! Masks the two sides of an object together, so that a change stays a change and nothing else becomes one.
+//! Masks the two sides of an object together, so that a change stays a change and nothing else
+//! becomes one.
 
 use crate::model::diff::ListKeys;
-use crate::object::{FieldPath, Map, Step, members, text_of};
-use crate::secret::Place;
-use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Scrubber, replace_spans};
+use crate::object::{FieldPath, Step, items, members, text_of};
+use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, Scrubber, mask_sides, merge_spans, replace_spans};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// One walk over the two sides of an object.
 pub struct Pass<'a> {
@@ -19,96 +21,92 @@ impl<'a> Pass<'a> {
         Self { scrubber, list_keys, path: FieldPath::default(), touched: false }
     }
 
-    pub fn pair(&mut self, before: Option<&mut Value>, after: Option<&mut Value>, place: Place) {
-        self.placed_pair((before, place), (after, place));
-    }
-
-    fn placed_pair(
-        &mut self,
-        (before, old_place): (Option<&mut Value>, Place),
-        (after, new_place): (Option<&mut Value>, Place),
-    ) {
-        // A value that is secret on either side is hidden on both.
-        let place = if matches!(old_place, Place::Ordinary) { new_place } else { old_place };
-        let is_scalar = |value: &Value| !value.is_object() && !value.is_array();
+    /// `places` has the place of each side.
+    pub fn pair(&mut self, before: Option<&mut Value>, after: Option<&mut Value>, places: [Place; 2]) {
+        let is_scalar = |value: &Value| !value.is_object() && !value.is_array() && !value.is_null();
         match (before, after) {
-            (Some(before), Some(after)) if is_scalar(before) && is_scalar(after) => {
-                self.scalar_pair(before, after, place)
+            (Some(before), Some(after)) if is_scalar(before) && is_scalar(after) => self.scalars(before, after, places),
+            (Some(before), Some(after)) if before.is_object() && after.is_object() => self.maps(before, after, places),
+            (Some(before), Some(after)) if before.is_array() && after.is_array() => self.lists(before, after, places),
+            (before, after) => {
+                for (side, place) in [before, after].into_iter().zip(places) {
+                    if let Some(side) = side {
+                        self.touched |= self.scrubber.mask(side, place);
+                    }
+                }
             }
-            (Some(before @ Value::Object(_)), Some(after @ Value::Object(_))) => self.maps(before, after, place),
-            (Some(Value::Array(before)), Some(Value::Array(after))) => self.lists(before, after, place),
-            (before, after) => [before, after].into_iter().flatten().for_each(|side| self.alone(side, place)),
         }
     }
 
-    fn alone(&mut self, value: &mut Value, place: Place) {
-        match value {
-            Value::Object(_) => self.maps(value, &mut Value::Object(Map::new()), place),
-            Value::Array(list) => self.lists(list, &mut [], place),
-            scalar => self.scalar(scalar, place, |_| HIDDEN),
+    fn maps(&mut self, before: &mut Value, after: &mut Value, places: [Place; 2]) {
+        let mut inner: BTreeMap<String, [Place; 2]> = BTreeMap::new();
+        for (at, side) in [&*before, &*after].into_iter().enumerate() {
+            for (key, _) in members(side) {
+                inner.entry(key.clone()).or_default()[at] = places[at].of_member(side, key);
+            }
         }
-    }
-
-    fn maps(&mut self, before: &mut Value, after: &mut Value, place: Place) {
-        let places = |side: &Value| members(side).map(|(key, _)| place.of_member(side, key)).collect::<Vec<_>>();
-        let (old_places, new_places) = (places(before), places(after));
-        let (Value::Object(before), Value::Object(after)) = (before, after) else { return };
-        let (mut old, mut new) =
-            (before.iter_mut().zip(old_places).peekable(), after.iter_mut().zip(new_places).peekable());
-        while let Some(key) = [old.peek(), new.peek()].into_iter().flatten().map(|((key, _), _)| *key).min() {
-            let [old_side, new_side] = [&mut old, &mut new].map(|side| {
-                side.next_if(|((other, _), _)| *other == key)
-                    .map_or((None, Place::Ordinary), |((_, value), place)| (Some(value), place))
-            });
-            self.path.0.push(Step::field(key));
-            self.placed_pair(old_side, new_side);
+        for (key, places) in inner {
+            let (old, new) = (before.get_mut(&key), after.get_mut(&key));
+            self.path.0.push(Step::Field(key));
+            self.pair(old, new, places);
             self.path.0.pop();
         }
     }
 
-    fn lists(&mut self, before: &mut [Value], after: &mut [Value], place: Place) {
-        let places = |list: &[Value]| (0..list.len()).map(|at| place.of_item(list, at)).collect::<Vec<_>>();
-        let (old_places, new_places) = (places(before), places(after));
-        for pair in self.list_keys.align(&self.path, before, after) {
-            let old = pair.before.map_or((None, Place::Ordinary), |at| (Some(&mut before[at]), old_places[at]));
-            let new = pair.after.map_or((None, Place::Ordinary), |at| (Some(&mut after[at]), new_places[at]));
+    fn lists(&mut self, before: &mut Value, after: &mut Value, places: [Place; 2]) {
+        // An item's place depends on the items before it, which masking may change.
+        let of_items =
+            |list: &[Value], place: Place| (0..list.len()).map(|at| place.of_item(list, at)).collect::<Vec<_>>();
+        let (old_places, new_places) = (of_items(items(before), places[0]), of_items(items(after), places[1]));
+        for pair in self.list_keys.align(&self.path, items(before), items(after)) {
+            let old_place = pair.before.map_or(Place::Ordinary, |at| old_places[at]);
+            let new_place = pair.after.map_or(Place::Ordinary, |at| new_places[at]);
+            let old = pair.before.and_then(|at| before.get_mut(at));
+            let new = pair.after.and_then(|at| after.get_mut(at));
             self.path.0.push(pair.step);
-            self.placed_pair(old, new);
+            self.pair(old, new, [old_place, new_place]);
             self.path.0.pop();
         }
     }
 
-    fn scalar_pair(&mut self, before: &mut Value, after: &mut Value, place: Place) {
+    fn scalars(&mut self, before: &mut Value, after: &mut Value, places: [Place; 2]) {
+        let (old, new) = (text_of(before), text_of(after));
+        let old_spans = self.spans(&old, places);
         if before == after {
-            self.scalar(before, place, |_| HIDDEN);
-            if before != after {
+            if !old_spans.is_empty() {
+                *before = replace_spans(&old, old_spans, |_| HIDDEN).into();
                 *after = before.clone();
+                self.touched = true;
             }
             return;
         }
-        let (old_text, new_text) = (text_of(before).into_owned(), text_of(after).into_owned());
-        let whole = place.hides(before) || place.hides(after);
-        self.scalar(before, place, |secret| if !whole && new_text.contains(secret) { HIDDEN } else { HIDDEN_OLD });
-        self.scalar(after, place, |secret| if !whole && old_text.contains(secret) { HIDDEN } else { HIDDEN_NEW });
-        // Two secrets that swap places, or one that is part of the other.
-        if before == after {
-            *before = text_of(before).replace(HIDDEN, HIDDEN_OLD).into();
-            *after = text_of(after).replace(HIDDEN, HIDDEN_NEW).into();
+        let new_spans = self.spans(&new, places);
+        if old_spans.is_empty() && new_spans.is_empty() {
+            return;
         }
+        let [mut old_masked, mut new_masked] = mask_sides((&old, old_spans), (&new, new_spans));
+        // A number that becomes a string has the same text.
+        if old_masked == new_masked {
+            (old_masked, new_masked) = (HIDDEN_OLD.to_owned(), HIDDEN_NEW.to_owned());
+        }
+        // A side with no secret keeps its type.
+        let (is_old_masked, is_new_masked) = (old_masked != old, new_masked != new);
+        if is_old_masked {
+            *before = old_masked.into();
+        }
+        if is_new_masked {
+            *after = new_masked.into();
+        }
+        self.touched = true;
     }
 
-    fn scalar(&mut self, value: &mut Value, place: Place, mark: impl Fn(&str) -> &'static str) {
-        let text = text_of(value);
-        let spans = match place {
-            Place::SecretOrItsName if self.scrubber.is_name_of_secret(&text) => Vec::new(),
-            _ if place.hides(value) => vec![std::ops::Range { start: 0, end: text.len() }],
-            Place::Schema => self.scrubber.known_spans(&text),
-            _ => self.scrubber.spans(&text),
-        };
-        if !spans.is_empty() {
-            *value = replace_spans(&text, spans, mark).into();
-            self.touched = true;
+    /// What the place of either side makes secret is hidden on both.
+    fn spans(&self, text: &str, [old, new]: [Place; 2]) -> Vec<Range<usize>> {
+        let mut spans = self.scrubber.spans_at(text, old);
+        if new != old {
+            spans.extend(self.scrubber.spans_at(text, new));
         }
+        merge_spans(spans)
     }
 }
 

@@ -18,7 +18,7 @@ impl Finder {
         let mut numbers: HashMap<Vec<u8>, usize> = HashMap::new();
         let mut anchors = Vec::new();
         let mut owners: Vec<Vec<(String, usize)>> = Vec::new();
-        for string in strings {
+        for string in strings.into_iter().filter(|string| !string.is_empty()) {
             let length = string.len().min(ANCHOR);
             let last = string.len() - length;
             let window = |offset: usize| &string.as_bytes()[offset..offset + length];

@@ -6,9 +6,9 @@ mod quotes;
 use super::names::is_english;
 use super::place::sibling_text;
 use super::shape::{is_object_name, is_wordy};
-use super::text::secrets_in;
+use super::text::{forms_in, secrets_in};
 use super::vocabulary::Vocabulary;
-use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans};
+use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans, scalars};
 use crate::object::text_of;
 use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
 use finder::Finder;
@@ -35,6 +35,7 @@ pub struct Scrubber {
     /// Every known value, for what a message puts in quotes.
     values: HashSet<String>,
     credentials: BTreeSet<String>,
+    settings: BTreeSet<String>,
     public: BTreeSet<String>,
     names_of_secrets: BTreeSet<String>,
 }
@@ -83,12 +84,13 @@ impl Scrubber {
             words: Finder::new(words),
             values,
             credentials: known.credentials.clone(),
+            settings: known.settings.clone(),
             public: known.public.clone(),
             names_of_secrets: known.names_of_secrets.clone(),
         }
     }
 
-    pub fn is_name_of_secret(&self, text: &str) -> bool {
+    fn is_name_of_secret(&self, text: &str) -> bool {
         self.names_of_secrets.contains(text) || (!self.public.contains(text) && is_name_in_release(text, &self.public))
     }
 
@@ -114,11 +116,10 @@ impl Scrubber {
 
     /// Every secret of a text that stands in this place, in order and apart.
     pub fn spans_at(&self, text: &str, place: Place) -> Vec<Range<usize>> {
-        let mut spans = self.known_spans(text);
         if place == Place::Schema {
-            return merge_spans(spans);
+            return merge_spans(self.known_spans(text));
         }
-        spans.extend(self.words.find(text).into_iter().filter(|span| is_whole_word(text, span)));
+        let mut spans = self.followed_spans(text);
         for found in secrets_in(text, place) {
             let may_be_a_name = matches!(found.place, Place::SecretOrItsName | Place::Secrets | Place::Group);
             if !(may_be_a_name && self.is_name_of_secret(&text[found.span.clone()])) {
@@ -134,40 +135,84 @@ impl Scrubber {
 
     /// Masks a message of Helm, the server or a parser. What it quotes is hidden however short.
     pub fn scrub_message(&self, message: &str) -> String {
-        let mut spans = self.spans_in_message(message);
-        spans.extend(quotes::secret_spans(self, message));
-        replace_spans(message, spans, |_| HIDDEN)
-    }
-
-    /// In a message, `password: is required` says what is wrong with a field, and is not its value.
-    fn spans_in_message(&self, message: &str) -> Vec<Range<usize>> {
-        let mut spans = self.known_spans(message);
-        spans.extend(self.words.find(message).into_iter().filter(|span| is_whole_word(message, span)));
+        let mut spans = self.followed_spans(message);
+        spans.extend(quotes::quoted_secrets(self, message));
+        spans.extend(quotes::bare_credentials(self, message));
         for found in secrets_in(message, Place::Ordinary) {
             let text = &message[found.span.clone()];
             if !quotes::is_explanation(&message[..found.span.start], text) && !self.public.contains(text) {
                 spans.push(found.span);
             }
         }
+        replace_spans(message, spans, |_| HIDDEN)
+    }
+
+    /// Masks a sentence of our own. It speaks of Secrets and passwords, so names mean nothing in it.
+    pub fn scrub_sentence(&self, sentence: &str) -> String {
+        let mut spans = self.followed_spans(sentence);
+        spans.extend(quotes::quoted_secrets(self, sentence));
+        spans.extend(forms_in(sentence).into_iter().map(|found| found.span));
+        replace_spans(sentence, spans, |_| HIDDEN)
+    }
+
+    fn followed_spans(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans = self.known_spans(text);
+        spans.extend(self.words.find(text).into_iter().filter(|span| is_whole_word(text, span)));
         spans
     }
 
-    /// Masks a tree that stands alone in this place.
-    pub fn mask(&self, value: &mut Value, place: Place) {
+    /// Whether a text is a known secret, even one that is too plain to follow.
+    pub fn is_known(&self, text: &str) -> bool {
+        self.values.contains(text.trim())
+    }
+
+    /// Those of `texts` that can be read in some object once it is masked.
+    pub fn readable_in<'a>(
+        &self,
+        texts: BTreeSet<String>,
+        objects: impl Iterator<Item = &'a Value>,
+    ) -> HashSet<String> {
+        let mut readable = HashSet::new();
+        if texts.is_empty() {
+            return readable;
+        }
+        let finder = Finder::new(texts);
+        for object in objects {
+            scalars(object, Place::Ordinary, "", &mut |scalar, place, _| {
+                let text = text_of(scalar);
+                let mut hidden = None;
+                for span in finder.find(&text) {
+                    let is_within_word = text[..span.start].ends_with(char::is_alphanumeric)
+                        || text[span.end..].starts_with(char::is_alphanumeric);
+                    if is_within_word || readable.contains(&text[span.clone()]) {
+                        continue;
+                    }
+                    let hidden: &Vec<_> = hidden.get_or_insert_with(|| self.spans_at(&text, place));
+                    let next = hidden.get(hidden.partition_point(|secret| secret.end <= span.start));
+                    if next.is_none_or(|secret| secret.start >= span.end) {
+                        readable.insert(text[span].to_owned());
+                    }
+                }
+            });
+        }
+        readable
+    }
+
+    /// Masks a tree that stands alone in this place, and says whether it hid anything.
+    pub fn mask(&self, value: &mut Value, place: Place) -> bool {
+        let mut touched = false;
         match value {
             Value::Object(map) => {
-                let places: Vec<Place> = {
-                    let sibling = |name: &str| map.get(name).map(sibling_text);
-                    map.keys().map(|key| place.of_key(key, &sibling)).collect()
-                };
+                let sibling = |name: &str| map.get(name).map(sibling_text);
+                let places: Vec<Place> = map.keys().map(|key| place.of_key(key, &sibling)).collect();
                 for (member, place) in map.values_mut().zip(places) {
-                    self.mask(member, place);
+                    touched |= self.mask(member, place);
                 }
             }
             Value::Array(list) => {
                 let places: Vec<Place> = (0..list.len()).map(|at| place.of_item(list, at)).collect();
                 for (item, place) in list.iter_mut().zip(places) {
-                    self.mask(item, place);
+                    touched |= self.mask(item, place);
                 }
             }
             Value::Null => {}
@@ -176,9 +221,11 @@ impl Scrubber {
                 let spans = self.spans_at(&text, place);
                 if !spans.is_empty() {
                     *scalar = replace_spans(&text, spans, |_| HIDDEN).into();
+                    touched = true;
                 }
             }
         }
+        touched
     }
 }
 

@@ -12,7 +12,7 @@ const REFUSALS: [&str; 3] = [": Invalid value: ", ": Unsupported value: ", ": Du
 const PIECES: [&str; 5] = ["unknown anchor ", "anchor ", "!!str ", "invalid map key: ", "cannot decode "];
 const LONGEST_QUOTE: usize = 400;
 
-pub fn secret_spans(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
+pub fn quoted_secrets(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
     let mut spans = refused_values(message);
     for (at, quote) in message.match_indices(['"', '\'', '`']) {
         let start = at + 1;
@@ -26,12 +26,18 @@ pub fn secret_spans(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
         let piece = quoted.trim_end_matches("...");
         let is_piece = piece.len() < quoted.len() || PIECES.iter().any(|opening| before.contains(opening));
         if scrubber.values.contains(quoted)
+            || scrubber.settings.contains(quoted)
             || (is_piece && !piece.trim().is_empty() && scrubber.credentials.iter().any(|whole| whole.contains(piece)))
         {
             spans.push(start..start + quoted.len());
         }
     }
-    // A template's `fail` and a webhook may name a value without any quotes.
+    spans
+}
+
+/// A template's `fail` and a webhook may name a value without any quotes.
+pub fn bare_credentials(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
     for word in message.split(|c: char| c.is_whitespace() || "\"'`=()[]{}".contains(c)) {
         let word = word.trim_end_matches(['.', ',', ':', ';']);
         let start = word.as_ptr().addr() - message.as_ptr().addr();

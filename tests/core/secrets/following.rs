@@ -59,6 +59,14 @@ fn all_that_was_decrypted_is_followed_but_for_settings() {
 }
 
 #[test]
+fn a_record_has_decrypted_values_under_the_same_keys() {
+    let mut known = KnownSecrets::default();
+    known.add_decrypted(&json!({"app": {"greeting": "tiger"}}));
+    known.add_recorded(&json!({"app": {"greeting": "zebra", "colour": "green"}}));
+    assert_followed(&known.scrubber(), &["«zebra» green"]);
+}
+
+#[test]
 fn a_message_quotes_no_secret_however_short() {
     let values = json!({"password": "ab", "token": "*star-and-more", "stringData": {"a": "x"}});
     let scrubber = knowing(values);

@@ -37,6 +37,13 @@ fn an_unchanged_line_is_hidden_on_both_sides_if_on_one() {
 }
 
 #[test]
+fn what_takes_the_place_of_a_secret_is_one() {
+    let sides = |new| mask_sides(("login tiger now", std::iter::once(6..11).collect()), (new, Vec::new()));
+    assert_eq!(sides("login zebra now")[1], "login (hidden: new value) now");
+    assert_eq!(sides("login $(PASSWORD) now")[1], "login $(PASSWORD) now");
+}
+
+#[test]
 fn texts_differ_afterwards_exactly_if_they_did_before() {
     let lines =
         ["password=one\n", "password=two\n", "token: |\n", "  one\n", "  two\n", "tokens:\n", "- one\n", "a=1\n", "\n"];
