@@ -27,6 +27,7 @@ topics!(
     install,
     methods,
     normalization,
+    pasted,
     patching,
     rollback,
     server,

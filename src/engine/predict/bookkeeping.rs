@@ -3,9 +3,11 @@
 //! Helm sends them as they are. The server passes over most, and refuses those found here.
 
 use super::step::WriteKind;
+use crate::engine::server::{Problem, normalize};
 use crate::model::live::Live;
+use crate::model::schema::Shape;
 use crate::object::{FieldPath, is_empty};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// `pasted` is the new manifest's `metadata`. `unsent` is the old one's where Helm sends only what
 /// differs from that.
@@ -29,4 +31,11 @@ pub fn refused_fields(pasted: &Value, unsent: Option<&Value>, kind: WriteKind, l
         .filter(|field| is_sent(field) && is_refused(field))
         .map(|field| FieldPath::of(&["metadata", field]))
         .collect()
+}
+
+/// The fields of a template's `status` that the schema lacks, or `status` itself.
+pub fn unknown_in_status(template: &Value, shape: Shape<'_>) -> Vec<FieldPath> {
+    let Some(status) = template.get("status") else { return Vec::new() };
+    let faults = normalize(&mut json!({"status": status}), shape).into_iter();
+    faults.filter(|fault| fault.problem == Problem::Unknown).map(|fault| fault.path).collect()
 }

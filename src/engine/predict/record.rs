@@ -6,6 +6,7 @@ use crate::object::ObjectRef;
 use flate2::{Compression, write::GzEncoder};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 use std::io::Write;
 
 /// From this size on, a record is worth a warning.
@@ -20,8 +21,10 @@ pub fn record_object(kind: &str, namespace: &str, release: &str, revision: u32) 
 /// The labels of `--labels` that the server refuses on the record.
 pub(super) fn label_blockers(flags: &[String]) -> Vec<Blocker> {
     let labels = flags.iter().flat_map(|list| list.split(',')).map(|label| label.trim_matches('"'));
-    let refused = labels.filter(|label| label.split_once('=').is_some_and(|(key, value)| !is_label(key, value)));
-    refused.map(|label| Blocker::of_release(Cause::RecordLabel(label.to_owned()))).collect()
+    // Of a key that is given twice, the last counts.
+    let labels: BTreeMap<_, _> = labels.filter_map(|label| label.split_once('=')).collect();
+    let refused = labels.into_iter().filter(|(key, value)| !is_label(key, value));
+    refused.map(|(key, value)| Blocker::of_release(Cause::RecordLabel(format!("{key}={value}")))).collect()
 }
 
 fn is_label(key: &str, value: &str) -> bool {

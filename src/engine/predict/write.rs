@@ -16,6 +16,7 @@ use crate::model::resource::Resource;
 use crate::model::schema::Shape;
 use crate::object::{FieldPath, Map, drop_nulls, is_empty};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// What Helm takes for the old side of a client-side patch.
@@ -67,7 +68,7 @@ impl Writer<'_> {
         let kind = if applies { WriteKind::Apply } else { WriteKind::Create };
         self.check_request(kind, None, step);
         let sent_as = if self.superseded.is_some() { WriteKind::StandInCreate } else { kind };
-        step.write = Some(Write::new(sent_as, &self.desired, applies));
+        step.write = Some(Write::new(sent_as, &self.with_status(), applies));
         step.after = Some(Arc::new(self.as_stored(self.desired.clone(), None, step)));
     }
 
@@ -153,7 +154,19 @@ impl Writer<'_> {
             let mut ambiguous = Vec::new();
             apply::ambiguous_items(&self.desired, self.shape, &FieldPath::default(), &mut ambiguous);
             step.expected_refusals.extend(ambiguous.into_iter().map(|path| self.blocker(Cause::AmbiguousItem, path)));
+            for path in bookkeeping::unknown_in_status(&self.resource.body, self.shape) {
+                step.expected_refusals.push(self.blocker(Cause::UnknownField, path));
+            }
         }
+    }
+
+    /// Helm also sends a template's `status`. The server checks it, and then passes over it.
+    fn with_status(&self) -> Cow<'_, Value> {
+        let mut body = Cow::Borrowed(&self.desired);
+        if let Some(status) = self.resource.body.get("status") {
+            body.to_mut()["status"] = status.clone();
+        }
+        body
     }
 
     fn apply(&self, live: &Live, step: &mut Step) -> Request {
@@ -186,7 +199,7 @@ impl Writer<'_> {
         let write = if has_migrated {
             stand_in(live, &applied.object, true)
         } else {
-            Write { is_forced, ..Write::new(WriteKind::Apply, &self.desired, true) }
+            Write { is_forced, ..Write::new(WriteKind::Apply, &self.with_status(), true) }
         };
         Request { write, merged: applied.object }
     }

@@ -1,6 +1,6 @@
 //! Merges a patch into an object, or into another patch.
 
-use super::directive::{self, DELETE_FROM_LIST, ELEMENT_ORDER, RETAIN_KEYS, is_deletion};
+use super::directive::{self, DELETE_FROM_LIST, Directive, ELEMENT_ORDER, PATCH, RETAIN_KEYS, is_deletion};
 use super::error::Error;
 use super::order::{Positions, arrange, follows, require_keys};
 use crate::model::schema::Shape;
@@ -17,6 +17,11 @@ pub enum Onto {
 
 /// Upstream: `mergeMap`.
 pub fn maps(target: &mut Map, mut patch: Map, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
+    if let Some(directive) = Directive::of(&patch)? {
+        patch.remove(PATCH);
+        *target = if directive == Directive::Replace { patch } else { Map::new() };
+        return Ok(());
+    }
     if let Some(retained) = patch.remove(RETAIN_KEYS) {
         if onto == Onto::Object {
             target.retain(|key, _| items(&retained).iter().any(|name| name == key));
@@ -58,12 +63,23 @@ fn member(target: &mut Map, key: &str, value: Value, shape: Shape<'_>, onto: Ont
         (_, mut value) => {
             if onto == Onto::Object {
                 drop_nulls(&mut value);
-                directive::remove_all(&mut value);
             }
-            target.insert(key.to_owned(), value);
+            insert_whole(target, key, value, onto);
         }
     }
     Ok(())
+}
+
+/// Sets a field that has nothing to merge with. Even a patch loses the maps that have `$patch` here.
+fn insert_whole(target: &mut Map, key: &str, mut value: Value, onto: Onto) {
+    if onto == Onto::Object {
+        directive::drop_unknown_to_go(&mut value);
+    }
+    if directive::drop_marked(&mut value) {
+        target.insert(key.to_owned(), value);
+    } else {
+        target.remove(key);
+    }
 }
 
 /// Takes a list and its order out of the patch, and merges them.
@@ -87,11 +103,7 @@ fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, 
         };
         arrange(current, items(&order), &former, merge_key);
     } else if let Some(patch_items) = patch_items {
-        let mut list = patch_items.into();
-        if onto == Onto::Object {
-            directive::remove_all(&mut list);
-        }
-        target.insert(key.to_owned(), list);
+        insert_whole(target, key, patch_items.into(), onto);
     }
     if onto == Onto::Patch {
         target.insert(order_key, order);
@@ -105,6 +117,11 @@ fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, 
 /// deletions count as having been there.
 fn lists(current: &mut Vec<Value>, patch: Vec<Value>, shape: Shape<'_>, onto: Onto) -> Result<Vec<Value>, Error> {
     let merge_key = shape.patch_rule().merge_key.as_deref();
+    let directives = patch.iter().filter_map(Value::as_object).map(Directive::of).collect::<Result<Vec<_>, _>>()?;
+    if directives.contains(&Some(Directive::Replace)) {
+        let others = patch.into_iter().filter(|item| item.get(PATCH).is_none()).collect();
+        return Ok(std::mem::replace(current, others));
+    }
     require_keys(&patch, merge_key)?;
     let former_length = current.len();
     let (deletions, additions): (Vec<_>, Vec<_>) = patch.into_iter().partition(is_deletion);
