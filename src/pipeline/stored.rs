@@ -5,7 +5,7 @@ use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
 use crate::model::operation::{Method, Operation};
 use crate::model::ownership::Owner;
-use crate::model::release::{History, Record};
+use crate::model::release::{History, Record, Status};
 use crate::model::resource::Resource;
 use crate::model::scope::resolve_namespaces;
 use anyhow::{Context, Result};
@@ -18,6 +18,8 @@ pub struct StoredManifests {
     /// The newest revision's, if that is a later one.
     pub later: Option<Manifest>,
     later_is_unfinished: bool,
+    /// `deployed` is of a revision that was applied whole, and is not uninstalled.
+    is_in_place: bool,
 }
 
 /// Documents that `earlier` has too are not parsed again.
@@ -36,6 +38,7 @@ impl StoredManifests {
             deployed,
             deployed_by: Some(if base.is_server_side() { Method::ServerSide } else { Method::ClientSide }),
             later_is_unfinished: history.unfinished().is_some(),
+            is_in_place: matches!(base.info.status, Status::Deployed | Status::Superseded),
         })
     }
 
@@ -61,6 +64,11 @@ impl StoredManifests {
             Some(later) if self.later_is_unfinished => later.resources.as_slice(),
             _ => &[],
         };
-        drift::detect(&Deployed { owner, resources: &self.deployed.resources, unfinished }, cluster)
+        let mut found = drift::detect(&Deployed { owner, resources: &self.deployed.resources, unfinished }, cluster);
+        if !self.is_in_place {
+            // Helm itself has deleted the absent objects, or never made them.
+            found.retain(|object, _| cluster.live(object).is_some());
+        }
+        found
     }
 }

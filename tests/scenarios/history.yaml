@@ -24,8 +24,6 @@
     metadata: {name: settings}
     data: {facts: "{{ .Release.Revision }} {{ .Release.IsInstall }} {{ .Release.IsUpgrade }}"}
   flags: --install
-  # The install never made this object, but with no deployed revision it counts as missing.
-  drift: broken missing
 - {name: superseded-with-none-deployed, old: [config, extra], then: [status: superseded], new: *facts}
 - name: highest-of-several-deployed
   old: config

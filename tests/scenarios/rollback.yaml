@@ -50,8 +50,6 @@
   old: config
   then: [helm: uninstall rel --keep-history]
   command: rollback rel 1
-  # Helm itself deleted this object, but with no deployed revision it counts as missing.
-  drift: settings missing
 - name: rollback-meets-an-object-that-it-no-longer-lists
   modes: 3 4 3-4
   old: [config, extra]
