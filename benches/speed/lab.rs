@@ -86,7 +86,7 @@ impl Lab {
 
     /// Runs Helm to set the scene, and returns what it printed.
     pub fn prepare(&self, line: &str) -> String {
-        self.sandbox.helm(self.helm).line(line).patience(Duration::from_secs(1800)).ok()
+        self.sandbox.helm(self.helm).line(line).timeout(Duration::from_secs(1800)).ok()
     }
 
     pub fn set_delay(&mut self, milliseconds: u64) {

@@ -177,7 +177,7 @@ pub struct LocalArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct SetupArgs {
-    pub entry: Entry,
+    pub entry: PluginEntry,
     /// Take the entry away again
     #[arg(long)]
     pub remove: bool,
@@ -187,7 +187,7 @@ pub struct SetupArgs {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Entry {
+pub enum PluginEntry {
     /// The name `diff`, which helmfile calls
     Diff,
     /// The post-renderer plugin `rdiff-post-render`, for Helm 4

@@ -3,7 +3,7 @@
 use super::Environment;
 use crate::io::cluster;
 use crate::io::helm::{DecryptedNames, Helm};
-use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE};
+use crate::io::process::{DEFAULT_TIMEOUT, TIMEOUT_VARIABLE};
 use crate::pipeline::{Access, ReleaseName};
 use clap::Args;
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -126,7 +126,7 @@ impl Environment {
         Helm {
             binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),
             environment: self.overrides().to_vec(),
-            patience: self.timeout(),
+            timeout: self.timeout(),
             decrypted: DecryptedNames {
                 prefix: self.get("HELM_SECRETS_DEC_PREFIX").map(str::to_owned),
                 suffix: self.get("HELM_SECRETS_DEC_SUFFIX").map(str::to_owned),
@@ -136,8 +136,8 @@ impl Environment {
     }
 
     fn timeout(&self) -> Duration {
-        let seconds = self.get(PATIENCE_VARIABLE).and_then(|text| text.parse::<NonZeroU32>().ok());
-        seconds.map_or(DEFAULT_PATIENCE, |seconds| Duration::from_secs(seconds.get().into()))
+        let seconds = self.get(TIMEOUT_VARIABLE).and_then(|text| text.parse::<NonZeroU32>().ok());
+        seconds.map_or(DEFAULT_TIMEOUT, |seconds| Duration::from_secs(seconds.get().into()))
     }
 
     pub fn cluster_settings(&self) -> cluster::Settings {

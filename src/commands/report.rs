@@ -2,7 +2,7 @@
 
 use super::context::Exit;
 use super::delivery::Delivery;
-use super::reporter::Verdict;
+use super::reporter::ExitRule;
 use crate::cli::{Environment, ReportArgs};
 use crate::io::files;
 use crate::report::Masked;
@@ -21,7 +21,7 @@ pub fn run(args: &ReportArgs, env: &Environment) -> Result<Exit> {
     }
     let plan: Masked<Plan> = releases.into_iter().collect();
     delivery.deliver(&plan)?;
-    Verdict::new(Some(Condition::Blocker), &args.verdict).exit_code(&plan)
+    ExitRule::new(Some(Condition::Blocker), &args.verdict).exit_code(&plan)
 }
 
 /// PowerShell saves what it redirects as UTF-16, and a log around a plan may hold any bytes.

@@ -14,7 +14,7 @@ pub struct Reporter {
     pub pipeline: Pipeline,
     pub options: ReportOptions,
     delivery: Delivery,
-    verdict: Verdict,
+    exit_rule: ExitRule,
 }
 
 impl Reporter {
@@ -30,14 +30,14 @@ impl Reporter {
             pipeline: context.pipeline(),
             options: args.compare.options(&context.env, load_config(args.compare.config.as_deref())?.ignore),
             delivery: Delivery::new(&args.output, &context.env)?,
-            verdict: Verdict::new(default, &args.verdict),
+            exit_rule: ExitRule::new(default, &args.verdict),
         })
     }
 
     /// `three_way_merge` is false where the user asks for the stored manifest.
     pub fn against(&self, three_way_merge: Option<bool>, evidence: EvidenceMode) -> Against {
         match three_way_merge {
-            Some(false) if self.verdict.gate.needs_live_objects() => Against::LiveForGate(evidence),
+            Some(false) if self.exit_rule.gate.needs_live_objects() => Against::LiveForGate(evidence),
             Some(false) => Against::StoredManifest,
             Some(true) | None => Against::Live(evidence),
         }
@@ -57,7 +57,7 @@ impl Reporter {
         progress::stage("printing");
         progress::clear();
         self.delivery.deliver(&plan)?;
-        let exit = self.verdict.exit_code(&plan);
+        let exit = self.exit_rule.exit_code(&plan);
         // The process ends next, and freeing a large plan piece by piece would only delay that.
         std::mem::forget(plan);
         exit
@@ -65,12 +65,12 @@ impl Reporter {
 }
 
 /// What the exit code is to say about a plan.
-pub struct Verdict {
+pub struct ExitRule {
     gate: Gate,
     is_detailed: bool,
 }
 
-impl Verdict {
+impl ExitRule {
     pub fn new(default: Option<Condition>, args: &VerdictArgs) -> Self {
         Self { gate: Gate::new(default, &args.fail_on), is_detailed: args.detailed_exitcode }
     }

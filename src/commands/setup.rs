@@ -1,7 +1,7 @@
 //! `setup`: adds a second plugin entry beside ours, or takes it away.
 
 use super::context::{Exit, say};
-use crate::cli::{Entry, Environment, SetupArgs};
+use crate::cli::{Environment, PluginEntry, SetupArgs};
 use crate::io::helm::Helm;
 use crate::yaml;
 use anyhow::{Context, Result, bail, ensure};
@@ -39,8 +39,8 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
         None => std::env::split_paths(&env.helm().plugins_path().await?).collect(),
     };
     let (name, folder_name) = match args.entry {
-        Entry::Diff => ("diff", "rdiff-as-diff"),
-        Entry::PostRenderer => ("rdiff-post-render", "rdiff-post-render"),
+        PluginEntry::Diff => ("diff", "rdiff-as-diff"),
+        PluginEntry::PostRenderer => ("rdiff-post-render", "rdiff-post-render"),
     };
     let installed = plugins.iter().flat_map(|folder| plugins_named(folder, "rdiff")).next();
     // Beside our own plugin, so that its delete hook finds the entry.
@@ -70,8 +70,8 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
     }
     let binary = installed.as_ref().map_or_else(std::env::current_exe, |plugin| Ok(plugin.join(BINARY_IN_PLUGIN)))?;
     let manifest = match args.entry {
-        Entry::Diff => DIFF_MANIFEST.replace("VERSION", HELM_DIFF_VERSION),
-        Entry::PostRenderer => {
+        PluginEntry::Diff => DIFF_MANIFEST.replace("VERSION", HELM_DIFF_VERSION),
+        PluginEntry::PostRenderer => {
             check_for_helm_3(&args, env, &binary).await?;
             POST_RENDERER_MANIFEST.replace("VERSION", env!("CARGO_PKG_VERSION"))
         }

@@ -3,10 +3,11 @@
 use super::context::{Context, Exit, load_config, print};
 use crate::cli::{ValuesCommand, ValuesFormat};
 use crate::io::{chart, files};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::release::Record;
 use crate::pipeline::{OpenValues, recorded, without_query};
 use crate::secret::KnownSecrets;
-use crate::values::{self, Engine, Imports, Mask, Merging, Resolution, Reuse, Rules};
+use crate::values::{self, Engine, Imports, Mask, Merging, Resolution, Reuse};
 use crate::wording::visible;
 use crate::yaml;
 use anyhow::{Context as _, Result, bail, ensure};
@@ -34,7 +35,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         load,
         OpenValues::open(&input, &helm, &context.secrets),
     )?;
-    if let Some(caveat) = Rules::caveat(&version) {
+    if let Some(caveat) = HelmBehaviour::caveat(&version) {
         warn(&caveat);
     }
 

@@ -10,8 +10,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
 /// How long Helm, a credential plugin or the server may keep us waiting. An admission webhook alone may take 30 s.
-pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(45);
-pub const PATIENCE_VARIABLE: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(45);
+pub const TIMEOUT_VARIABLE: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
 
 /// Dropping this before the child has ended kills it.
 pub struct Process {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// A run shorter than this shows nothing.
-const PATIENCE: Duration = Duration::from_millis(700);
+const TIMEOUT: Duration = Duration::from_millis(700);
 
 enum Display {
     Spinner(ProgressBar),
@@ -33,7 +33,7 @@ pub fn stage(what: impl Into<String>) {
             // The clock starts with the first stage, so that it cannot draw over a credential plugin's prompt.
             if spinner.message().is_empty() {
                 std::thread::spawn(move || {
-                    std::thread::sleep(PATIENCE);
+                    std::thread::sleep(TIMEOUT);
                     spinner.set_draw_target(ProgressDrawTarget::stderr());
                     while !spinner.is_finished() {
                         spinner.tick();

@@ -1,9 +1,23 @@
-//! How Helm's versions differ in what they write. Each field cites the code, under Helm's `pkg/`.
+//! Every way in which Helm's versions differ, in one table. Each field cites the code, under Helm's `pkg/`.
 
 use semver::Version;
 
+type Release = (u64, u64, u64);
+
+/// The newest release of each major version that the table covers.
+const NEWEST: [Release; 2] = [(3, 22, 1), (4, 3, 2)];
+
+/// When a null inside a map that the defaults also have removes its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NestedNull {
+    DeletesAnyDefault,
+    AlwaysDeletes,
+    DeletesSetDefault,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HelmBehaviour {
+    // What it writes.
     /// `kube/client.go`, `patchResourceServerSide`. From 4.0.0.
     pub has_server_side_apply: bool,
     /// A replacement is refused if it has an unknown field. `kube/client.go`, `replaceResource`. From 4.0.0.
@@ -42,12 +56,36 @@ pub struct HelmBehaviour {
     pub sorts_after_post_rendering: bool,
     /// `cmd/upgrade.go`. From 3.17.0.
     pub has_take_ownership: bool,
+
+    // How it reads values. Helm 4 keeps the files of `chartutil/` under `chart/`.
+    /// `chartutil/coalesce.go`, `coalesceTablesFullKey`. It changes in 3.19.5, and in 3.20.1 and 4.1.3.
+    pub nested_null: NestedNull,
+    /// A null in a subchart's section survives the parent, and so can delete the subchart's own
+    /// default. The same file, `childChartMergeTrue`. From 3.17.1.
+    pub nulls_reach_subcharts: bool,
+    /// `key:` in a chart's defaults leaves the key out. The same file, `cleanNilValues`. From 4.2.0.
+    pub strips_default_nulls: bool,
+    /// A values file is cut at each `---` line and every part counts. Otherwise only the first
+    /// document does. `chart/v2/loader/load.go`, `LoadValues`. From 4.0.0.
+    pub merges_documents: bool,
+    /// A last line without a newline is lost if it exactly fills the reader's buffer. The same
+    /// function, from 4.0.0 to 4.2.4.
+    pub loses_full_last_line: bool,
+    /// `--set-json` takes a whole object. `cli/values/options.go`. From 4.0.0.
+    pub takes_json_object: bool,
+    /// `--set 'a[1'` is ignored instead of refused. `strvals/parser.go`. From 4.1.0.
+    pub ignores_open_index: bool,
+    /// Each alias of a chart gets its own copy of that chart's `dependencies`.
+    /// `chartutil/dependencies.go`, `getAliasDependency`. From 4.0.0.
+    pub aliases_are_separate: bool,
+    /// A version range admits pre-releases if any of its bounds is one. Otherwise every bound must
+    /// be. Masterminds/semver 3.4, from Helm 3.19.0.
+    pub one_bound_admits_prereleases: bool,
 }
 
 impl HelmBehaviour {
     pub fn of(helm: &Version) -> Self {
-        // A release candidate behaves like its release.
-        let release = (helm.major, helm.minor, helm.patch);
+        let release = release(helm);
         let since = |first| release >= first;
         let in_3_since = |first| helm.major == 3 && since(first);
         let is_4 = since((4, 0, 0));
@@ -70,6 +108,69 @@ impl HelmBehaviour {
             uninstall_spares_others_objects: since((4, 3, 0)),
             sorts_after_post_rendering: is_4,
             has_take_ownership: since((3, 17, 0)),
+            nested_null: if since((4, 1, 3)) || in_3_since((3, 20, 1)) {
+                NestedNull::DeletesSetDefault
+            } else if since((3, 19, 5)) {
+                NestedNull::AlwaysDeletes
+            } else {
+                NestedNull::DeletesAnyDefault
+            },
+            nulls_reach_subcharts: since((3, 17, 1)),
+            strips_default_nulls: since((4, 2, 0)),
+            merges_documents: is_4,
+            loses_full_last_line: is_4 && !since((4, 2, 5)),
+            takes_json_object: is_4,
+            ignores_open_index: since((4, 1, 0)),
+            aliases_are_separate: is_4,
+            one_bound_admits_prereleases: since((3, 19, 0)),
         }
+    }
+
+    /// Reads every document and every form of flag, for use before Helm's version is known.
+    pub fn most_lenient() -> Self {
+        Self::of(&Version::new(4, 1, 0))
+    }
+
+    /// A sentence for the user if this Helm is newer than the table.
+    pub fn caveat(helm: &Version) -> Option<String> {
+        let newest = if helm.major <= NEWEST[0].0 { NEWEST[0] } else { NEWEST[1] };
+        let (major, minor, patch) = newest;
+        (release(helm) > newest).then(|| {
+            format!("Helm {helm} is newer than the versions known here, which end at {major}.{minor}.{patch}; it may behave differently.")
+        })
+    }
+}
+
+/// A release candidate behaves like its release.
+fn release(helm: &Version) -> Release {
+    (helm.major, helm.minor, helm.patch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_null_rule_changes_in_patch_releases_of_both_lines() {
+        use NestedNull::*;
+        for (version, rule) in [
+            ("3.19.4", DeletesAnyDefault),
+            ("3.19.5", AlwaysDeletes),
+            ("3.20.0", AlwaysDeletes),
+            ("3.20.1", DeletesSetDefault),
+            ("4.0.0-rc.1", AlwaysDeletes),
+            ("4.1.2", AlwaysDeletes),
+            ("4.1.3", DeletesSetDefault),
+        ] {
+            assert_eq!(HelmBehaviour::of(&version.parse().unwrap()).nested_null, rule, "{version}");
+        }
+    }
+
+    #[test]
+    fn a_helm_newer_than_the_table_is_named() {
+        let caveat = |version: &str| HelmBehaviour::caveat(&version.parse().unwrap());
+        assert_eq!([caveat("3.14.0"), caveat("3.22.1"), caveat("4.3.2+g1")], [None, None, None]);
+        assert!(caveat("3.23.0").unwrap().contains("3.22.1"));
+        assert!(caveat("5.0.0").unwrap().contains("newer"));
     }
 }

@@ -2,8 +2,9 @@
 
 use super::compute::compute;
 use crate::io::chart::{self, Chart, CrdFile};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::release::Record;
-use crate::values::{Arguments, Engine, Recorded, Reuse, Review, Rules};
+use crate::values::{Arguments, Engine, Recorded, Reuse, Review};
 use anyhow::{Result, anyhow};
 use semver::Version;
 use serde_json::Value;
@@ -71,7 +72,7 @@ impl ChartFiles {
             let mut review = engine.review(&values.arguments, recorded(&values.rendered));
             // The changes are Helm's own; only the origins and the warnings rest on the table.
             if !review.changes.is_empty() || !review.warnings.is_empty() {
-                review.warnings.extend(Rules::caveat(&helm));
+                review.warnings.extend(HelmBehaviour::caveat(&helm));
             }
             review
         })

@@ -96,13 +96,13 @@ fn object_reports(
     entries
 }
 
-fn blocker_reports(preview: &Preview, options: &ReportOptions) -> Vec<plan::Blocker> {
+fn blocker_reports(preview: &Preview, options: &ReportOptions) -> Vec<plan::BlockerReport> {
     let heading = &preview.heading;
     let namespace = heading.records.as_ref().map_or(&heading.owner.namespace, |records| &records.namespace);
     let release = format!("{} in namespace {namespace}", heading.owner.name);
     let mut reports = Vec::new();
     for blocker in preview.blockers() {
-        reports.push(plan::Blocker {
+        reports.push(plan::BlockerReport {
             reason: blockers::reason(&blocker.cause),
             message: blockers::message(blocker, &release),
             object: blocker.object.clone(),

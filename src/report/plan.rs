@@ -48,7 +48,7 @@ pub struct Report {
     #[serde(default)]
     pub worth_running: bool,
     #[serde(default)]
-    pub blockers: Vec<Blocker>,
+    pub blockers: Vec<BlockerReport>,
     /// Worst first. Blockers are not repeated here.
     #[serde(default, rename = "consequences")]
     pub findings: Vec<Finding>,
@@ -88,7 +88,7 @@ pub struct Revision {
 
 /// A reason why Helm will fail.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Blocker {
+pub struct BlockerReport {
     pub reason: Reason,
     /// Complete by itself: it opens with the object's name, if there is one.
     pub message: String,

@@ -1,12 +1,12 @@
 //! Fills values from a chart's defaults, and hands sections and globals down to its subcharts.
 //!
-//! A port of `pkg/chartutil/coalesce.go` in Helm 3.19.0, whose functions the comments name. `Rules`
+//! A port of `pkg/chartutil/coalesce.go` in Helm 3.19.0, whose functions the comments name. `HelmBehaviour`
 //! has what other versions do otherwise.
 
 use super::origin::{Origin, Source};
-use super::rules::{NestedNull, Rules};
 use super::tree::{Node, Table};
 use super::{Error, instance::Instance};
+use crate::model::helm_behaviour::{HelmBehaviour, NestedNull};
 
 pub const GLOBAL: &str = "global";
 
@@ -20,24 +20,24 @@ pub enum Nulls {
 /// A copy of `values`, completed by `chart` and its subcharts.
 ///
 /// Upstream: `CoalesceValues`, or `MergeValues` if nulls are kept.
-pub fn walk(chart: &Instance, values: &Table, nulls: Nulls, rules: &Rules) -> Result<Table, Error> {
+pub fn walk(chart: &Instance, values: &Table, nulls: Nulls, helm: &HelmBehaviour) -> Result<Table, Error> {
     let values = values.copy();
-    complete(chart, &values, nulls, rules)?;
+    complete(chart, &values, nulls, helm)?;
     Ok(values)
 }
 
 /// Upstream: `coalesce` and `coalesceDeps`.
-fn complete(chart: &Instance, values: &Table, nulls: Nulls, rules: &Rules) -> Result<(), Error> {
+fn complete(chart: &Instance, values: &Table, nulls: Nulls, helm: &HelmBehaviour) -> Result<(), Error> {
     let subcharts = chart.subcharts.borrow();
     let is_section = |key: &str| subcharts.iter().any(|subchart| subchart.name == key);
-    add_defaults(values, &chart.defaults.borrow(), is_section, nulls, rules)?;
+    add_defaults(values, &chart.defaults.borrow(), is_section, nulls, helm)?;
     for subchart in subcharts.iter() {
         let section = values.get(&subchart.name).unwrap_or_else(made_by_helm);
         let Some(table) = section.table() else {
             return Err(Error::SectionIsNoMap { subchart: subchart.name.clone(), origin: section.origin.to_string() });
         };
-        push_globals(values, table, rules)?;
-        complete(subchart, table, nulls, rules)?;
+        push_globals(values, table, helm)?;
+        complete(subchart, table, nulls, helm)?;
         values.insert(subchart.name.as_str(), section);
     }
     Ok(())
@@ -53,13 +53,13 @@ pub fn add_defaults(
     defaults: &Table,
     is_section: impl Fn(&str) -> bool,
     nulls: Nulls,
-    rules: &Rules,
+    helm: &HelmBehaviour,
 ) -> Result<(), Error> {
     for (key, default) in defaults.copy().members() {
         let given = values.get(&key);
-        let passes_nulls_on = given.is_some() && rules.nulls_reach_subcharts && is_section(&key);
+        let passes_nulls_on = given.is_some() && helm.nulls_reach_subcharts && is_section(&key);
         let inner_nulls = if passes_nulls_on { Nulls::Keep } else { nulls };
-        let strips = rules.strips_default_nulls && inner_nulls == Nulls::Delete;
+        let strips = helm.strips_default_nulls && inner_nulls == Nulls::Delete;
         if strips && let Some(table) = default.table() {
             strip_nulls(table);
         }
@@ -69,7 +69,7 @@ pub fn add_defaults(
             Some(given) if given.is_null() && nulls == Nulls::Delete => values.remove(&key),
             Some(given) => {
                 if let (Some(given), Some(default)) = (given.table(), default.table()) {
-                    fill(given, default, inner_nulls, rules)?;
+                    fill(given, default, inner_nulls, helm)?;
                 }
             }
         }
@@ -91,24 +91,24 @@ fn strip_nulls(table: &Table) {
 /// Gives `strong` what only `weak` has. The two then share those maps.
 ///
 /// Upstream: `coalesceTablesFullKey`.
-pub fn fill(strong: &Table, weak: &Table, nulls: Nulls, rules: &Rules) -> Result<(), Error> {
+pub fn fill(strong: &Table, weak: &Table, nulls: Nulls, helm: &HelmBehaviour) -> Result<(), Error> {
     let mut missing = weak.members();
     missing.retain(|(key, _)| strong.get(key).is_none());
     for (key, ours) in strong.members() {
         let theirs = weak.get(&key);
         if let (Some(ours), Some(theirs)) = (ours.table(), theirs.as_ref().and_then(Node::table)) {
-            fill(ours, theirs, nulls, rules)?;
+            fill(ours, theirs, nulls, helm)?;
         }
         if !ours.is_null() {
             continue;
         }
-        let deletes = match rules.nested_null {
+        let deletes = match helm.nested_null {
             NestedNull::DeletesAnyDefault => theirs.is_some(),
             NestedNull::AlwaysDeletes => true,
             NestedNull::DeletesSetDefault => theirs.is_some_and(|theirs| !theirs.is_null()),
         };
         // Under the later rules Helm also writes the null into the weaker map, which may be shared.
-        if rules.nested_null != NestedNull::DeletesAnyDefault {
+        if helm.nested_null != NestedNull::DeletesAnyDefault {
             weak.insert(key.clone(), ours);
         }
         if deletes && nulls == Nulls::Delete {
@@ -125,7 +125,7 @@ pub fn fill(strong: &Table, weak: &Table, nulls: Nulls, rules: &Rules) -> Result
 }
 
 /// Upstream: `coalesceGlobals`.
-fn push_globals(parent: &Table, section: &Table, rules: &Rules) -> Result<(), Error> {
+fn push_globals(parent: &Table, section: &Table, helm: &HelmBehaviour) -> Result<(), Error> {
     let from = parent.get(GLOBAL).unwrap_or_else(made_by_helm);
     let into = section.get(GLOBAL).unwrap_or_else(made_by_helm);
     let (Some(pushed), Some(own)) = (from.table(), into.table()) else { return Ok(()) };
@@ -142,7 +142,7 @@ fn push_globals(parent: &Table, section: &Table, rules: &Rules) -> Result<(), Er
         // Only one level is copied, so a subchart's defaults reach the parent through deeper maps.
         let shallow = table.map_members(Node::clone);
         if let Some(present) = present.as_ref().and_then(Node::table) {
-            fill(&shallow, present, Nulls::Keep, rules)?;
+            fill(&shallow, present, Nulls::Keep, helm)?;
         }
         own.insert(key, Node::map(shallow, &global.origin));
     }

@@ -7,7 +7,8 @@ use super::coalesce::{Nulls, fill, walk};
 use super::instance::{DependencyState, Instance};
 use super::origin::Origin;
 use super::tree::{Node, Table};
-use super::{Error, range, rules::Rules};
+use super::{Error, range};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::object::FieldPath;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -21,8 +22,8 @@ pub enum Imports {
 }
 
 impl DependencyState<'_> {
-    fn declares(&self, subchart: &Instance, rules: &Rules) -> bool {
-        self.name() == subchart.name && range::covers(&self.declared.range, &subchart.chart.version, rules)
+    fn declares(&self, subchart: &Instance, helm: &HelmBehaviour) -> bool {
+        self.name() == subchart.name && range::covers(&self.declared.range, &subchart.chart.version, helm)
     }
 
     /// The first condition that is set decides. Failing that, one tag that is on is enough.
@@ -53,26 +54,26 @@ impl Instance<'_> {
     /// Applies aliases, and drops the subcharts that tags and conditions turn off.
     ///
     /// `prefix` is the dotted path to this chart's section. Upstream: `processDependencyEnabled`.
-    pub fn enable(&self, values: &Table, prefix: &str, rules: &Rules) -> Result<(), Error> {
+    pub fn enable(&self, values: &Table, prefix: &str, helm: &HelmBehaviour) -> Result<(), Error> {
         let Some(dependencies) = self.dependencies.borrow().clone() else { return Ok(()) };
         let present = self.subcharts.take();
         let mut subcharts = present.clone();
-        subcharts.retain(|subchart| !dependencies.iter().any(|dependency| dependency.declares(subchart, rules)));
+        subcharts.retain(|subchart| !dependencies.iter().any(|dependency| dependency.declares(subchart, helm)));
         for dependency in &dependencies {
-            if let Some(subchart) = present.iter().find(|subchart| dependency.declares(subchart, rules)) {
-                subcharts.push(Rc::new(subchart.aliased(&dependency.declared.alias, rules)));
+            if let Some(subchart) = present.iter().find(|subchart| dependency.declares(subchart, helm)) {
+                subcharts.push(Rc::new(subchart.aliased(&dependency.declared.alias, helm)));
             }
             dependency.is_renamed.set(true);
         }
         self.subcharts.replace(subcharts.clone());
 
         // At every depth Helm walks the top chart's values here, not this chart's section.
-        let coalesced = walk(self, values, Nulls::Delete, rules)?;
+        let coalesced = walk(self, values, Nulls::Delete, helm)?;
         let (enabled, disabled): (Vec<_>, Vec<_>) =
             dependencies.into_iter().partition(|dependency| dependency.is_enabled(&coalesced, prefix));
         subcharts.retain(|subchart| !disabled.iter().any(|dependency| dependency.name() == subchart.name));
         for subchart in &subcharts {
-            subchart.enable(&coalesced, &format!("{prefix}{}.", subchart.name), rules)?;
+            subchart.enable(&coalesced, &format!("{prefix}{}.", subchart.name), helm)?;
         }
         self.disabled.replace(disabled.iter().map(|dependency| dependency.name().to_owned()).collect());
         self.dependencies.replace(if enabled.is_empty() { None } else { Some(enabled) });
@@ -81,10 +82,10 @@ impl Instance<'_> {
     }
 
     /// The copy of this chart that one dependency gets. Upstream: `getAliasDependency`.
-    fn aliased(&self, alias: &str, rules: &Rules) -> Self {
+    fn aliased(&self, alias: &str, helm: &HelmBehaviour) -> Self {
         let mut copy = self.clone();
         let mut dependencies = self.dependencies.borrow().clone();
-        if rules.aliases_are_separate {
+        if helm.aliases_are_separate {
             for dependency in dependencies.iter_mut().flatten() {
                 *dependency = Rc::new(DependencyState::clone(dependency));
             }
@@ -102,12 +103,12 @@ impl Instance<'_> {
     /// From the leaves up, folds subcharts' defaults and imports into each chart's defaults.
     ///
     /// Upstream: `processDependencyImportValues` and `processImportValues`.
-    pub fn fold(&self, imports: Imports, rules: &Rules) -> Result<(), Error> {
+    pub fn fold(&self, imports: Imports, helm: &HelmBehaviour) -> Result<(), Error> {
         for subchart in self.subcharts.borrow().iter() {
-            subchart.fold(imports, rules)?;
+            subchart.fold(imports, helm)?;
         }
         let Some(dependencies) = self.dependencies.borrow().clone() else { return Ok(()) };
-        let folded = walk(self, &Table::default(), Nulls::Keep, rules)?;
+        let folded = walk(self, &Table::default(), Nulls::Keep, helm)?;
         let imported = Table::default();
         for dependency in &dependencies {
             // Another alias of this chart may have come first.
@@ -117,14 +118,14 @@ impl Instance<'_> {
             for import in &dependency.declared.imports {
                 let Some(offer) = offer_of(import, dependency.name(), &folded) else { continue };
                 self.offered.borrow_mut().push(offer.map_members(as_import));
-                fill(&imported, &offer, Nulls::Keep, rules)?;
+                fill(&imported, &offer, Nulls::Keep, helm)?;
             }
         }
         let defaults = folded.copy();
         match imports {
             _ if imported.is_empty() => {}
             Imports::FillGaps => {
-                fill(&defaults, &imported, Nulls::Keep, rules)?;
+                fill(&defaults, &imported, Nulls::Keep, helm)?;
                 mark_imports(&defaults, &folded);
             }
             Imports::Win => defaults.overlay(&imported.map_members(as_import)),

@@ -18,13 +18,13 @@ pub struct Explanation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
     /// Strongest first.
-    pub layers: Vec<Verdict>,
+    pub layers: Vec<Contribution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Verdict {
+pub struct Contribution {
     pub origin: String,
     /// What the layer sets: the path itself, its global, or something above it.
     pub path: FieldPath,
@@ -136,7 +136,7 @@ impl Resolution<'_> {
                 }
                 _ => self.why_it_is_ignored(claim).into(),
             };
-            verdicts.push(Verdict {
+            verdicts.push(Contribution {
                 origin: format!("{}{}", if claim.pushed > 0 { "global, " } else { "" }, claim.node.origin),
                 path: claim.path.clone(),
                 value: claim.value(mask),
@@ -257,7 +257,7 @@ impl fmt::Display for Explanation {
             None => writeln!(f, "{} is not set", shown(&self.path))?,
         }
         let width = self.layers.iter().map(|layer| layer.origin.chars().count()).max().unwrap_or(0);
-        for Verdict { origin, path, value, wins, rule } in &self.layers {
+        for Contribution { origin, path, value, wins, rule } in &self.layers {
             let place = if *path == self.path { String::new() } else { format!("{}: ", shown(path)) };
             let verb = if *wins { "wins " } else { "loses" };
             writeln!(f, "  {verb}  {origin:width$}  {place}{}  ({rule})", print::inline(value))?;

@@ -1,28 +1,29 @@
 //! Reads the bytes of a values file as a given Helm does.
 
-use super::{Error, origin::Source, rules::Rules, tree::Table};
+use super::{Error, origin::Source, tree::Table};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::yaml::{self, Lines};
 use serde_json::Value;
 
 /// The size of the buffer through which Helm 4 reads lines.
 const LINE_BUFFER: usize = 4096;
 
-pub fn read(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, Error> {
+pub fn read(bytes: &[u8], source: Source, helm: &HelmBehaviour) -> Result<Table, Error> {
     let file = source.to_string();
-    parse(bytes, source, rules).map_err(|fault| Error::File { file, line: fault.line, problem: fault.problem })
+    parse(bytes, source, helm).map_err(|fault| Error::File { file, line: fault.line, problem: fault.problem })
 }
 
 fn fault(line: usize, problem: &str) -> yaml::Error {
     yaml::Error { line, problem: problem.to_owned() }
 }
 
-fn parse(bytes: &[u8], source: Source, rules: &Rules) -> Result<Table, yaml::Error> {
-    if rules.merges_documents && bytes.starts_with(b"\xff\xfe") {
+fn parse(bytes: &[u8], source: Source, helm: &HelmBehaviour) -> Result<Table, yaml::Error> {
+    if helm.merges_documents && bytes.starts_with(b"\xff\xfe") {
         return Err(fault(1, "Helm 4 cannot read UTF-16; save the file as UTF-8"));
     }
     let text = yaml::decode(bytes)?;
     let (origin, merged) = (source.into(), Table::default());
-    let parts = if rules.merges_documents { cut(&text, rules)? } else { vec![(0, text.into_owned())] };
+    let parts = if helm.merges_documents { cut(&text, helm)? } else { vec![(0, text.into_owned())] };
     for (lines_above, part) in parts {
         let (value, mut lines) = load_map(&part).map_err(|error| fault(error.line + lines_above, &error.problem))?;
         move_down(&mut lines, lines_above);
@@ -63,10 +64,10 @@ fn move_down(lines: &mut Lines, by: usize) {
 }
 
 /// Cuts the text at its `---` lines without parsing it. Each part comes with the number of lines above it.
-fn cut(text: &str, rules: &Rules) -> Result<Vec<(usize, String)>, yaml::Error> {
+fn cut(text: &str, helm: &HelmBehaviour) -> Result<Vec<(usize, String)>, yaml::Error> {
     let (mut parts, mut part) = (Vec::new(), (0, String::new()));
     for (line, number) in text.split_inclusive('\n').zip(1..) {
-        if rules.loses_full_last_line && !line.ends_with('\n') && line.len() % LINE_BUFFER == 0 {
+        if helm.loses_full_last_line && !line.ends_with('\n') && line.len() % LINE_BUFFER == 0 {
             break;
         }
         match line.strip_prefix("---").map(str::trim) {

@@ -5,7 +5,8 @@
 use super::lists::{ListMerger, ListRule};
 use super::origin::{Origin, SetKind, Source};
 use super::tree::Table;
-use super::{Error, file, rules::Rules, set};
+use super::{Error, file, set};
+use crate::model::helm_behaviour::HelmBehaviour;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct ValuesFile {
@@ -50,17 +51,17 @@ impl Arguments {
     }
 
     /// Combines the arguments as Helm does.
-    pub fn combine(&self, rules: &Rules) -> Result<Given, Error> {
-        self.combine_merging(&[], &Table::default(), rules)
+    pub fn combine(&self, helm: &HelmBehaviour) -> Result<Given, Error> {
+        self.combine_merging(&[], &Table::default(), helm)
     }
 
     /// Combines the arguments, but merges each list that a rule names into the earlier one, or else
     /// into that of `base`.
-    pub fn combine_merging(&self, list_rules: &[ListRule], base: &Table, rules: &Rules) -> Result<Given, Error> {
+    pub fn combine_merging(&self, list_rules: &[ListRule], base: &Table, helm: &HelmBehaviour) -> Result<Given, Error> {
         let (values, mut layers) = (Table::default(), Vec::new());
         for ValuesFile { name, bytes } in &self.files {
             let source = Source::File(name.clone());
-            let layer = file::read(bytes, source.clone(), rules)?;
+            let layer = file::read(bytes, source.clone(), helm)?;
             let merged = ListMerger { rules: list_rules, source: &source }.merge_all(&layer, &values, base);
             values.overlay(&layer);
             for (path, list) in merged {
@@ -73,7 +74,7 @@ impl Arguments {
         let (of_files, of_flags) = (values.copy(), Table::default());
         let flags = self.flags_in_order();
         for (kind, text, origin) in &flags {
-            let apply = |values: &Table| set::apply(*kind, text, origin, values, rules, &|name| self.text(name));
+            let apply = |values: &Table| set::apply(*kind, text, origin, values, helm, &|name| self.text(name));
             apply(&values)?;
             // On other values than Helm's a flag may stop early, which is not the user's fault.
             let layer = Table::default();

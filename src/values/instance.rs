@@ -2,7 +2,8 @@
 
 use super::chart::{Chart, CrdFile, Dependency};
 use super::tree::Table;
-use super::{Error, file, rules::Rules};
+use super::{Error, file};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::object::{FieldPath, Step};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -49,11 +50,11 @@ impl<'a> DependencyState<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(chart: &'a Chart, rules: &Rules) -> Result<Self, Error> {
-        let own = file::read(&chart.values, chart.source(), rules)?;
+    pub fn new(chart: &'a Chart, helm: &HelmBehaviour) -> Result<Self, Error> {
+        let own = file::read(&chart.values, chart.source(), helm)?;
         let mut subcharts = Vec::new();
         for subchart in &chart.subcharts {
-            subcharts.push(Rc::new(Self::new(subchart, rules)?));
+            subcharts.push(Rc::new(Self::new(subchart, helm)?));
         }
         let dependencies = chart.dependencies.as_ref().map(|list| list.iter().map(DependencyState::new).collect());
         Ok(Self {

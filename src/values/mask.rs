@@ -2,7 +2,8 @@
 
 use super::origin::{SetKind, Source};
 use super::tree::Table;
-use super::{Arguments, file, rules::Rules, set};
+use super::{Arguments, file, set};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::secret::{KnownSecrets, Place, Scrubber};
 use serde_json::Value;
 
@@ -10,10 +11,10 @@ impl Arguments {
     /// Adds the secrets in the arguments. A malformed one is searched as text, since that is when
     /// Helm quotes it.
     pub fn add_secrets(&self, known: &mut KnownSecrets) {
-        let rules = Rules::widest();
+        let helm = HelmBehaviour::most_lenient();
         for given in &self.files {
             let is_decrypted = self.decrypted.contains(&given.name);
-            match file::read(&given.bytes, Source::Untraced, &rules) {
+            match file::read(&given.bytes, Source::Untraced, &helm) {
                 Ok(values) if is_decrypted => known.add_decrypted(&values.value()),
                 Ok(values) => known.add_values(&values.value()),
                 Err(_) => known.add_text(&encoding_rs::UTF_8.decode(&given.bytes).0),
@@ -23,7 +24,7 @@ impl Arguments {
         let together = Table::default();
         for (kind, text) in &self.flags {
             let apply = |values: &Table| {
-                set::apply(*kind, text, &Source::Untraced.into(), values, &rules, &|name| self.text(name))
+                set::apply(*kind, text, &Source::Untraced.into(), values, &helm, &|name| self.text(name))
             };
             // A value that a later flag overrides is still a secret.
             let alone = Table::default();
@@ -34,7 +35,7 @@ impl Arguments {
                 let only_decrypted =
                     |name: &str| if self.decrypted.contains(name) { self.text(name) } else { Some(String::new()) };
                 let decrypted = Table::default();
-                let _ = set::apply(*kind, text, &Source::Untraced.into(), &decrypted, &rules, &only_decrypted);
+                let _ = set::apply(*kind, text, &Source::Untraced.into(), &decrypted, &helm, &only_decrypted);
                 known.add_decrypted(&decrypted.value());
             }
             if is_malformed {

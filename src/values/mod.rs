@@ -1,7 +1,7 @@
 //! Helm's rules for values, with the origin of each value, and the merging that Helm lacks.
 //!
 //! `given` combines files (`file`) and flags (`set`), `dependencies` settles the subcharts, and `coalesce` adds the
-//! defaults; `resolve` runs them in that order. Whatever depends on Helm's version is in `rules`.
+//! defaults; `resolve` runs them in that order. Whatever depends on Helm's version is in `HelmBehaviour`.
 
 mod changes;
 mod chart;
@@ -17,7 +17,6 @@ mod origin;
 mod range;
 mod resolve;
 mod review;
-mod rules;
 mod set;
 mod show;
 mod tree;
@@ -31,7 +30,6 @@ pub use mask::Mask;
 pub use origin::SetKind;
 pub use resolve::{Engine, Merging, Recorded, Resolution, Reuse};
 pub use review::Review;
-pub use rules::Rules;
 pub use set::set_file_names;
 pub use show::json;
 

@@ -2,7 +2,7 @@
 //!
 //! A port of `constraints.go` in github.com/Masterminds/semver v3.4.0.
 
-use super::rules::Rules;
+use crate::model::helm_behaviour::HelmBehaviour;
 use semver::{Prerelease, Version};
 
 /// A version that may end early or in wildcards.
@@ -21,12 +21,12 @@ struct Bound<'a> {
 /// Whether `version` lies in `range`. As in Helm, nothing lies in an empty or unreadable range.
 ///
 /// Upstream: `NewConstraint` and `Constraints.Check`.
-pub fn covers(range: &str, version: &str, rules: &Rules) -> bool {
+pub fn covers(range: &str, version: &str, helm: &HelmBehaviour) -> bool {
     let Some(PartialVersion { lowest: version, .. }) = PartialVersion::parse(version) else { return false };
     let mut is_covered = false;
     for alternative in range.split("||") {
         let Some(bounds) = parse_bounds(alternative) else { return false };
-        let mut is_admitted = version.pre.is_empty() || admit_prereleases(&bounds, rules);
+        let mut is_admitted = version.pre.is_empty() || admit_prereleases(&bounds, helm);
         for bound in &bounds {
             let Some(admits) = bound.admits(&version) else { return false };
             is_admitted &= admits;
@@ -56,9 +56,9 @@ fn parse_bounds(text: &str) -> Option<Vec<Bound<'_>>> {
     if bounds.is_empty() { None } else { Some(bounds) }
 }
 
-fn admit_prereleases(bounds: &[Bound], rules: &Rules) -> bool {
+fn admit_prereleases(bounds: &[Bound], helm: &HelmBehaviour) -> bool {
     let is_prerelease = |bound: &Bound| !bound.version.lowest.pre.is_empty();
-    if rules.one_bound_admits_prereleases {
+    if helm.one_bound_admits_prereleases {
         return bounds.iter().any(is_prerelease);
     }
     bounds.iter().all(|bound| is_prerelease(bound) || (bound.operator == "!=" && bound.version.written == 3))

@@ -9,7 +9,8 @@ use super::given::{Arguments, Given};
 use super::instance::Instance;
 use super::origin::Source;
 use super::tree::{Node, Table};
-use super::{Error, lists::ListRule, rules::Rules};
+use super::{Error, lists::ListRule};
+use crate::model::helm_behaviour::HelmBehaviour;
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -28,9 +29,9 @@ impl Recorded<'_> {
     }
 
     /// What `helm get values --all` shows. A record holds no subcharts, so none is walked.
-    pub(super) fn coalesced(&self, rules: &Rules) -> Result<Table, Error> {
+    pub(super) fn coalesced(&self, helm: &HelmBehaviour) -> Result<Table, Error> {
         let (values, defaults) = (self.config(), Table::decoded(self.defaults, &Source::StoredDefault.into(), None));
-        add_defaults(&values, &defaults, |_| false, Nulls::Delete, rules)?;
+        add_defaults(&values, &defaults, |_| false, Nulls::Delete, helm)?;
         Ok(values)
     }
 }
@@ -60,7 +61,7 @@ pub struct Merging {
 #[derive(Clone, Copy)]
 pub struct Engine<'a> {
     pub chart: &'a Chart,
-    pub rules: Rules,
+    pub helm: HelmBehaviour,
     pub deployed: Option<Recorded<'a>>,
     pub reuse: Reuse,
 }
@@ -93,14 +94,14 @@ impl Resolution<'_> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(chart: &'a Chart, helm: &semver::Version) -> Self {
-        Self { chart, rules: Rules::of(helm), deployed: None, reuse: Reuse::default() }
+    pub fn new(chart: &'a Chart, version: &semver::Version) -> Self {
+        Self { chart, helm: HelmBehaviour::of(version), deployed: None, reuse: Reuse::default() }
     }
 
     /// The files under `crds/` of the chart and its enabled subcharts, in Helm's order.
     pub fn crds(&self, config: &Value) -> Result<Vec<CrdFile>, Error> {
-        let root = Instance::new(self.chart, &self.rules)?;
-        root.enable(&Table::decoded(config, &Source::Stored.into(), None), "", &self.rules)?;
+        let root = Instance::new(self.chart, &self.helm)?;
+        root.enable(&Table::decoded(config, &Source::Stored.into(), None), "", &self.helm)?;
         Ok(root.crds(""))
     }
 
@@ -108,11 +109,11 @@ impl<'a> Engine<'a> {
     /// one that Helm can reach.
     pub fn resolve(&self, arguments: &Arguments, merging: &Merging) -> Result<Resolution<'a>, Error> {
         self.require_subcharts()?;
-        let mut given = arguments.combine(&self.rules)?;
+        let mut given = arguments.combine(&self.helm)?;
         if !merging.lists.is_empty() {
             let plain = self.resolve_given(given, merging.imports)?;
-            let base = walk(&plain.root, &plain.reused.unwrap_or_default(), Nulls::Delete, &self.rules)?;
-            given = arguments.combine_merging(&merging.lists, &base, &self.rules)?;
+            let base = walk(&plain.root, &plain.reused.unwrap_or_default(), Nulls::Delete, &self.helm)?;
+            given = arguments.combine_merging(&merging.lists, &base, &self.helm)?;
         }
         if merging.imports == Imports::Win {
             let wanted = self.resolve_given(given, Imports::Win)?;
@@ -159,7 +160,7 @@ impl<'a> Engine<'a> {
         if stored.is_empty() {
             return Ok((config, None));
         }
-        fill(&config, &stored.copy(), Nulls::Delete, &self.rules)?;
+        fill(&config, &stored.copy(), Nulls::Delete, &self.helm)?;
         Ok((config, Some(stored)))
     }
 
@@ -170,16 +171,16 @@ impl<'a> Engine<'a> {
         reused: Option<Table>,
         imports: Imports,
     ) -> Result<Resolution<'a>, Error> {
-        let root = Rc::new(Instance::new(self.chart, &self.rules)?);
+        let root = Rc::new(Instance::new(self.chart, &self.helm)?);
         let mut kept_defaults = None;
         if let (Some(deployed), Reuse::ValuesAndDefaults) = (self.deployed, self.reuse) {
-            let kept = deployed.coalesced(&self.rules)?;
+            let kept = deployed.coalesced(&self.helm)?;
             root.defaults.replace(kept.clone());
             kept_defaults = Some(kept);
         }
-        root.enable(&config, "", &self.rules)?;
-        root.fold(imports, &self.rules)?;
-        let values = walk(&root, &config, Nulls::Delete, &self.rules)?;
+        root.enable(&config, "", &self.helm)?;
+        root.fold(imports, &self.helm)?;
+        let values = walk(&root, &config, Nulls::Delete, &self.helm)?;
         let stored = self.deployed.map(|deployed| deployed.config());
         Ok(Resolution { values, config, given, stored, reused, kept_defaults, root })
     }

@@ -38,7 +38,7 @@ impl<'a> Engine<'a> {
         }
         let traced = traced.ok();
         if let Some(deployed) = self.deployed
-            && let (Ok(before), Ok(after)) = (deployed.coalesced(&self.rules), rendered.coalesced(&self.rules))
+            && let (Ok(before), Ok(after)) = (deployed.coalesced(&self.helm), rendered.coalesced(&self.helm))
         {
             let old = RecordValues { all: before.value(), given: deployed.config };
             let new = RecordValues { all: after.value(), given: rendered.config };
@@ -56,7 +56,7 @@ impl<'a> Engine<'a> {
 
     /// Resolves Helm's own `config`, with an origin for each value that the arguments account for.
     fn trace(&self, arguments: &Arguments, config: &Value) -> Result<Resolution<'a>, Error> {
-        let given = arguments.combine(&self.rules)?;
+        let given = arguments.combine(&self.helm)?;
         let (expected, reused) = self.reuse_stored(&given.values)?;
         let untraced = Origin::from(Source::Untraced);
         let config = Table::decoded(config, &untraced, None);

@@ -3,9 +3,10 @@
 //! A port of `parser.go` and `literal_parser.go` in Helm 3.19.0 (`pkg/strvals`), whose functions
 //! the comments name.
 
+use super::Error;
 use super::origin::{Origin, SetKind, Source};
 use super::tree::{Content, Node, Table};
-use super::{Error, rules::Rules};
+use crate::model::helm_behaviour::HelmBehaviour;
 use serde_json::Value;
 use std::cell::RefCell;
 
@@ -25,7 +26,8 @@ pub fn set_file_names(text: &str) -> Vec<String> {
         Some(String::new())
     };
     // A fault is reported when the flag is applied for real.
-    let _ = apply(SetKind::File, text, &Source::Untraced.into(), &Table::default(), &Rules::widest(), &note);
+    let _ =
+        apply(SetKind::File, text, &Source::Untraced.into(), &Table::default(), &HelmBehaviour::most_lenient(), &note);
     names.into_inner()
 }
 
@@ -35,10 +37,10 @@ pub fn apply(
     text: &str,
     origin: &Origin,
     values: &Table,
-    rules: &Rules,
+    helm: &HelmBehaviour,
     read: ReadFile,
 ) -> Result<(), Error> {
-    let mut parser = SetParser { kind, text, rest: text, origin, rules, read, indexes: 0 };
+    let mut parser = SetParser { kind, text, rest: text, origin, helm, read, indexes: 0 };
     let is_json_object = kind == SetKind::Json && text.trim_start().starts_with('{');
     let outcome = if is_json_object { parser.object(values) } else { parser.assignments(values) };
     match outcome {
@@ -64,7 +66,7 @@ struct SetParser<'a> {
     text: &'a str,
     rest: &'a str,
     origin: &'a Origin,
-    rules: &'a Rules,
+    helm: &'a HelmBehaviour,
     read: ReadFile<'a>,
     /// How many indexes the current key has had.
     indexes: usize,
@@ -156,7 +158,7 @@ impl SetParser<'_> {
         self.indexes += 1;
         let (digits, closing) = self.until("]");
         if closing.is_none() {
-            return if self.rules.ignores_open_index { Err(Stop::End) } else { fault(start, "`]` is missing") };
+            return if self.helm.ignores_open_index { Err(Stop::End) } else { fault(start, "`]` is missing") };
         }
         if self.indexes > MAX_INDEXES {
             return fault(start, format!("a key may have at most {MAX_INDEXES} indexes"));
@@ -289,7 +291,7 @@ impl SetParser<'_> {
     /// Reads an argument that is one JSON object, as `Options.MergeValues` does in Helm 4.2.0.
     fn object(&mut self, values: &Table) -> Result<(), Stop> {
         let object = self.json_value()?;
-        if !self.rules.takes_json_object {
+        if !self.helm.takes_json_object {
             return fault(0, "Helm 3 takes only key=JSON here, not a whole object");
         }
         if !self.rest.trim().is_empty() {

@@ -277,15 +277,17 @@ fn an_object_that_changes_during_the_run_is_read_again() {
 
 #[test]
 fn a_release_that_changes_during_the_run_is_an_error() {
-    let web = Settings::installed();
-    let (cluster, namespace, once) = (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
-    let proxy = web.sandbox.faulty(move |request| {
-        if reads_settings(request) {
-            once.call_once(|| Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2));
-        }
-        None
-    });
-    web.upgrade().user(&proxy.user).run().fails_with(&["the release web changed"]);
+    for command in [Settings::upgrade, Settings::drift] {
+        let web = Settings::installed();
+        let (cluster, namespace, once) = (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
+        let proxy = web.sandbox.faulty(move |request| {
+            if reads_settings(request) {
+                once.call_once(|| Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2));
+            }
+            None
+        });
+        command(&web).user(&proxy.user).run().fails_with(&["the release web changed"]);
+    }
 }
 
 #[test]

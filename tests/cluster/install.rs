@@ -126,7 +126,7 @@ fn with_rust(run: Run) -> Run {
         // This is about installing, so the builds need not be optimised.
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
         .env("CARGO_PROFILE_RELEASE_LTO", "off")
-        .patience(Duration::from_secs(3600))
+        .timeout(Duration::from_secs(3600))
 }
 
 #[test]

@@ -6,7 +6,7 @@ use helm_rdiff::engine::drift::{Drift, Restore};
 use helm_rdiff::model::diff::ValueChange;
 use helm_rdiff::object::{FieldPath, Step};
 use helm_rdiff::output::{Format, Options};
-use helm_rdiff::report::plan::{Blocker, Finding, FindingKind, Plan, Reason, Remedy, Revision};
+use helm_rdiff::report::plan::{BlockerReport, Finding, FindingKind, Plan, Reason, Remedy, Revision};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
@@ -40,7 +40,7 @@ pub fn plan() -> Plan {
         remedies: remedies.clone(),
     };
     report.findings = vec![finding; 12];
-    report.blockers = vec![Blocker { reason: Reason::Admission, message: text(), object, path: None, remedies }];
+    report.blockers = vec![BlockerReport { reason: Reason::Admission, message: text(), object, path: None, remedies }];
     report.values = vec![ValueChange {
         change: report.objects[0].changes[0].clone(),
         origin: some(),

@@ -16,7 +16,7 @@ use super::User;
 pub struct Run {
     command: Command,
     input: Vec<u8>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl Run {
     pub(super) fn new(program: &str, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.env_clear().current_dir(folder);
-        Self { command, input: Vec::new(), patience: Duration::from_secs(300) }
+        Self { command, input: Vec::new(), timeout: Duration::from_secs(300) }
     }
 
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
@@ -66,8 +66,8 @@ impl Run {
     }
 
     /// How long it may take before it counts as hung and is killed.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     /// For tests that manage the process themselves.
@@ -82,7 +82,7 @@ impl Run {
         let (running, finished) = mpsc::channel::<()>();
         std::thread::spawn(move || stdin.write_all(&self.input));
         std::thread::spawn(move || {
-            if finished.recv_timeout(self.patience) == Err(RecvTimeoutError::Timeout) {
+            if finished.recv_timeout(self.timeout) == Err(RecvTimeoutError::Timeout) {
                 kill_process(pid, Signal::KILL).ok();
             }
         });

@@ -55,12 +55,12 @@ impl Case {
             let ours = self.ask_engine(&chart, &helm.version);
             // Helm never finishes importing a map into itself, and being stopped counts as failing.
             let is_endless = ours == Err(values::Error::ImportIntoItself.to_string());
-            let patience = Duration::from_secs(if is_endless { 1 } else { 20 });
-            let mut theirs = self.ask_helm(&home, &chart, helm, patience);
+            let timeout = Duration::from_secs(if is_endless { 1 } else { 20 });
+            let mut theirs = self.ask_helm(&home, &chart, helm, timeout);
             // Where maps are shared, Go's random order of iteration can give Helm more than one answer.
             for _ in 0..30 {
                 if theirs.is_ok() && ours.is_ok() && theirs != ours {
-                    theirs = self.ask_helm(&home, &chart, helm, patience);
+                    theirs = self.ask_helm(&home, &chart, helm, timeout);
                 }
             }
             if theirs.as_ref().ok() != ours.as_ref().ok() {
@@ -71,7 +71,7 @@ impl Case {
         Ok(rendered)
     }
 
-    fn ask_helm(&self, home: &Home, chart: &str, helm: &Binary, patience: Duration) -> Outcome {
+    fn ask_helm(&self, home: &Home, chart: &str, helm: &Binary, timeout: Duration) -> Outcome {
         let files = self
             .files
             .iter()
@@ -83,7 +83,7 @@ impl Case {
             .args(["template", chart, "--include-crds"])
             .args(files)
             .args(flags)
-            .patience(patience)
+            .timeout(timeout)
             .run();
         if outcome.code != 0 {
             return Err(outcome.stderr.chars().take(600).collect());

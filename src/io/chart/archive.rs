@@ -1,13 +1,13 @@
 //! Reads a packaged chart in memory. Nothing is unpacked to disk.
 
 use super::error::Error;
-use super::selection::{ChartFiles, Selection};
+use super::selection::{FileList, Selection};
 use flate2::read::MultiGzDecoder;
 use std::io::{self, Read};
 use std::path::Path;
 
 /// `path` names the archive in errors. Upstream: `LoadArchiveFiles`.
-pub fn read(packed: impl Read, path: &Path, selection: &mut Selection) -> Result<ChartFiles, Error> {
+pub fn read(packed: impl Read, path: &Path, selection: &mut Selection) -> Result<FileList, Error> {
     // Skipped files and headers count too, as they take as long to unpack.
     let mut unpacked = MultiGzDecoder::new(packed).take(selection.bytes_left);
     let files = read_entries(&mut unpacked, selection);
@@ -18,8 +18,8 @@ pub fn read(packed: impl Read, path: &Path, selection: &mut Selection) -> Result
     files.map_err(|source| Error::Archive { path: path.to_owned(), source })
 }
 
-fn read_entries(unpacked: impl Read, selection: &Selection) -> io::Result<ChartFiles> {
-    let mut files = ChartFiles::new();
+fn read_entries(unpacked: impl Read, selection: &Selection) -> io::Result<FileList> {
+    let mut files = FileList::new();
     for entry in tar::Archive::new(unpacked).entries()? {
         let mut entry = entry?;
         let path = path_in_chart(&String::from_utf8_lossy(&entry.path_bytes()))?;

@@ -2,20 +2,20 @@
 
 use super::error::{Error, unreadable};
 use super::helmignore::HelmIgnore;
-use super::selection::{ChartFiles, Selection};
+use super::selection::{FileList, Selection};
 use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
 /// Upstream: `LoadDir`.
-pub fn read(root: &Path, selection: &mut Selection) -> Result<ChartFiles, Error> {
+pub fn read(root: &Path, selection: &mut Selection) -> Result<FileList, Error> {
     // Only the top chart's rules count, and they cover its subcharts' folders too.
     let rules = root.join(".helmignore");
     let mut ignore = HelmIgnore::default();
     if rules.is_file() {
         ignore = HelmIgnore::parse(&fs::read(&rules).map_err(unreadable(&rules))?)?;
     }
-    let mut reader = FolderReader { ignore, selection, files: ChartFiles::new() };
+    let mut reader = FolderReader { ignore, selection, files: FileList::new() };
     reader.visit(root, "")?;
     Ok(reader.files)
 }
@@ -23,7 +23,7 @@ pub fn read(root: &Path, selection: &mut Selection) -> Result<ChartFiles, Error>
 struct FolderReader<'a> {
     ignore: HelmIgnore,
     selection: &'a mut Selection,
-    files: ChartFiles,
+    files: FileList,
 }
 
 impl FolderReader<'_> {

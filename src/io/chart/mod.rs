@@ -12,7 +12,7 @@ pub use crate::values::{Chart, CrdFile};
 pub use error::Error;
 
 use error::{MAX_BYTES, MAX_DEPTH, unreadable};
-use selection::{ChartFiles, Selection};
+use selection::{FileList, Selection};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
@@ -37,14 +37,14 @@ fn load_selected(path: &Path, mut selection: Selection) -> Result<Chart, Error> 
 }
 
 /// Sorts files into a chart and its subcharts. Upstream: `LoadFiles`.
-fn assemble(files: ChartFiles, folder: String, depth: usize, selection: &mut Selection) -> Result<Chart, Error> {
+fn assemble(files: FileList, folder: String, depth: usize, selection: &mut Selection) -> Result<Chart, Error> {
     if depth > MAX_DEPTH {
         return Err(Error::TooDeep);
     }
     let mut chart = Chart { folder, ..Chart::default() };
     // By name, so that `requirements.yaml` comes after `Chart.yaml`.
     let mut metadata = BTreeMap::new();
-    let mut subcharts: BTreeMap<String, ChartFiles> = BTreeMap::new();
+    let mut subcharts: BTreeMap<String, FileList> = BTreeMap::new();
     for (path, bytes) in files {
         if let Some(inner) = path.strip_prefix("charts/") {
             if let Some((name, rest)) = inner.split_once('/') {

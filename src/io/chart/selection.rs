@@ -1,7 +1,7 @@
 //! Which of a chart's files are read.
 
 /// Files by their path in a chart, in the order in which Helm meets them.
-pub type ChartFiles = Vec<(String, Vec<u8>)>;
+pub type FileList = Vec<(String, Vec<u8>)>;
 
 pub struct Selection {
     pub wants_crds: bool,

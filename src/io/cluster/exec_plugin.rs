@@ -2,7 +2,7 @@
 
 use super::error::Error;
 use super::kubeconfig;
-use crate::io::process::{PATIENCE_VARIABLE, Process};
+use crate::io::process::{Process, TIMEOUT_VARIABLE};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use kube::config::{Cluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
@@ -45,7 +45,7 @@ impl ExecPlugin {
         let limit = if std::io::stderr().is_terminal() { Duration::MAX } else { self.timeout };
         let Ok(output) = tokio::time::timeout(limit, child.output(&[])).await else {
             let seconds = limit.as_secs();
-            return Err(self.failure(format!("no answer in {seconds} s; {PATIENCE_VARIABLE} sets that limit")));
+            return Err(self.failure(format!("no answer in {seconds} s; {TIMEOUT_VARIABLE} sets that limit")));
         };
         let output = output.map_err(|error| self.failure(error.to_string()))?;
         if !output.status.success() {

@@ -8,7 +8,7 @@ use super::response::{JSON, Response};
 use super::settings::Settings;
 use super::throttle::Throttle;
 use super::transport::{Failure, Transport};
-use crate::io::process::PATIENCE_VARIABLE;
+use crate::io::process::TIMEOUT_VARIABLE;
 use http::{Method, Request, header};
 use http_body_util::Full;
 use hyper::body::Bytes;
@@ -188,7 +188,7 @@ impl Sender {
                 self.liveness.note_stall(sent);
                 format!(
                     "a request stalled for {} s. \
-                     If the server is only slow, raise {PATIENCE_VARIABLE}",
+                     If the server is only slow, raise {TIMEOUT_VARIABLE}",
                     self.timeout.as_secs()
                 )
             }

@@ -11,7 +11,7 @@ pub use decrypted::DecryptedNames;
 pub use render::{Rendered, Rendering};
 pub use request::{ChartSource, RenderOptions, RenderRequest, ValuesInput};
 
-use crate::io::process::{DEFAULT_PATIENCE, PATIENCE_VARIABLE, Process};
+use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE};
 use semver::Version;
 use std::io::PipeReader;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub enum Error {
     Failed { command: &'static str, stderr: String },
     #[error(
         "helm {command} did not finish in {seconds} s; a server that it asks may have stalled. \
-         If it is only slow, raise {PATIENCE_VARIABLE}"
+         If it is only slow, raise {TIMEOUT_VARIABLE}"
     )]
     Stalled { command: &'static str, seconds: u64 },
     #[error("cannot understand what `helm {0}` printed")]
@@ -48,7 +48,7 @@ pub struct Helm {
     /// The connection settings, as the variables that Helm reads.
     pub environment: Vec<(&'static str, String)>,
     /// Helm sets no limit of its own on most requests.
-    pub patience: Duration,
+    pub timeout: Duration,
     pub decrypted: DecryptedNames,
 }
 
@@ -69,7 +69,7 @@ impl Helm {
         Self {
             binary: binary.into(),
             environment: Vec::new(),
-            patience: DEFAULT_PATIENCE,
+            timeout: DEFAULT_TIMEOUT,
             decrypted: DecryptedNames::default(),
         }
     }
@@ -119,7 +119,7 @@ impl Helm {
 
     async fn finish(&self, process: Process, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
         // These ask no cluster, but may download a chart over a slow link.
-        let limit = self.patience * if matches!(command, "pull" | "template") { 10 } else { 1 };
+        let limit = self.timeout * if matches!(command, "pull" | "template") { 10 } else { 1 };
         let output = tokio::time::timeout(limit, process.output(input))
             .await
             .map_err(|_| Error::Stalled { command, seconds: limit.as_secs() })??;

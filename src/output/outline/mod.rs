@@ -5,6 +5,7 @@ mod drift;
 mod entry;
 mod findings;
 mod fold;
+mod objects;
 mod remedies;
 mod values;
 
@@ -70,7 +71,7 @@ impl Outline {
 impl Section {
     pub fn of(report: &Report, options: &Options) -> Self {
         let folds = fold::Folds::of(report, options);
-        let mut entries = entry::all(report, &folds, options);
+        let mut entries = objects::all(report, &folds, options);
         entries.extend(folds.entries(options));
         entries.sort_by_key(|entry| entry.rank);
         Self { values: values::lines(&report.values, options), entries, ..Self::bare(report, options) }
@@ -80,7 +81,7 @@ impl Section {
     pub fn remarks(report: &Report, options: &Options) -> Self {
         let drifted = report.objects.iter().filter(|object| !object.drift.is_empty());
         let mut section = Self::bare(report, options);
-        section.entries = drifted.map(|object| Entry::of_drift(report, object, options)).collect();
+        section.entries = drifted.map(|object| objects::of_drift(report, object, options)).collect();
         section.findings.retain(|finding| !finding.is_consequence);
         section.ways_out = remedies::of_blockers(report);
         section

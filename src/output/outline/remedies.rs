@@ -2,7 +2,7 @@
 
 use crate::object::ObjectRef;
 use crate::output::wording::{sentence, some_of};
-use crate::report::plan::{Blocker, Finding, Remedy, Report};
+use crate::report::plan::{BlockerReport, Finding, Remedy, Report};
 use crate::wording::visible;
 
 const NAMES_IN_HEADING: usize = 100;
@@ -33,7 +33,7 @@ pub fn of_blockers(report: &Report) -> Vec<WaysOut> {
     grouped(&report.blockers, &[])
 }
 
-fn grouped(blockers: &[Blocker], findings: &[Finding]) -> Vec<WaysOut> {
+fn grouped(blockers: &[BlockerReport], findings: &[Finding]) -> Vec<WaysOut> {
     let blockers = blockers.iter().map(|blocker| (blocker.object.as_ref(), &blocker.remedies));
     let findings = findings.iter().map(|finding| (finding.object.as_ref(), &finding.remedies));
     let mut groups: Vec<(&[Remedy], Vec<String>)> = Vec::new();
@@ -53,7 +53,7 @@ fn grouped(blockers: &[Blocker], findings: &[Finding]) -> Vec<WaysOut> {
 }
 
 fn way_out(nth: usize, remedy: &Remedy) -> WayOut {
-    let mut summary = remedy.summary.clone();
+    let mut summary = format!("{}.", remedy.summary);
     if nth > 0 {
         summary.insert_str(0, "Or: ");
     }

@@ -20,14 +20,14 @@ use super::plan::{Finding, FindingKind};
 use crate::object::ResourceId;
 use std::collections::HashMap;
 
-pub struct Found {
+pub struct Findings {
     /// Worst first.
     pub findings: Vec<Finding>,
     /// A few words for the heading of each workload that restarts.
     pub notes: HashMap<ResourceId, String>,
 }
 
-pub fn find(changes: &Changes<'_>) -> Found {
+pub fn find(changes: &Changes<'_>) -> Findings {
     let rules: [fn(&Changes<'_>) -> Vec<Finding>; 12] = [
         server::half_applied,
         loss::find,
@@ -58,5 +58,5 @@ pub fn find(changes: &Changes<'_>) -> Found {
         }
     }
     findings.sort_by_key(|finding| finding.kind);
-    Found { findings, notes }
+    Findings { findings, notes }
 }

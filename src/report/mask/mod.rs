@@ -9,7 +9,7 @@ mod values;
 
 pub(super) use decode::decode;
 
-use super::plan::{Blocker, Finding, HookReport, Remedy, Report};
+use super::plan::{BlockerReport, Finding, HookReport, Remedy, Report};
 use super::preview::Preview;
 use crate::object::ResourceId;
 use crate::secret::{KnownSecrets, Scrubber};
@@ -89,7 +89,7 @@ impl<'a> Masker<'a> {
             let forms = self.forms.get(&entry.object.id()).map_or(&[][..], Vec::as_slice);
             ObjectMasker { scrubber: &self.scrubber, forms }.mask(entry);
         });
-        for Blocker { reason: _, message, object: _, path, remedies } in blockers {
+        for BlockerReport { reason: _, message, object: _, path, remedies } in blockers {
             *message = self.scrubber.scrub_message(message);
             self.remedies(remedies);
             if let Some(path) = path {

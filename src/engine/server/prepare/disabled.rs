@@ -4,7 +4,7 @@
 //! Reads cannot tell which gates a cluster has turned on. As on the server, a feature that the live
 //! object already uses is kept.
 
-use super::gates::{GATES, Gate, LAST_CRD_GATE};
+use super::gates::{FeatureGate, GATES, LAST_CRD_GATE};
 use crate::model::schema::Shape;
 use crate::object::{is_empty, items, members};
 use serde_json::Value;
@@ -14,14 +14,14 @@ pub fn drop_disabled_fields(after: &mut Value, before: Option<&Value>, shape: Sh
     if shape.group_and_name().0 == "apiextensions" && shape.minor_version >= LAST_CRD_GATE {
         return;
     }
-    let mut disabled: Vec<&Gate> = GATES.iter().filter(|gate| gate.off.contains(&shape.minor_version)).collect();
+    let mut disabled: Vec<&FeatureGate> = GATES.iter().filter(|gate| gate.off.contains(&shape.minor_version)).collect();
     if let Some(before) = before {
         spare_those_in_use(before, shape, &mut disabled);
     }
     drop_fields(after, shape, &disabled);
 }
 
-fn spare_those_in_use(value: &Value, shape: Shape<'_>, disabled: &mut Vec<&Gate>) {
+fn spare_those_in_use(value: &Value, shape: Shape<'_>, disabled: &mut Vec<&FeatureGate>) {
     for item in items(value) {
         spare_those_in_use(item, shape.item(), disabled);
     }
@@ -34,7 +34,7 @@ fn spare_those_in_use(value: &Value, shape: Shape<'_>, disabled: &mut Vec<&Gate>
 }
 
 /// Returns whether anything was dropped.
-fn drop_fields(value: &mut Value, shape: Shape<'_>, disabled: &[&Gate]) -> bool {
+fn drop_fields(value: &mut Value, shape: Shape<'_>, disabled: &[&FeatureGate]) -> bool {
     let mut has_dropped = false;
     if let Value::Array(list) = value {
         for item in list {

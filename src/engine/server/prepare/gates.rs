@@ -13,7 +13,7 @@ const NOT_YET: u32 = 38;
 /// From this version on, no field of a CRD is dropped.
 pub const LAST_CRD_GATE: u32 = 31;
 
-pub struct Gate {
+pub struct FeatureGate {
     /// The minor versions that drop its fields. It is on by default from the end of this range.
     pub off: Range<u32>,
     fields: &'static [Field],
@@ -24,7 +24,7 @@ pub struct Gate {
 /// A type's name, and the way from there to the field, through any lists.
 type Field = (&'static str, &'static [&'static str]);
 
-impl Gate {
+impl FeatureGate {
     /// For a gate whose fields older versions store or refuse, but do not drop.
     const fn off_from(self, minor_version: u32) -> Self {
         Self { off: minor_version..self.off.end, ..self }
@@ -37,15 +37,15 @@ impl Gate {
     }
 }
 
-const fn gate(on_from: u32, fields: &'static [Field]) -> Gate {
-    Gate { off: 0..on_from, fields, special_drop: None }
+const fn gate(on_from: u32, fields: &'static [Field]) -> FeatureGate {
+    FeatureGate { off: 0..on_from, fields, special_drop: None }
 }
 
-const fn special_gate(on_from: u32, fields: &'static [Field], special_drop: fn(&mut Map)) -> Gate {
-    Gate { off: 0..on_from, fields, special_drop: Some(special_drop) }
+const fn special_gate(on_from: u32, fields: &'static [Field], special_drop: fn(&mut Map)) -> FeatureGate {
+    FeatureGate { off: 0..on_from, fields, special_drop: Some(special_drop) }
 }
 
-pub const GATES: &[Gate] = &[
+pub const GATES: &[FeatureGate] = &[
     // PodLifecycleSleepAction
     gate(30, &[("LifecycleHandler", &["sleep"])]),
     // CRDValidationRatcheting
