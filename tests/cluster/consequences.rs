@@ -2,21 +2,8 @@
 
 use serde_json::json;
 
-use crate::fixtures::{deployment, object};
+use crate::fixtures::{assert_says, claim, crd, deployment, object};
 use crate::support::{Helm, Sandbox, items};
-
-#[track_caller]
-fn assert_says(messages: &[String], phrase: &str) {
-    assert!(messages.iter().any(|message| message.contains(phrase)), "{phrase:?} is not in {messages:#?}");
-}
-
-fn crd(group: &str, field: &str) -> String {
-    let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {field: {"type": "string"}}}}});
-    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
-    let spec = json!({"group": group, "scope": "Namespaced", "names": {"kind": "Gadget", "plural": "gadgets"}, "versions": [version]});
-    let definition = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": format!("gadgets.{group}")}, "spec": spec});
-    format!("---\n{}", helm_rdiff::yaml::print::document(&definition))
-}
 
 #[test]
 fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
@@ -34,12 +21,7 @@ fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
         ];
         objects.concat() + scaler
     };
-    let claim = object(
-        "PersistentVolumeClaim",
-        "data",
-        "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi} } }",
-    );
-    sandbox.install(Helm::V3, &[common(1, "", "get"), claim, crd(&group, "a")].concat());
+    sandbox.install(Helm::V3, &[common(1, "", "get"), claim("data", "1Gi", "slow"), crd(&group, "a")].concat());
     sandbox.kubectl().line(&format!("wait --for condition=established crd/gadgets.{group}")).ok();
     sandbox.create(&format!("{{apiVersion: {group}/v1, kind: Gadget, metadata: {{name: one}}}}"));
     sandbox.kubectl().line("set image deployment/web app=app:hotfix").ok();
@@ -55,7 +37,7 @@ fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
         ("fix-overwritten", "image (kubectl-set)"),
         ("scale-down", "falls from 20 to 2 replicas, until HorizontalPodAutoscaler"),
         ("rotation", "login gets new values for password"),
-        ("undelivered", "spec.ports[name=udp]"),
+        ("undelivered", "spec.ports[port=53,protocol=UDP]"),
         ("undelivered", "worker uses it and does not restart"),
         ("restart", "web restarts 2 pods: image"),
         ("image", "app:hotfix → 2"),

@@ -1,6 +1,6 @@
 //! Small manifests and readers that the hand-written tests share.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Helm, Outcome, Sandbox, items, text};
 
@@ -30,6 +30,38 @@ pub fn object(kind: &str, name: &str, rest: &str) -> String {
         _ => "v1",
     };
     format!("---\napiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: '{name}'}}\n{rest}\n")
+}
+
+pub fn claim(name: &str, size: &str, class: &str) -> String {
+    let spec = format!(
+        "storageClassName: {class}, accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}} }}"
+    );
+    object("PersistentVolumeClaim", name, &format!("spec: {{{spec} }}"))
+}
+
+/// A StatefulSet whose claims are called `data`.
+pub fn stateful_set(name: &str, size: &str) -> String {
+    let claims = format!(
+        "  volumeClaimTemplates:
+  - metadata: {{name: data}}
+    spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}} }} }}
+"
+    );
+    deployment(name, "db:1", "").replace("Deployment", "StatefulSet") + &claims
+}
+
+#[track_caller]
+pub fn assert_says(messages: &[String], phrase: &str) {
+    assert!(messages.iter().any(|message| message.contains(phrase)), "{phrase:?} is not in {messages:#?}");
+}
+
+/// Defines Gadget, with one field in its `spec`.
+pub fn crd(group: &str, field: &str) -> String {
+    let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {field: {"type": "string"}}}}});
+    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    let spec = json!({"group": group, "scope": "Namespaced", "names": {"kind": "Gadget", "plural": "gadgets"}, "versions": [version]});
+    let definition = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": format!("gadgets.{group}")}, "spec": spec});
+    format!("---\n{}", helm_rdiff::yaml::print::document(&definition))
 }
 
 impl Sandbox {

@@ -20,6 +20,7 @@ fn flags_of(helm: Helm, command: &str) -> Vec<Vec<String>> {
         let value = found.get(3).filter(|kind| !kind.as_str().contains("[=")).map(|_| match &found[2] {
             "--output" => "json",
             "--color" | "--colour" => "never",
+            "--cascade" => "orphan",
             _ => "1",
         });
         let names = found.get(1).into_iter().chain(found.get(2));

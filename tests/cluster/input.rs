@@ -61,6 +61,15 @@ fn a_fault_names_its_file_and_line() {
 }
 
 #[test]
+fn a_missing_values_file_is_named() {
+    let home = Home::new();
+    let chart = home.chart(MANIFEST);
+    let outcome = home.binary(Helm::V3).args(["local", &chart, &chart, "-f", "typo.yaml"]).run();
+    outcome.fails_with(&["typo.yaml"]);
+    assert!(!outcome.stderr.contains("pipe"), "{outcome:?}");
+}
+
+#[test]
 fn input_past_a_limit_is_refused() {
     let home = Home::empty();
     let tens = |item: &str| [item; 10].join(",");

@@ -298,14 +298,15 @@ fn with_no_helm_in_sight_nothing_is_guessed() {
 }
 
 #[test]
-fn hooks_and_helm_4s_annotation_are_no_changes() {
+fn helm_4s_annotation_is_no_change_and_a_changed_hook_is_one() {
     on_both_helms(|stage| {
         let hook = "{apiVersion: v1, kind: ConfigMap, metadata: {name: step, annotations: {helm.sh/hook: pre-upgrade}}, \
                     data: {step: {{ .Values.step | default \"one\" }} }}";
         fs::write(format!("{}/templates/hook.yaml", stage.chart), hook).unwrap();
         stage.assert_passed(stage.upgrade("red", ""), "", "red");
+        stage.assert_passed(stage.upgrade("red", "--fail-on=change"), "", "red");
         let run = stage.upgrade("red", "--fail-on=change --report=plan.json").arg("--set=step=two");
-        stage.assert_passed(run, "", "red");
+        assert_eq!(run.run().code, i32::from(stage.helm == Helm::V4));
         let plan = stage.read("plan.json");
         assert!(!plan.contains("postrender-filename"), "{plan}");
         // Helm 3 keeps hooks from a post-renderer.

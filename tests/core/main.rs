@@ -1,6 +1,7 @@
 //! Properties of the pure core, and the direction of the crate's imports.
 
 mod drift;
+mod findings;
 mod layers;
 mod merging;
 mod ownership;

@@ -3,8 +3,11 @@
 use crate::plans::*;
 use crate::support::{BINARY, Home, Run};
 use helm_rdiff::output::Format;
+use serde_json::json;
 use std::fs;
+use std::io::Read;
 use std::process::Stdio;
+use std::time::Duration;
 
 pub fn report(home: &Home) -> Run {
     let mut plan = sample();
@@ -52,6 +55,24 @@ fn a_format_for_programs_sends_its_remarks_to_standard_error() {
     assert_has(&outcome.stderr, "Revision 6 failed.");
     assert_has(&report(&home).line("-o patch").run().stderr, "Secret prod/web is not restored");
     assert_eq!(report(&home).line("-o diff").run().stderr, "");
+}
+
+#[test]
+fn a_pipe_that_does_not_block_still_gets_the_whole_report() {
+    let home = Home::empty();
+    let text = |side: &str| json!({"data": format!("{side}\n").repeat(50_000)});
+    let plan = plan_of(vec![update("ConfigMap", "a", text("old"), text("new"))]);
+    let run = home.program(BINARY).line("report -o diff").arg(home.write("plan.json", shown(&plan, Format::Plan)));
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    rustix::fs::fcntl_setfl(&writer, rustix::fs::OFlags::NONBLOCK).unwrap();
+    let mut child = run.into_command().stdout(writer).spawn().unwrap();
+    let mut output = vec![0];
+    reader.read_exact(&mut output).unwrap();
+    // The writer fills the pipe meanwhile.
+    std::thread::sleep(Duration::from_millis(200));
+    reader.read_to_end(&mut output).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert!(output == shown(&plan, Format::Diff).as_bytes());
 }
 
 #[test]

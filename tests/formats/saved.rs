@@ -27,6 +27,15 @@ fn plans_are_found_among_other_text() {
 }
 
 #[test]
+fn a_plan_opens_however_a_shell_saved_it() {
+    let plan = saved("a");
+    let wide: Vec<u8> = format!("\u{feff}{plan}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [wide, [b"caf\xe9\n", plan.as_bytes()].concat()] {
+        assert_eq!(Home::empty().program(BINARY).line("report - -o plan").stdin(input).ok(), plan);
+    }
+}
+
+#[test]
 fn a_damaged_or_newer_plan_is_an_error_and_not_a_shorter_report() {
     let good = saved("a");
     for (input, message) in [
