@@ -111,7 +111,7 @@ impl<'a> Side<'a> {
         secrets
     }
 
-    /// A secret on a changed line has itself changed, unless the other side has it in the same place.
+    /// A secret on a changed line has changed, unless the other side has it in the same place.
     fn mark_changes(&self, secrets: &mut [Secret], others: &[Secret]) {
         let kept: HashSet<_> = others.iter().filter_map(|other| other.identity).collect();
         for secret in secrets {

@@ -88,7 +88,7 @@ impl Resolution<'_> {
         layers.into_iter().map(Layer::new).collect()
     }
 
-    /// Strongest first: a global of the top chart, those of the charts between, and then the path itself.
+    /// Strongest first: a global of the top chart, those of the charts between, and the path itself.
     fn claims<'a>(&self, path: &FieldPath, layers: &'a [Layer]) -> Vec<Claim<'a>> {
         let sections = self.root.sections();
         let depth = match path.0.iter().position(|step| *step == Step::field(GLOBAL)) {

@@ -157,7 +157,7 @@ fn shadowed_imports(traced: &Resolution) -> Option<String> {
                 continue;
             }
             let winner = standing(&traced.values, &path.0).or_else(|| standing(&instance.defaults.borrow(), &inner.0));
-            // The old imports that --reuse-values keeps are no `Default`. They have their own warning.
+            // Old imports that --reuse-values keeps are no `Default`, and have their own warning.
             if let Some(winner) = winner
                 && matches!(*winner.origin.source, Source::Default(_))
                 && winner.value() != import.value()

@@ -1,6 +1,6 @@
 //! Hides every secret in a report. What differed still differs afterwards.
 //!
-//! Each struct is taken apart without `..`, so a new member does not compile until it is dealt with here.
+//! Each struct is taken apart without `..`, so a new member does not compile until it is masked.
 
 mod decode;
 mod object;

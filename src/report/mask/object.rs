@@ -114,7 +114,7 @@ impl ObjectMasker<'_> {
     /// Says whether it hid anything.
     fn mask_drift(&self, drift: &mut Drift) -> bool {
         let Drift { path, chart, live, manager: _, time: _, half_applied: _, fate: _ } = drift;
-        // A drifted field is reported without its surroundings, so the whole object gives its place.
+        // A drifted field is reported alone, so the whole object gives its place.
         let places = [self.forms.first(), self.forms.last()];
         let places = places.map(|form| form.map_or(Place::Sealed, |form| Place::at(form, path)));
         let no_keys = ListKeys::default();

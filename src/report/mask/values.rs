@@ -1,7 +1,7 @@
 //! Masks the values section.
 //!
-//! What the user gave may reach a Secret in a form that cannot be followed, such as a hash. So it is
-//! shown only if it stands readable in the objects anyway.
+//! What the user gave may reach a Secret in a form that cannot be followed, such as a hash. So it
+//! is shown only if it stands readable in the objects anyway.
 
 use super::object::mask_path;
 use super::pass::{Pass, mask_keys};

@@ -24,7 +24,7 @@ pub fn search(search: &mut Search, run: &str) -> bool {
             }
             true
         }
-        // In DER, a private key or a PKCS #12 store opens with a version, and a certificate does not.
+        // In DER, a private key or a PKCS #12 store opens with a version. A certificate does not.
         (_, [0x30, 0x82, _, _, 0x02, 0x01, ..]) => true,
         (_, [0x30, 0x82, _, _, 0x30, ..]) => false,
         _ if KEY_STORES.iter().any(|opening| bytes.starts_with(opening)) => true,

@@ -147,7 +147,7 @@ impl Scrubber {
         replace_spans(message, spans, |_| HIDDEN)
     }
 
-    /// Masks a sentence of our own. It speaks of Secrets and passwords, so names mean nothing in it.
+    /// Masks a sentence of our own. It speaks of passwords, so names mean nothing in it.
     pub fn scrub_sentence(&self, sentence: &str) -> String {
         let mut spans = self.followed_spans(sentence);
         spans.extend(quotes::quoted_secrets(self, sentence));
