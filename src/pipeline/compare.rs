@@ -8,6 +8,7 @@ use super::shared::Shared;
 use super::spec::{ChartSpec, Comparison, ReleaseName};
 use super::stored::manifest_of;
 use super::values_input::OpenValues;
+use crate::io::chart::load_without_crds;
 use crate::io::helm::RenderRequest;
 use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
@@ -93,7 +94,15 @@ async fn charts(
             options: spec.render.clone(),
             other_flags: spec.source.flags(),
         };
-        let text = helm.template(&request).await?;
+        let (path, for_defaults) = (request.chart.clone(), secrets.clone());
+        // Helm alone opens a chart in a repository, and tells what is wrong with a broken one.
+        let defaults = compute(move || {
+            if let Ok(chart) = load_without_crds(&path) {
+                for_defaults.add_defaults(&chart);
+            }
+        });
+        let (text, _) = tokio::join!(helm.template(&request), defaults);
+        let text = text?;
         let manifest = compute(move || Manifest::of_text(&text, &Manifest::default())).await?;
         let manifest = manifest.context("cannot read the rendered manifest")?;
         secrets.add(Source::Manifest(manifest.clone()));

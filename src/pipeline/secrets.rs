@@ -1,13 +1,13 @@
 //! Gathers what may hold secrets as it comes in, so that reports and errors can be masked.
 //!
 //! The doors are `Job::history` and `Job::record`, `OpenValues::open`, `note_values_of_caller`,
-//! `Renderer`, and `Pipeline` itself for what a spec brings. The objects of a finished preview need
-//! no door, as the masking goes through all of them.
+//! `Renderer`, the loading of a chart, and `Pipeline` itself for what a spec brings. The objects of
+//! a finished preview need no door, as the masking goes through all of them.
 
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
 use crate::secret::KnownSecrets;
-use crate::values::Arguments;
+use crate::values::{Arguments, Chart};
 use serde_json::Value;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -19,6 +19,8 @@ pub enum Source {
     /// An object that a template read with `lookup`.
     Object(Value),
     Credential(String),
+    /// What was found in a chart's defaults while Helm rendered.
+    Defaults(Arc<KnownSecrets>),
 }
 
 /// Clones share one store. Nothing is searched until a report or an error needs it.
@@ -28,6 +30,12 @@ pub struct Secrets(Arc<Mutex<Vec<Source>>>);
 impl Secrets {
     pub fn add(&self, source: Source) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(source);
+    }
+
+    pub(super) fn add_defaults(&self, chart: &Chart) {
+        let mut known = KnownSecrets::default();
+        chart.add_secrets(&mut known);
+        self.add(Source::Defaults(Arc::new(known)));
     }
 
     pub(super) fn add_all_of(&self, other: &Self) {
@@ -50,12 +58,14 @@ impl Secrets {
                 Source::Arguments(arguments) => arguments.add_secrets(&mut known),
                 Source::Object(object) => known.add_object(&object),
                 Source::Credential(text) => known.add_credential(&text),
+                Source::Defaults(defaults) => known.extend(KnownSecrets::clone(&defaults)),
                 Source::Manifest(_) => {}
             }
         }
         // The arguments have told by now which keys hold decrypted values.
         for record in records {
             known.add_recorded(&record.config);
+            known.add_values(&record.chart.values);
         }
         known
     }
@@ -65,10 +75,7 @@ impl Secrets {
         let mut known = self.beside_manifests();
         for source in self.sources() {
             let manifest = match source {
-                Source::Record(record) => {
-                    known.add_values(&record.chart.values);
-                    Manifest::of_record(&record, &Manifest::default()).unwrap_or_default()
-                }
+                Source::Record(record) => Manifest::of_record(&record, &Manifest::default()).unwrap_or_default(),
                 Source::Manifest(manifest) => manifest,
                 _ => continue,
             };

@@ -2,7 +2,7 @@
 
 use super::origin::{SetKind, Source};
 use super::tree::Table;
-use super::{Arguments, file, set};
+use super::{Arguments, Chart, file, set};
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::secret::{KnownSecrets, Place, Scrubber};
 use serde_json::Value;
@@ -46,6 +46,18 @@ impl Arguments {
             }
         }
         known.add_values(&together.value());
+    }
+}
+
+impl Chart {
+    /// Adds the secrets among the defaults. A chart that is not published may hold real ones.
+    pub fn add_secrets(&self, known: &mut KnownSecrets) {
+        if let Ok(defaults) = file::read(&self.values, self.source(), &HelmBehaviour::most_lenient()) {
+            known.add_values(&defaults.value());
+        }
+        for subchart in &self.subcharts {
+            subchart.add_secrets(known);
+        }
     }
 }
 

@@ -288,3 +288,17 @@ fn the_values_section_shows_defaults_and_what_the_objects_show() {
     ]);
     assert_eq!(values, expected);
 }
+
+#[test]
+fn a_credential_among_the_defaults_is_followed() {
+    let sandbox = Sandbox::new();
+    let template = object("ConfigMap", "web", "data: {note: 'is {{ .Values.db.password }}'}");
+    let chart = sandbox.chart_of(&[
+        ("templates/all.yaml", &template),
+        ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/db/values.yaml", "password: zq7mark1"),
+    ]);
+    for flags in ["--install", "--dry-run"] {
+        assert!(run_clean(&sandbox, Helm::V3, &format!("upgrade web {chart} {flags}")).stdout.contains("is (hidden)"));
+    }
+}

@@ -127,6 +127,8 @@ async fn read_ahead(
         return Ok(());
     }
     let chart = files.chart().await?;
+    let (loaded, secrets) = (chart.clone(), upgrade.job.secrets.clone());
+    compute(move || secrets.add_defaults(&loaded)).await?;
     if let Some(deployed) = deployed
         && upgrade.how.against.evidence().is_some()
         && deployed.chart_label() != Some(format!("{}-{}", chart.name, chart.version))
