@@ -24,7 +24,7 @@ warnings: [Revision 6 failed.]
 unchecked: Admission was not checked, since this account may not write.
 ignored: 2
 values:
-- {path: replicas, before: 2, after: 3, origin: chart default}
+- {path: replicas, before: 2, after: 3, origin: chart default, chartDefault: true}
 - {path: image.tag, before: (hidden), after: (hidden), origin: "prod.yaml:12"}
 hooks:
 - {apiVersion: batch/v1, kind: Job, namespace: prod, name: migrate, action: none, events: [pre-upgrade], runs: true}

@@ -10,16 +10,15 @@ use serde_json::Value;
 const MOST_LINES: usize = 10;
 
 pub fn lines(values: &[ValueChange], options: &Options) -> Vec<Line> {
-    let mut lines = Vec::new();
-    // The new defaults come last, and are the first to be left out.
-    let mut telling = 0;
-    for value in values {
+    // What the user changed comes first, and last the settings that a new chart brings along.
+    let mut ordered: Vec<&ValueChange> = values.iter().collect();
+    ordered.sort_by_key(|value| (value.chart_default, value.is_new_default()));
+    let (mut lines, mut telling) = (Vec::new(), 0);
+    for value in ordered {
         let line = line(value, options);
         if !options.suppresses_line(&line.text) {
             lines.push(line);
-            if !value.is_new_default() {
-                telling = lines.len();
-            }
+            telling += usize::from(!value.is_new_default());
         }
     }
     if lines.len() > MOST_LINES && !options.full {
