@@ -24,6 +24,7 @@ mod losses;
 mod many_releases;
 mod post_render;
 mod remedies;
+mod releases;
 mod scenarios;
 mod secrets;
 mod setup;

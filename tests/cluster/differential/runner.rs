@@ -253,7 +253,7 @@ fn definitions(snapshot: &Snapshot) -> impl Iterator<Item = &(String, Value)> {
     snapshot.0.iter().filter(|(id, _)| id.kind == "CustomResourceDefinition").flat_map(|(_, versions)| versions)
 }
 
-fn release_in(outcome: &Outcome) -> Result<Value, String> {
+pub fn release_in(outcome: &Outcome) -> Result<Value, String> {
     let plan: Value = serde_json::from_str(&outcome.stdout).unwrap_or_default();
     let release = plan.pointer("/releases/0").cloned();
     release.ok_or_else(|| {
