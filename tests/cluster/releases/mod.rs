@@ -18,7 +18,7 @@ use case::Case;
 use judge::{Agreement, Judgement};
 
 /// How many cases of one Helm run at a time.
-const LANES: u64 = 3;
+const LANES: u64 = 6;
 
 #[test]
 fn helm_3() {
