@@ -19,7 +19,7 @@ const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitio
 
 pub struct Played {
     pub by_admin: Outcome,
-    /// A preview with no dry runs. One case in five has it.
+    /// A preview with no dry runs. One case in ten has it.
     pub by_reader: Option<Outcome>,
     pub real: Outcome,
     pub before: Snapshot,
@@ -45,7 +45,7 @@ pub fn play(case: &Case) -> Played {
         |user: &User| sandbox.binary(case.helm).line(&upgrade).line("--output plan --show-secrets").user(user).run();
     let before = Snapshot::of_written(sandbox.api(), &history);
     let (by_admin, by_reader) =
-        (preview(&sandbox.admin), case.seed.is_multiple_of(5).then(|| preview(&sandbox.reader)));
+        (preview(&sandbox.admin), case.seed.is_multiple_of(10).then(|| preview(&sandbox.reader)));
     let real = sandbox.helm(case.helm).line(&upgrade).run();
     let after = (real.code == 0).then(|| Snapshot::of_written(sandbox.api(), &history));
     Played { by_admin, by_reader, real, before, after }

@@ -13,10 +13,10 @@ pub fn add_some(case: &mut Case, dice: &mut Dice) {
     let twists: [(u64, Twist); 9] = [
         (25, edit_by_hand),
         (20, delete_by_hand),
-        (20, rename),
-        (15, leave_out),
+        (14, rename),
+        (10, leave_out),
         (15, keep),
-        (18, create_beforehand),
+        (15, create_beforehand),
         (8, turn_into_hook),
         (8, shadow_with_hook),
         (8, never_install),
@@ -89,7 +89,9 @@ fn keep(case: &mut Case, dice: &mut Dice) {
 fn create_beforehand(case: &mut Case, dice: &mut Dice) {
     let Some(at) = choose(&case.new, dice, |new| !case.old.iter().any(|old| is_same(new, old))) else { return };
     let mut object = case.new[at].clone();
-    if let Some(release) = dice.pick(&[None, Some("rel"), Some("rel"), Some("other")]) {
+    // Helm marks no hook as a release's.
+    let is_hook = object["metadata"]["annotations"]["helm.sh/hook"].is_string();
+    if let Some(release) = dice.pick(&[None, Some("rel"), Some("rel"), Some("other")]).filter(|_| !is_hook) {
         object["metadata"]["labels"]["app.kubernetes.io/managed-by"] = "Helm".into();
         annotate(&mut object, "meta.helm.sh/release-name", release);
         annotate(&mut object, "meta.helm.sh/release-namespace", "$NS");
