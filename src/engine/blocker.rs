@@ -111,6 +111,7 @@ pub enum Obstacle {
     /// A claim grows, and its class does not allow that.
     StorageClass,
     NodePort,
+    ClusterIp,
     PodSecurity,
     Webhook(String),
     Policy(String),

@@ -98,6 +98,7 @@ impl DryRuns<'_> {
             // A hook is reported by its manifest, so only the verdict on it matters.
             None | Some(Refusal::AlreadyExists) if step.phase.runs_hooks() => Reply::Accepted(None),
             Some(Refusal::AlreadyExists) if write.kind == WriteKind::StandInCreate => Reply::Accepted(None),
+            None if step.after.is_none() => Reply::Accepted(None),
             None => match self.stored_object(step, api, response).await? {
                 Some(after) => Reply::Accepted(Some(after)),
                 None => return Ok(Err(Stale(object.clone()))),

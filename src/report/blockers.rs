@@ -31,7 +31,7 @@ pub fn reason(cause: &Cause) -> Reason {
         | Cause::ForbiddenNull
         | Cause::PastedBookkeeping
         | Cause::Malformed(_)
-        | Cause::Obstructed(Obstacle::NodePort, _)
+        | Cause::Obstructed(Obstacle::NodePort | Obstacle::ClusterIp, _)
         | Cause::RefusedAsInvalid(_) => Reason::Invalid,
         Cause::Obstructed(..) => Reason::Admission,
     }

@@ -30,6 +30,7 @@ topics!(
     pasted,
     patching,
     rollback,
+    steps,
     server,
     uninstall
 );

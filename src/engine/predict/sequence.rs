@@ -14,7 +14,7 @@ use crate::model::operation::Operation;
 use crate::model::ownership::{Owner, as_sent};
 use crate::model::resource::{RESOURCE_POLICY, Resource, defines, is_kept};
 use crate::model::schema::{Schema, Shape};
-use crate::object::{ObjectRef, ResourceId, annotation};
+use crate::object::{KNOWN_LATER, ObjectRef, ResourceId, annotation};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
@@ -55,6 +55,7 @@ pub fn predict(intent: &Intent, manifests: &Manifests<'_>, cluster: &Snapshot) -
         old: old.collect(),
         steps: Vec::new(),
         latest: HashMap::new(),
+        deleted: HashSet::new(),
         schemas: Vec::new(),
     };
     sequence.create_first(Phase::Definitions, manifests.definitions);
@@ -85,6 +86,15 @@ fn only_creates(intent: &Intent, adoptable: &Adoptable<'_>) -> bool {
     intent.operation == Operation::Install && adoptable.is_empty()
 }
 
+/// Whether it has a value that the server has yet to pick, which no dry run can send.
+fn has_placeholder(value: &Value) -> bool {
+    match value {
+        Value::Object(map) => map.values().any(has_placeholder),
+        Value::Array(list) => list.iter().any(has_placeholder),
+        scalar => scalar == KNOWN_LATER,
+    }
+}
+
 struct Sequence<'a> {
     intent: &'a Intent,
     cluster: &'a Snapshot,
@@ -94,6 +104,8 @@ struct Sequence<'a> {
     steps: Vec<Step>,
     /// The last step so far that writes or deletes each object.
     latest: HashMap<ResourceId, usize>,
+    /// The objects that a step so far deletes. One of that name is then another object than the live one.
+    deleted: HashSet<ResourceId>,
     /// The schemas that the steps so far have installed.
     schemas: Vec<Schema>,
 }
@@ -103,6 +115,9 @@ impl<'a> Sequence<'a> {
         let is_untouched = step.write.is_none() && step.before == step.after;
         if !is_untouched && !step.object().name.is_empty() {
             self.latest.insert(step.object().id(), self.steps.len());
+            if step.after.is_none() {
+                self.deleted.insert(step.object().id());
+            }
         }
         self.steps.push(step);
     }
@@ -113,7 +128,7 @@ impl<'a> Sequence<'a> {
         let Some(&latest) = self.latest.get(&object.id()) else { return live.cloned() };
         let step = &self.steps[latest];
         let mut found = match live {
-            Some(live) if step.before.is_some() => Live::clone(live),
+            Some(live) if !self.deleted.contains(&object.id()) => Live::clone(live),
             _ => Live::new(object, Value::Null),
         };
         found.body = step.after.clone()?;
@@ -153,8 +168,11 @@ impl<'a> Sequence<'a> {
         let desired = self.as_helm_sends(phase, resource);
         let writer = Writer { intent: self.intent, phase, resource, desired, old, shape, is_redefined, superseded };
         let mut step = writer.step(found);
-        let updates_what_is_not_there_yet = found.is_some() && is_rewritten && superseded.is_none();
-        step.needs_earlier_step |= updates_what_is_not_there_yet || self.cluster.kind(object).is_none();
+        let is_made_here = is_rewritten && (superseded.is_none() || self.deleted.contains(&object.id()));
+        let updates_what_is_not_there_yet = found.is_some() && is_made_here;
+        let holds_placeholder = is_rewritten && found.is_some_and(|found| has_placeholder(&found.body));
+        step.needs_earlier_step |=
+            updates_what_is_not_there_yet || holds_placeholder || self.cluster.kind(object).is_none();
         step
     }
 

@@ -6,7 +6,7 @@ use super::{bookkeeping, undelivered};
 use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::merge::apply::{self, Ownership};
 use crate::engine::merge::{json_merge, strategic};
-use crate::engine::server::{Fault, Problem, immutable_changes, is_conflict, store};
+use crate::engine::server::{Fault, Problem, immutable_changes, is_conflict, store, take_ip_family};
 use crate::model::diff;
 use crate::model::field_set::FieldSet;
 use crate::model::live::{HELM, Live};
@@ -14,7 +14,7 @@ use crate::model::operation::{Action, Operation};
 use crate::model::ownership::as_sent;
 use crate::model::resource::Resource;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Map, drop_nulls, is_empty};
+use crate::object::{FieldPath, Map, drop_nulls, is_empty, items};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -69,7 +69,11 @@ impl Writer<'_> {
         self.check_request(kind, None, step);
         let sent_as = if self.superseded.is_some() { WriteKind::StandInCreate } else { kind };
         step.write = Some(Write::new(sent_as, &self.with_status(), applies));
-        step.after = Some(Arc::new(self.as_stored(self.desired.clone(), None, step)));
+        let mut after = self.as_stored(self.desired.clone(), None, step);
+        if let Some(former) = self.superseded {
+            take_ip_family(&self.resource.object, &mut after, &former.body);
+        }
+        step.after = Some(Arc::new(after));
     }
 
     fn update(&self, live: &Live, step: &mut Step) {
@@ -105,6 +109,17 @@ impl Writer<'_> {
         step.is_idle = step.expected_refusals.is_empty()
             && (sends_no_change || (self.is_unchanged_in_chart() && step.action() == Action::None));
         step.undelivered = self.undelivered(live, step.after.as_ref().unwrap_or(&live.body));
+        if step.after.as_ref().is_some_and(|after| self.ends_deletion(live, after)) {
+            step.after = None;
+        }
+    }
+
+    /// An object that is being deleted goes with its last finalizer (apiserver 0.34, `ShouldDeleteDuringUpdate`).
+    /// A pod also waits for its kubelet, and a namespace for its controller.
+    fn ends_deletion(&self, live: &Live, after: &Value) -> bool {
+        let is_held = |body: &Value| !items(&body["metadata"]["finalizers"]).is_empty();
+        let waits_for_more = ["Pod", "Namespace"].iter().any(|kind| self.resource.object.is("", kind));
+        live.is_terminating && !waits_for_more && is_held(&live.body) && !is_held(after)
     }
 
     fn kind_of_update(&self) -> WriteKind {

@@ -108,6 +108,17 @@ fn ip_families(spec: &mut Map, old: &Map) {
     }
 }
 
+/// For a Service that is made anew in place of `former`, which shows what family the cluster gives.
+pub fn take_ip_family(object: &ObjectRef, after: &mut Value, former: &Value) {
+    if object.is("", "Service")
+        && let Some(spec) = after.get_mut("spec").and_then(Value::as_object_mut)
+        && is(spec, "ipFamilyPolicy", "SingleStack")
+        && let Some(family) = items(&former["spec"]["ipFamilies"]).first()
+    {
+        fill(spec, "ipFamilies", json!([family]));
+    }
+}
+
 fn node_port_numbers(spec: &Map) -> Vec<Value> {
     items(get(spec, "ports")).iter().filter_map(|port| port.get("nodePort").cloned()).collect()
 }

@@ -13,7 +13,7 @@ mod normalize;
 mod prepare;
 mod validation;
 
-pub use allocation::mark_allocated;
+pub use allocation::{mark_allocated, take_ip_family};
 pub use conversion::is_conflict;
 pub use defaults::fold_string_data;
 pub use fault::{Fault, Problem};

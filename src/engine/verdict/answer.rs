@@ -36,6 +36,8 @@ pub enum Unchecked {
     NeedsEarlierStep,
     /// An earlier step adds or changes a webhook, policy, quota or limit that covers it.
     MeetsNewRule,
+    /// It fits a quota only with the room that an earlier step frees.
+    NeedsFreedQuota,
     /// A webhook or policy covers this deletion, and we send none, not even a dry one.
     DeletionUnderAdmission,
 }
@@ -49,6 +51,7 @@ impl std::fmt::Display for Unchecked {
             Self::WebhookRefusesDryRuns => "an admission webhook does not support dry runs",
             Self::NeedsEarlierStep => "what they need is made earlier in the same run",
             Self::MeetsNewRule => "a webhook, policy, quota or limit for them changes earlier in the same run",
+            Self::NeedsFreedQuota => "a quota may not yet have counted the room that is freed for them",
             Self::DeletionUnderAdmission => "a webhook or policy may refuse them",
         })
     }

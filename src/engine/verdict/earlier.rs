@@ -1,7 +1,8 @@
 //! What the earlier steps do to the worth of a dry run, which meets the cluster without them.
 
 use super::admission::{ADMISSION_GROUP, covers, rules_of};
-use super::surroundings::{new_node_ports, node_ports, storage_class_of};
+use super::endpoints::Endpoint;
+use super::surroundings::storage_class_of;
 use super::usage::usage_of;
 use super::world::{Edit, World};
 use crate::engine::blocker::Obstacle;
@@ -43,9 +44,10 @@ pub fn may_have_removed(world: &World<'_>, obstacle: &Obstacle, message: &str, s
             let class = step.before.as_deref().and_then(storage_class_of);
             class.is_some_and(|class| world.edit(&class).is_some())
         }
-        Obstacle::NodePort => {
-            let wanted = new_node_ports(step);
-            let held_one = |edit: &Edit| edit.before.is_some_and(|service| !node_ports(service).is_disjoint(&wanted));
+        Obstacle::NodePort | Obstacle::ClusterIp => {
+            let wanted = Endpoint::wanted_by(step);
+            let held_one =
+                |edit: &Edit| edit.before.is_some_and(|service| !Endpoint::all_of(service).is_disjoint(&wanted));
             world.edits_of("Service").any(held_one)
         }
         Obstacle::PodSecurity => relabels(world, namespace, is_pod_security_label),

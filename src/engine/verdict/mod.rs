@@ -6,6 +6,7 @@
 mod admission;
 mod answer;
 mod earlier;
+mod endpoints;
 mod failure;
 mod hook_needs;
 mod obstacles;
@@ -18,10 +19,11 @@ mod world;
 
 pub use admission::{ADMISSION_GROUP, Admission, Configuration};
 pub use answer::{Answer, Reply, Unchecked};
+pub use endpoints::Endpoint;
 pub use failure::HalfApplied;
 pub use outcome::Outcome;
 pub use refusal::{Refusal, classify};
-pub use surroundings::{Question, Surroundings, node_ports, questions, storage_class_of};
+pub use surroundings::{Question, Surroundings, questions, storage_class_of};
 pub use usage::amount;
 pub use world::Reads;
 

@@ -1,24 +1,24 @@
-//! The obstacles that reads can show: namespaces, quotas, limit ranges, storage classes and node ports.
+//! The obstacles that reads can show: namespaces, quotas, limit ranges, classes, node ports and cluster IPs.
 
-use super::surroundings::{new_node_ports, storage_class_of};
+use super::endpoints::Endpoint;
+use super::surroundings::{meets_admission, priority_class_of, storage_class_of};
 use super::usage::{amount, usage_of};
 use super::world::World;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::predict::Step;
-use crate::model::operation::Action;
-use crate::object::{FieldPath, ObjectRef, is_empty, items, members, text_of};
+use crate::object::{ObjectRef, is_empty, items, members, text_of};
 use serde_json::Value;
 
 /// What stands in the way of a step in this state of the cluster.
 pub fn find(world: &World<'_>, step: &Step) -> Vec<Blocker> {
-    if !matches!(step.action(), Action::Create | Action::Update) {
+    if !meets_admission(step) {
         return Vec::new();
     }
-    let rules = [namespace, limit_range, storage_class, quota];
+    let rules = [namespace, missing_reference, limit_range, storage_class, quota];
     let of_object = rules.into_iter().find_map(|rule| rule(world, step));
     let of_object =
         of_object.map(|(obstacle, text)| Blocker::of_object(Cause::Obstructed(obstacle, text), step.object()));
-    of_object.into_iter().chain(node_port(world, step)).collect()
+    of_object.into_iter().chain(taken_endpoint(world, step)).collect()
 }
 
 type Found = Option<(Obstacle, String)>;
@@ -36,6 +36,18 @@ fn namespace(world: &World<'_>, step: &Step) -> Found {
     }
     let text = format!("its namespace {name} does not exist");
     world.is_absent(&namespace).then(|| (Obstacle::MissingNamespace(name.clone()), text))
+}
+
+/// Kubernetes 1.34, `plugin/pkg/admission/priority` and `serviceaccount`. No account is read, as a
+/// controller may be about to make it, so one is known to be absent only if an earlier step deletes it.
+fn missing_reference(world: &World<'_>, step: &Step) -> Found {
+    let object = step.object();
+    let pod = step.after.as_deref().filter(|_| object.is("", "Pod") && step.before.is_none())?;
+    let account = pod["spec"]["serviceAccountName"].as_str().filter(|name| *name != "default");
+    let account = account.map(|name| ObjectRef::new("v1", "ServiceAccount", &object.namespace, name));
+    let missing = account.into_iter().chain(priority_class_of(pod)).find(|needed| world.is_absent(needed))?;
+    let absence = if world.edit(&missing).is_some() { "is deleted earlier in the same run" } else { "does not exist" };
+    Some((Obstacle::MissingReference, format!("its {} {} {absence}", missing.kind, missing.name)))
 }
 
 fn requested_storage(claim: &Value) -> &Value {
@@ -98,11 +110,23 @@ fn out_of_range(resources: &Value, limit: &Value) -> Option<String> {
     None
 }
 
+fn quota(world: &World<'_>, step: &Step) -> Found {
+    exceeded_quota(world, step, |resource| world.added_usage(&step.object().namespace, resource))
+}
+
+/// Admission counts what a write adds at once, while what one frees counts only when a controller has seen it.
+pub fn needs_freed_quota(world: &World<'_>, step: &Step) -> bool {
+    let namespace = &step.object().namespace;
+    let charged = |resource: &str| world.added_usage(namespace, resource) + world.freed_usage(namespace, resource);
+    exceeded_quota(world, step, charged).is_some() && quota(world, step).is_none()
+}
+
+/// `earlier_usage` gives what the earlier steps count for.
+///
 /// Admission goes by a quota's status. For one that an earlier step changes, that depends on how
 /// soon its controller acts, so it is passed over here.
-fn quota(world: &World<'_>, step: &Step) -> Found {
-    let namespace = &step.object().namespace;
-    for (quota, live) in world.listed("ResourceQuota", namespace) {
+fn exceeded_quota(world: &World<'_>, step: &Step, earlier_usage: impl Fn(&str) -> i128) -> Found {
+    for (quota, live) in world.listed("ResourceQuota", &step.object().namespace) {
         let is_scoped = !is_empty(&live.body["spec"]["scopes"]) || !is_empty(&live.body["spec"]["scopeSelector"]);
         if is_scoped || world.edit(quota).is_some_and(|edit| edit.changes(|body| &body["spec"])) {
             continue;
@@ -110,8 +134,7 @@ fn quota(world: &World<'_>, step: &Step) -> Found {
         for (resource, asked) in usage_of(step, world.reads.cluster) {
             let hard = &live.status["hard"][&resource];
             let (Some(limit), Some(used)) = (amount(hard), amount(&live.status["used"][&resource])) else { continue };
-            let earlier = world.added_usage(namespace, &resource);
-            if asked > 0 && used + earlier + asked > limit {
+            if asked > 0 && used + earlier_usage(&resource) + asked > limit {
                 let together = if used + asked <= limit { ", together with what is written before it" } else { "" };
                 let text = format!("exceeds the quota {} of {} for {resource}{together}", quota.name, text_of(hard));
                 return Some((Obstacle::Quota(quota.name.clone()), text));
@@ -121,9 +144,10 @@ fn quota(world: &World<'_>, step: &Step) -> Found {
     None
 }
 
-fn node_port(world: &World<'_>, step: &Step) -> Option<Blocker> {
-    let held = |port| Some((port, world.holder_of_node_port(port).filter(|holder| *holder != step.object())?));
-    let (port, holder) = new_node_ports(step).into_iter().find_map(held)?;
-    let cause = Cause::Obstructed(Obstacle::NodePort, format!("ask for the node port {port}, which {holder} holds"));
-    Some(Blocker::of_field(cause, step.object(), FieldPath::of(&["spec", "ports"])))
+fn taken_endpoint(world: &World<'_>, step: &Step) -> Option<Blocker> {
+    let held = |endpoint| Some((endpoint, world.holder_of(endpoint).filter(|holder| *holder != step.object())?));
+    let (endpoint, holder) = Endpoint::wanted_by(step).into_iter().find_map(held)?;
+    let verb = if matches!(endpoint, Endpoint::NodePort(_)) { "ask" } else { "asks" };
+    let cause = Cause::Obstructed(endpoint.obstacle(), format!("{verb} for {endpoint}, which {holder} holds"));
+    Some(Blocker::of_field(cause, step.object(), endpoint.path()))
 }

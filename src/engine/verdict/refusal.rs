@@ -141,6 +141,8 @@ fn invalid_field(cause: &Value, step: &Step) -> Vec<Blocker> {
         (expected(step, |cause| *cause == Cause::Immutable), Cause::RefusedAsImmutable(problem))
     } else if problem.contains("port is already allocated") {
         (Vec::new(), Cause::Obstructed(Obstacle::NodePort, format!("is refused: {problem}")))
+    } else if problem.contains("IP is already allocated") {
+        (Vec::new(), Cause::Obstructed(Obstacle::ClusterIp, format!("is refused: {problem}")))
     } else if cause["field"] == "patch" {
         (expected(step, Cause::is_invalid_content), Cause::RefusedAsInvalid(problem))
     } else {

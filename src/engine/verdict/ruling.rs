@@ -3,7 +3,7 @@
 use super::answer::{Answer, Reply, Unchecked};
 use super::world::World;
 use super::{earlier, obstacles};
-use crate::engine::blocker::{Blocker, Cause};
+use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::drift::ObjectDrift;
 use crate::engine::predict::{Step, Write};
 use crate::model::operation::{Action, Evidence};
@@ -46,6 +46,8 @@ pub fn rule_on(step: &Step, answer: &Answer, worlds: &Worlds<'_>, drift: Option<
     if ruling.unchecked.is_none() && ruling.blockers.is_empty() {
         if step.write.is_some() && earlier::adds_rule_for(world, step) {
             (ruling.evidence, ruling.unchecked) = (Evidence::Local, Some(Unchecked::MeetsNewRule));
+        } else if step.write.is_some() && obstacles::needs_freed_quota(world, step) {
+            (ruling.evidence, ruling.unchecked) = (Evidence::Local, Some(Unchecked::NeedsFreedQuota));
         } else if step.action() == Action::Delete && earlier::guards_deletion(world, step) {
             ruling.unchecked = Some(Unchecked::DeletionUnderAdmission);
         }
@@ -62,9 +64,10 @@ fn accepted(step: &Step, after: Option<&Arc<Value>>, answer: &Answer, worlds: &W
         blockers.extend(conflicts(step, answer));
     }
     // The server has the last word on the cluster as it is, and none on what the earlier steps add.
-    if obstacles::find(&worlds.at_start, step).is_empty() {
-        blockers.extend(obstacles::find(&worlds.now, step));
-    }
+    // But a dry run does not look whether a cluster IP is free.
+    let is_untried = |blocker: &Blocker| matches!(blocker.cause, Cause::Obstructed(Obstacle::ClusterIp, _));
+    let is_overruled = !obstacles::find(&worlds.at_start, step).iter().all(is_untried);
+    blockers.extend(obstacles::find(&worlds.now, step).into_iter().filter(|found| !is_overruled || is_untried(found)));
     Ruling { after: after.or(step.after.as_ref()).cloned(), evidence: Evidence::Server, blockers, unchecked: None }
 }
 

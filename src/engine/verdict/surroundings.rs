@@ -1,10 +1,11 @@
 //! The objects outside a release that decide whether its writes are admitted.
 
+use super::endpoints::Endpoint;
 use crate::engine::blocker::Blocker;
 use crate::engine::predict::Step;
 use crate::model::live::Live;
 use crate::model::operation::Action;
-use crate::object::{ObjectRef, items};
+use crate::object::ObjectRef;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -42,17 +43,27 @@ impl Question {
 /// What must be read to judge these steps.
 pub fn questions(steps: &[Step]) -> BTreeSet<Question> {
     let mut questions = BTreeSet::new();
-    for step in steps.iter().filter(|step| matches!(step.action(), Action::Create | Action::Update)) {
+    for step in steps.iter().filter(|step| meets_admission(step)) {
         let object = step.object();
         let is_claim = object.is("", "PersistentVolumeClaim");
-        let takes_room = step.before.is_none() || is_claim || object.is("", "Service");
+        let takes_room =
+            step.before.is_none() || is_claim || (object.is("", "Service") && step.action() != Action::None);
         if takes_room && !object.namespace.is_empty() {
             questions.extend(Question::about_namespace(&object.namespace));
         }
-        if is_claim && let Some(class) = step.before.as_deref().and_then(storage_class_of) {
+        if is_claim
+            && step.action() == Action::Update
+            && let Some(class) = step.before.as_deref().and_then(storage_class_of)
+        {
             questions.insert(Question { object: class, plural: "storageclasses" });
         }
-        if !new_node_ports(step).is_empty() {
+        if object.is("", "Pod")
+            && step.before.is_none()
+            && let Some(class) = step.after.as_deref().and_then(priority_class_of)
+        {
+            questions.insert(Question { object: class, plural: "priorityclasses" });
+        }
+        if !Endpoint::wanted_by(step).is_empty() {
             questions.insert(Question::all("Service", "services", ""));
         }
         if object.is("apps", "StatefulSet") && step.expected_refusals.iter().any(is_about_claim_templates) {
@@ -72,17 +83,12 @@ pub fn storage_class_of(claim: &Value) -> Option<ObjectRef> {
     Some(ObjectRef::new("storage.k8s.io/v1", "StorageClass", "", name))
 }
 
-pub fn node_ports(service: &Value) -> BTreeSet<u64> {
-    let spec = &service["spec"];
-    let ports = items(&spec["ports"]).iter().map(|port| &port["nodePort"]);
-    ports.chain([&spec["healthCheckNodePort"]]).filter_map(Value::as_u64).collect()
+pub(super) fn priority_class_of(pod: &Value) -> Option<ObjectRef> {
+    let name = pod["spec"]["priorityClassName"].as_str().filter(|name| !name.is_empty())?;
+    Some(ObjectRef::new("scheduling.k8s.io/v1", "PriorityClass", "", name))
 }
 
-/// The node ports that a step asks for by number, and that its Service does not have yet.
-pub(super) fn new_node_ports(step: &Step) -> BTreeSet<u64> {
-    if !step.object().is("", "Service") {
-        return BTreeSet::new();
-    }
-    let [before, after] = [&step.before, &step.after].map(|side| side.as_deref().map(node_ports).unwrap_or_default());
-    &after - &before
+/// Whether the step goes through admission, as a write does even if it changes nothing.
+pub(super) fn meets_admission(step: &Step) -> bool {
+    step.write.is_some() || matches!(step.action(), Action::Create | Action::Update)
 }

@@ -1,7 +1,8 @@
 //! The cluster as it stands between two of Helm's steps.
 
 use super::admission::Admission;
-use super::surroundings::{Surroundings, node_ports};
+use super::endpoints::Endpoint;
+use super::surroundings::Surroundings;
 use super::usage::{Usage, usage_of};
 use crate::engine::predict::Step;
 use crate::model::live::{Live, Snapshot};
@@ -39,8 +40,10 @@ pub struct World<'a> {
     edits: HashMap<&'a str, BTreeMap<&'a ObjectRef, Edit<'a>>>,
     /// By namespace: what the steps so far have added to the usage that quotas count.
     added_usage: HashMap<&'a str, Usage>,
-    /// The Service that holds each node port.
-    node_ports: HashMap<u64, &'a ObjectRef>,
+    /// By namespace: the usage that those steps have given up, which `added_usage` has taken off.
+    freed_usage: HashMap<&'a str, Usage>,
+    /// The Service that holds each node port and cluster IP.
+    holders: HashMap<Endpoint, &'a ObjectRef>,
 }
 
 impl<'a> World<'a> {
@@ -49,10 +52,10 @@ impl<'a> World<'a> {
         let mut held = HashMap::new();
         for (object, live) in reads.surroundings.found.iter().chain(&reads.cluster.objects) {
             if object.is("", "Service") {
-                held.extend(node_ports(&live.body).into_iter().map(|port| (port, object)));
+                held.extend(Endpoint::all_of(&live.body).into_iter().map(|endpoint| (endpoint, object)));
             }
         }
-        Self { reads, edits: HashMap::new(), added_usage: HashMap::new(), node_ports: held }
+        Self { reads, edits: HashMap::new(), added_usage: HashMap::new(), freed_usage: HashMap::new(), holders: held }
     }
 
     pub fn take(&mut self, step: &'a Step) {
@@ -65,14 +68,17 @@ impl<'a> World<'a> {
 
         let added = self.added_usage.entry(&object.namespace).or_default();
         for (resource, amount) in usage_of(step, self.reads.cluster) {
+            if amount < 0 {
+                *self.freed_usage.entry(&object.namespace).or_default().entry(resource.clone()).or_default() -= amount;
+            }
             *added.entry(resource).or_default() += amount;
         }
         if object.is("", "Service") {
-            for port in before.map(node_ports).unwrap_or_default() {
-                self.node_ports.remove(&port);
+            for endpoint in before.map(Endpoint::all_of).unwrap_or_default() {
+                self.holders.remove(&endpoint);
             }
-            for port in after.map(node_ports).unwrap_or_default() {
-                self.node_ports.entry(port).or_insert(object);
+            for endpoint in after.map(Endpoint::all_of).unwrap_or_default() {
+                self.holders.entry(endpoint).or_insert(object);
             }
         }
     }
@@ -122,7 +128,11 @@ impl<'a> World<'a> {
         self.added_usage.get(namespace).and_then(|usage| usage.get(resource)).copied().unwrap_or(0)
     }
 
-    pub fn holder_of_node_port(&self, port: u64) -> Option<&'a ObjectRef> {
-        self.node_ports.get(&port).copied()
+    pub fn freed_usage(&self, namespace: &str, resource: &str) -> i128 {
+        self.freed_usage.get(namespace).and_then(|usage| usage.get(resource)).copied().unwrap_or(0)
+    }
+
+    pub fn holder_of(&self, endpoint: Endpoint) -> Option<&'a ObjectRef> {
+        self.holders.get(&endpoint).copied()
     }
 }

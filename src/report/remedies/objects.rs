@@ -5,7 +5,7 @@ use super::immutable;
 use super::release::missing_namespace;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::drift::is_controller;
-use crate::engine::verdict::{Outcome, node_ports, storage_class_of};
+use crate::engine::verdict::{Endpoint, Outcome, storage_class_of};
 use crate::model::ownership::Owner;
 use crate::object::ObjectRef;
 use crate::report::plan::Remedy;
@@ -142,6 +142,13 @@ fn obstacle_remedy(
             .running([commands.delete(holder)]),
             None => Remedy::saying("Choose another node port, or leave it out and let the server choose"),
         },
+        Obstacle::ClusterIp => match outcome.and_then(|outcome| dropped_holder(outcome, forecast)) {
+            Some(holder) => Remedy::saying(
+                "Delete the Service that the upgrade drops anyway. The address is dead until the upgrade has run",
+            )
+            .running([commands.delete(holder)]),
+            None => Remedy::saying("Choose another cluster IP, or leave it out and let the server choose"),
+        },
         Obstacle::PodSecurity => Remedy::saying("Meet the namespace's Pod Security level, or have that lowered"),
         Obstacle::Webhook(name) => {
             Remedy::saying(format!("Meet what the webhook {name} asks, or repair it if it is down"))
@@ -154,12 +161,12 @@ fn obstacle_remedy(
     }
 }
 
-/// The Service that the same upgrade deletes too late to free its node port.
+/// The Service that the same upgrade deletes too late to free its node port or cluster IP.
 fn dropped_holder<'a>(service: &Outcome, forecast: &'a Forecast) -> Option<&'a ObjectRef> {
-    let wanted = node_ports(service.after.as_ref()?);
+    let wanted = Endpoint::all_of(service.after.as_ref()?);
     let mut dropped =
         forecast.verdict.outcomes.iter().filter(|other| other.after.is_none() && other.object.is("", "Service"));
-    let holder =
-        dropped.find(|other| other.before.as_ref().is_some_and(|before| !node_ports(before).is_disjoint(&wanted)))?;
+    let holder = dropped
+        .find(|other| other.before.as_ref().is_some_and(|before| !Endpoint::all_of(before).is_disjoint(&wanted)))?;
     Some(&holder.object)
 }
