@@ -2,7 +2,7 @@
 
 use super::names::{is_owner, is_property, place_under};
 use super::text::secrets_in;
-use super::{Place, Scrubber, scalars, shape};
+use super::{Place, scalars, shape};
 use crate::object::{items, members, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
@@ -118,10 +118,6 @@ impl KnownSecrets {
         self.public.extend(other.public);
         self.names_of_secrets.extend(other.names_of_secrets);
         self.decrypted.extend(other.decrypted);
-    }
-
-    pub fn scrubber(&self) -> Scrubber {
-        Scrubber::new(self)
     }
 
     fn add_name_of_secret(&mut self, name: &str) {

@@ -2,7 +2,7 @@
 //!
 //! A value is secret by any of four signs:
 //!
-//! - where it goes: `place` walks a tree, and knows a Secret's data;
+//! - where it goes: `tree` walks a tree, and knows a Secret's data;
 //! - where it came from: callers tell `known` of what was decrypted;
 //! - what it is called: `names` reads a name, and `syntax` finds names inside a text;
 //! - what it looks like: `forms`.
@@ -10,21 +10,28 @@
 //! `shape` tells the settings apart that stand under a credential's name. `known` gathers every
 //! secret of a run, and `scrubber` finds them wherever else they land.
 
+mod addresses;
+mod arguments;
 mod forms;
 mod known;
 mod names;
 mod place;
+mod random;
 mod scrubber;
+mod search;
+mod secret_part;
 mod shape;
 mod sides;
 mod syntax;
 mod text;
+mod tree;
 mod vocabulary;
 
 pub use known::KnownSecrets;
-pub use place::{Place, scalars};
+pub use place::Place;
 pub use scrubber::Scrubber;
 pub use sides::mask_sides;
+pub use tree::scalars;
 
 use std::ops::Range;
 

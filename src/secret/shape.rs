@@ -1,7 +1,7 @@
 //! Tells settings from credentials by their shape, where a name leaves that open.
 
-use super::forms::random::{is_hex, is_random, is_uuid, oddness};
 use super::names::STEMS;
+use super::random::{is_hex, is_random, is_uuid, oddness};
 use super::vocabulary::Vocabulary;
 
 static SWITCHES: Vocabulary = Vocabulary::new(

@@ -1,7 +1,7 @@
 //! Looks inside base64, to judge it by what it holds.
 
 use crate::secret::Place;
-use crate::secret::text::Search;
+use crate::secret::search::Search;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 

@@ -1,8 +1,8 @@
 //! Password hashes, as htpasswd, shadow files, LDAP and databases write them.
 
-use super::random::is_hex;
+use crate::secret::random::is_hex;
+use crate::secret::search::Search;
 use crate::secret::shape::is_wordy;
-use crate::secret::text::Search;
 use crate::secret::vocabulary::Vocabulary;
 
 static OPENINGS: Vocabulary = Vocabulary::new(

@@ -3,13 +3,12 @@
 mod encoded;
 mod hashes;
 mod pem;
-pub mod random;
 mod tokens;
-pub mod urls;
+mod urls;
 
-use super::Place;
 use super::names::place_under;
-use super::text::Search;
+use super::search::Search;
+use super::{Place, random};
 
 /// No token, hash or random string is shorter.
 const SHORTEST: usize = 12;

@@ -1,6 +1,6 @@
 //! Keys and certificates between `-----BEGIN` and `-----END`.
 
-use crate::secret::text::Search;
+use crate::secret::search::Search;
 use std::ops::Range;
 
 const BEGIN: &str = "-----BEGIN ";

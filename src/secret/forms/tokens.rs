@@ -4,8 +4,8 @@
 //! copyright 2019 Zachary Rice). Its exact lengths are left out: a scanner must avoid false alarms,
 //! while a mask must also cover a token that is cut short or of a newer format.
 
+use crate::secret::search::Search;
 use crate::secret::shape::is_wordy;
-use crate::secret::text::Search;
 use crate::secret::vocabulary::Vocabulary;
 
 static PREFIXES: Vocabulary = Vocabulary::new(

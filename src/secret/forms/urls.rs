@@ -1,24 +1,17 @@
 //! Credentials in addresses: before the `@` of a URL or a DSN, and in the path of a webhook.
 
-use super::random::{is_hex, is_uuid};
 use crate::secret::Place;
+use crate::secret::addresses::secret_path;
+use crate::secret::random::{is_hex, is_uuid};
+use crate::secret::search::Search;
 use crate::secret::shape::{is_credential_like, is_reference, is_wordy};
-use crate::secret::text::Search;
 use crate::secret::vocabulary::Vocabulary;
-use std::ops::Range;
 
 /// Whoever knows an address with one of these in it can post to it.
 static WEBHOOKS: Vocabulary =
     Vocabulary::new("hook api.telegram.org hc-ping nosnch.in /ping/ /push/ /integration /heartbeat /notify /token/");
 /// With these schemes a port and a later `@` are usual, as in `oci://host:5000/app@sha256:…`.
 static SCHEMES_WITH_PATHS: Vocabulary = Vocabulary::new("http https oci docker git ssh ws wss");
-
-pub fn is_url(text: &str) -> bool {
-    let Some((scheme, _)) = text.split_once("://") else { return false };
-    let is_scheme =
-        scheme.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"+-:".contains(&byte));
-    is_scheme && !text.trim().contains(char::is_whitespace)
-}
 
 pub fn search(search: &mut Search) {
     let text = search.text;
@@ -43,33 +36,6 @@ pub fn search(search: &mut Search) {
             before = rest;
         }
     }
-}
-
-/// The secret end of a value that is called a webhook.
-pub fn webhook_secret(text: &str) -> Option<Range<usize>> {
-    let url = text.trim_end();
-    match url.split_once("://") {
-        Some((_, address)) if is_url(url.trim_start()) => Some(url.len() - secret_path(address)?.len()..url.len()),
-        _ => is_credential_like(url).then_some(0..text.len()),
-    }
-}
-
-/// An address from its first generated segment on.
-fn secret_path(address: &str) -> Option<&str> {
-    let (host, path) = address.split_once('/')?;
-    if host == "hooks.slack.com" {
-        let (_, secret) = path.split_once('/')?;
-        return (!secret.is_empty() && !is_reference(secret)).then_some(secret);
-    }
-    let mut start = 0;
-    for segment in path.split(['/', '?', '&', '=', '#']) {
-        let is_long_number = segment.len() >= 12 && is_hex(segment);
-        if is_long_number || (segment.len() >= 8 && is_credential_like(segment)) {
-            return Some(&path[start..]);
-        }
-        start += segment.len() + 1;
-    }
-    None
 }
 
 /// Searches what follows `://` for `user:password@` or `token@`.

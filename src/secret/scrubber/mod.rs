@@ -4,9 +4,9 @@ mod finder;
 mod quotes;
 
 use super::names::is_english;
-use super::place::sibling_text;
 use super::shape::{is_object_name, is_wordy};
 use super::text::{forms_in, secrets_in};
+use super::tree::sibling_text;
 use super::vocabulary::Vocabulary;
 use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans, scalars};
 use crate::object::text_of;
@@ -40,8 +40,14 @@ pub struct Scrubber {
     names_of_secrets: BTreeSet<String>,
 }
 
+impl KnownSecrets {
+    pub fn scrubber(&self) -> Scrubber {
+        Scrubber::new(self)
+    }
+}
+
 impl Scrubber {
-    pub(super) fn new(known: &KnownSecrets) -> Self {
+    fn new(known: &KnownSecrets) -> Self {
         let mut spellings = BTreeSet::new();
         let mut encoded = BTreeSet::new();
         let mut values = HashSet::new();

@@ -2,7 +2,7 @@
 
 use crate::secret::Place;
 use crate::secret::names::place_under;
-use crate::secret::text::{Found, Search};
+use crate::secret::search::{Found, Search};
 use crate::yaml::located::{self, Node};
 use std::cell::OnceCell;
 use std::collections::HashMap;

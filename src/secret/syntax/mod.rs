@@ -3,7 +3,7 @@
 //! Nothing says which language a text is in, so each reader takes what it understands. `settings`
 //! knows the shapes that most languages share, and `document` the structure of YAML, JSON and XML.
 
-pub mod commands;
+mod commands;
 mod document;
 mod extent;
 mod records;
@@ -11,7 +11,7 @@ mod settings;
 mod sql;
 mod xml;
 
-use super::text::Search;
+use super::search::Search;
 use crate::yaml::located;
 use serde::de::IgnoredAny;
 

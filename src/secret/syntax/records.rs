@@ -2,8 +2,8 @@
 
 use super::extent;
 use crate::secret::Place;
+use crate::secret::search::Search;
 use crate::secret::shape::is_credential_like;
-use crate::secret::text::Search;
 
 pub fn search(search: &mut Search) {
     let is_jaas = search.text.contains("LoginModule");

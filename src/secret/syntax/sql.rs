@@ -3,7 +3,7 @@
 use super::extent;
 use crate::secret::Place;
 use crate::secret::names::place_under;
-use crate::secret::text::Search;
+use crate::secret::search::Search;
 use crate::secret::vocabulary::Vocabulary;
 
 static OPENINGS: Vocabulary = Vocabulary::new("identified password insert");

@@ -11,8 +11,8 @@ mod structure;
 
 use super::extent;
 use crate::secret::Place;
+use crate::secret::search::Search;
 use crate::secret::shape::{is_reference, substitution_length};
-use crate::secret::text::Search;
 use reader::{Name, Reader};
 
 /// Returns whether the text names a credential at all.

@@ -2,8 +2,8 @@
 
 use crate::secret::Place;
 use crate::secret::names::{STEMS, place_under};
+use crate::secret::search::Search;
 use crate::secret::syntax::extent;
-use crate::secret::text::Search;
 use std::ops::Range;
 
 /// A value that proves to be no secret is read again for the names in it. Reading no further than
