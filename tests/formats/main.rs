@@ -13,5 +13,6 @@ mod live;
 mod markdown;
 mod page;
 mod plans;
+mod remedies;
 mod saved;
 mod shapes;

@@ -1,6 +1,6 @@
 //! The ways out of a report's blockers and findings, as steps to paste.
 
-use crate::object::ObjectRef;
+use crate::object::{FieldPath, ObjectRef};
 use crate::output::wording::{sentence, some_of};
 use crate::report::plan::{BlockerReport, Finding, Remedy, Report};
 use crate::wording::visible;
@@ -34,11 +34,11 @@ pub fn of_blockers(report: &Report) -> Vec<WaysOut> {
 }
 
 fn grouped(blockers: &[BlockerReport], findings: &[Finding]) -> Vec<WaysOut> {
-    let blockers = blockers.iter().map(|blocker| (blocker.object.as_ref(), &blocker.remedies));
-    let findings = findings.iter().map(|finding| (finding.object.as_ref(), &finding.remedies));
+    let blockers =
+        blockers.iter().map(|blocker| (name_of(blocker.object.as_ref(), blocker.path.as_ref()), &blocker.remedies));
+    let findings = findings.iter().map(|finding| (name_of(finding.object.as_ref(), None), &finding.remedies));
     let mut groups: Vec<(&[Remedy], Vec<String>)> = Vec::new();
-    for (object, remedies) in blockers.chain(findings).filter(|(_, remedies)| !remedies.is_empty()) {
-        let name = object.map_or_else(|| "the release".to_owned(), ObjectRef::to_string);
+    for (name, remedies) in blockers.chain(findings).filter(|(_, remedies)| !remedies.is_empty()) {
         match groups.iter_mut().find(|(known, _)| known == remedies) {
             Some((_, names)) if names.contains(&name) => {}
             Some((_, names)) => names.push(name),
@@ -50,6 +50,14 @@ fn grouped(blockers: &[BlockerReport], findings: &[Finding]) -> Vec<WaysOut> {
         options: WayOut::list(remedies),
     };
     groups.into_iter().map(ways_out).collect()
+}
+
+fn name_of(object: Option<&ObjectRef>, path: Option<&FieldPath>) -> String {
+    match (object, path) {
+        (Some(object), Some(path)) if !path.is_root() => format!("{path} of {object}"),
+        (Some(object), _) => object.to_string(),
+        (None, _) => "the release".to_owned(),
+    }
 }
 
 fn way_out(nth: usize, remedy: &Remedy) -> WayOut {
