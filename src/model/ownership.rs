@@ -38,7 +38,9 @@ impl Owner {
                 ("annotations", RELEASE_NAMESPACE, &self.namespace),
             ] {
                 let section = map_at(metadata, section);
-                section.values_mut().filter(|value| value.is_null()).for_each(|value| *value = "".into());
+                for value in section.values_mut().filter(|value| value.is_null()) {
+                    *value = "".into();
+                }
                 section.insert(key.into(), text.into());
             }
         }

@@ -137,7 +137,9 @@ impl Options {
             *before = Cow::Owned(apply_some(before, after, &object.ignored_changes, &object.list_keys));
         }
         if self.strip_trailing_cr {
-            sides.iter_mut().flatten().for_each(|side| strip_carriage_returns(side.to_mut()));
+            for side in sides.iter_mut().flatten() {
+                strip_carriage_returns(side.to_mut());
+            }
         }
         sides
     }

@@ -85,7 +85,9 @@ impl Screen {
         if !section.values.is_empty() {
             self.paragraph();
             self.line(BOLD, "Values");
-            section.values.iter().for_each(|line| self.diff_line(line));
+            for line in &section.values {
+                self.diff_line(line);
+            }
         }
         let mut previous: Option<&Entry> = None;
         for entry in &section.entries {
@@ -105,12 +107,16 @@ impl Screen {
             self.line(DIM, "  --full shows these on each object");
         }
 
-        section.ways_out.iter().for_each(|ways_out| self.ways_out(ways_out));
+        for ways_out in &section.ways_out {
+            self.ways_out(ways_out);
+        }
 
         let label_width = section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default();
         for finding in section.findings.iter().rev().filter(|finding| finding.digest.is_some()) {
             self.paragraph();
-            finding.messages.iter().for_each(|message| self.finding(finding, label_width, message));
+            for message in &finding.messages {
+                self.finding(finding, label_width, message);
+            }
         }
         if section.findings.iter().any(|finding| finding.digest.is_some()) {
             self.paragraph();
@@ -119,11 +125,15 @@ impl Screen {
             self.paragraph();
         }
         for finding in &section.findings {
-            finding.headlines().iter().for_each(|message| self.finding(finding, label_width, message));
+            for message in finding.headlines() {
+                self.finding(finding, label_width, message);
+            }
         }
         if !section.notes.is_empty() {
             self.paragraph();
-            section.notes.iter().for_each(|note| self.wrapped((PLAIN, ""), "  ", &[(PLAIN, note)]));
+            for note in &section.notes {
+                self.wrapped((PLAIN, ""), "  ", &[(PLAIN, note)]);
+            }
         }
     }
 
@@ -133,7 +143,9 @@ impl Screen {
         for option in &ways_out.options {
             self.wrapped((PLAIN, "  "), "  ", &[(PLAIN, &option.summary)]);
             // A command that is broken across rows cannot be pasted.
-            option.commands.iter().for_each(|command| self.line(CYAN, &format!("    {command}")));
+            for command in &option.commands {
+                self.line(CYAN, &format!("    {command}"));
+            }
         }
     }
 
@@ -186,7 +198,9 @@ impl Screen {
         let title_style = if entry.is_shared() { style } else { style.bold() };
         let pieces = [(title_style, entry.title.as_str()), (PLAIN, &" ".repeat(gap)), (style, &entry.note)];
         self.wrapped((title_style, &format!("{} ", entry.sign.symbol())), "    ", &pieces);
-        entry.lines.iter().for_each(|line| self.diff_line(line));
+        for line in &entry.lines {
+            self.diff_line(line);
+        }
     }
 
     fn diff_line(&mut self, line: &Line) {

@@ -60,7 +60,9 @@ fn unseen_cause(text: &str, faulty: usize) -> Option<yaml::Error> {
 
 fn move_down(lines: &mut Lines, by: usize) {
     lines.line += by;
-    lines.children.values_mut().for_each(|child| move_down(child, by));
+    for child in lines.children.values_mut() {
+        move_down(child, by);
+    }
 }
 
 /// Cuts the text at its `---` lines without parsing it. Each part comes with the number of lines above it.

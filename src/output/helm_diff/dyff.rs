@@ -23,7 +23,9 @@ pub fn dyff(plan: &Plan, options: &Options) -> String {
             }
             (Change::ModifySuppressed, _) => writer.block(&[], (YELLOW, entry.change.look().1), Vec::new()),
             (_, [Some(before), Some(after)]) => {
-                diff::changes(&before, &after).iter().for_each(|change| writer.change(change));
+                for change in diff::changes(&before, &after).iter() {
+                    writer.change(change);
+                }
             }
             (_, [before, after]) => writer.whole(&[], "document", before.as_deref(), after.as_deref()),
         }
@@ -106,7 +108,9 @@ impl Writer<'_> {
         self.screen.line(PLAIN, "");
         self.screen.line(PLAIN.bold(), &visible(&format!("{path}  ({id})")));
         self.screen.line(style, &format!("  {what}"));
-        lines.iter().for_each(|(style, text)| self.screen.line(*style, &format!("    {text}")));
+        for (style, text) in &lines {
+            self.screen.line(*style, &format!("    {text}"));
+        }
     }
 }
 

@@ -110,7 +110,9 @@ pub fn beneath(before: Option<&Value>, after: Option<&Value>, notes: &Annotation
     let mut lines = between(before, after, notes, options);
     for line in &mut lines {
         line.text.insert_str(0, "  ");
-        line.emphasis.iter_mut().for_each(|range| *range = range.start + 2..range.end + 2);
+        for range in &mut line.emphasis {
+            *range = range.start + 2..range.end + 2;
+        }
     }
     lines
 }

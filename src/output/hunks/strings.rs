@@ -72,7 +72,9 @@ pub fn fold_repeats(lines: &mut [Line]) {
     }
     for places in places.into_values().filter(|places| places.len() >= FEWEST_REPEATS).collect::<Vec<_>>() {
         lines[places[0] + 1].comment = Some(format!("and in {}", count(places.len() - 1, "more place")));
-        places[1..].iter().flat_map(|at| [*at, at + 1]).for_each(|at| lines[at].mark = Mark::Gap);
+        for at in places[1..].iter().flat_map(|at| [*at, at + 1]) {
+            lines[at].mark = Mark::Gap;
+        }
     }
 }
 

@@ -102,13 +102,18 @@ impl Printer<'_> {
             }
             (Some(Value::String(old)), Some(Value::String(new))) if old != new && self.strings(place, old, new) => {}
             _ => {
-                before.into_iter().for_each(|old| self.whole(place, Mark::Removed, old));
-                after.into_iter().for_each(|new| self.whole(place, Mark::Added, new));
+                if let Some(old) = before {
+                    self.whole(place, Mark::Removed, old);
+                }
+                if let Some(new) = after {
+                    self.whole(place, Mark::Added, new);
+                }
             }
         }
-        if let Some(comment) = self.notes.comments.get(&self.path) {
-            let changed = self.lines[start..].iter_mut().find(|line| line.mark.is_change());
-            changed.into_iter().for_each(|line| line.comment = Some(visible(comment).into_owned()));
+        if let Some(comment) = self.notes.comments.get(&self.path)
+            && let Some(line) = self.lines[start..].iter_mut().find(|line| line.mark.is_change())
+        {
+            line.comment = Some(visible(comment).into_owned());
         }
     }
 
@@ -185,7 +190,9 @@ impl Printer<'_> {
             self.push(place, Mark::Added, headers[1]);
             self.comment(if new.ends_with('\n') { "gains a final newline" } else { "loses its final newline" });
         }
-        by_line.into_iter().for_each(|(mark, text)| self.push_text(place, mark, text));
+        for (mark, text) in by_line {
+            self.push_text(place, mark, text);
+        }
         true
     }
 
@@ -199,14 +206,18 @@ impl Printer<'_> {
             }
             Value::Array(list) if !list.is_empty() => {
                 self.open(place, mark);
-                list.iter().enumerate().for_each(|(nth, item)| self.whole(&place.item(nth == 0), mark, item));
+                for (nth, item) in list.iter().enumerate() {
+                    self.whole(&place.item(nth == 0), mark, item);
+                }
             }
             Value::String(text) if let Some(summary) = self.binary_summary(place, text) => {
                 self.push(place, mark, &summary);
             }
             Value::String(text) if text.contains('\n') => {
                 self.push(place, mark, strings::header(text));
-                text.split_terminator('\n').for_each(|line| self.push_text(place, mark, line));
+                for line in text.split_terminator('\n') {
+                    self.push_text(place, mark, line);
+                }
             }
             other => self.push(place, mark, &scalar(other)),
         }

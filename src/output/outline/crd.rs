@@ -62,11 +62,9 @@ pub fn take_schemas<'a>(before: &mut Option<Cow<'a, Value>>, after: &mut Option<
     let lines = summary.lines(names.len() > 1);
     for side in [before, after].into_iter().flatten() {
         let versions = side.to_mut().pointer_mut("/spec/versions").and_then(Value::as_array_mut);
-        versions
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_object_mut)
-            .for_each(|version| drop(version.remove("schema")));
+        for version in versions.into_iter().flatten().filter_map(Value::as_object_mut) {
+            version.remove("schema");
+        }
     }
     lines
 }
@@ -127,7 +125,8 @@ impl Summary {
             match (old.get(step), new.get(step)) {
                 (Some(old), Some(new)) => self.compare(&path, old, new),
                 (Some(old), None) => self.note(Edit::Removed, whole(old)),
-                (None, new) => new.into_iter().for_each(|new| self.note(Edit::Added, whole(new))),
+                (None, Some(new)) => self.note(Edit::Added, whole(new)),
+                (None, None) => {}
             }
         }
     }
