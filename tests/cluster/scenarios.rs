@@ -102,12 +102,15 @@ fn play_topic(topic: &str) {
     let kubernetes = semver::Version::new(1, text(&server["minor"]).parse().unwrap(), 0);
     let scenarios = Scenario::load(topic);
     let mut plays = Vec::new();
-    for scenario in &scenarios {
-        for mode in selection.modes_of(scenario) {
-            if scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version()) {
-                plays.push((scenario, mode));
-            }
+    let is_quick = std::env::var_os("RDIFF_ONE_MODE").is_some();
+    for (nth, scenario) in scenarios.iter().enumerate() {
+        let mut modes = selection.modes_of(scenario);
+        modes.retain(|mode| scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version()));
+        if is_quick && !modes.is_empty() {
+            // Neighbours tend to test alike things, so they take turns.
+            modes = vec![modes[nth % modes.len()]];
         }
+        plays.extend(modes.into_iter().map(|mode| (scenario, mode)));
     }
 
     let reports = in_parallel(2, &plays, |&(scenario, mode)| {
