@@ -18,6 +18,8 @@ pub enum NestedNull {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HelmBehaviour {
     // What it writes.
+    /// The minor version of Kubernetes whose Go types it makes patches with. `k8s.io/api` in `go.mod`.
+    pub types_version: u32,
     /// `kube/client.go`, `patchResourceServerSide`. From 4.0.0.
     pub has_server_side_apply: bool,
     /// A replacement is refused if it has an unknown field. `kube/client.go`, `replaceResource`. From 4.0.0.
@@ -92,6 +94,7 @@ impl HelmBehaviour {
         // The 4.1 line branched off before the fixes of 4.0.5, and never got these two.
         let has_fixes_of_4_0_5 = (since((4, 0, 5)) && !since((4, 1, 0))) || since((4, 2, 0));
         Self {
+            types_version: types_version(release),
             has_server_side_apply: is_4,
             replaces_strictly: is_4,
             upgrade_creates_server_side: since((4, 0, 1)),
@@ -138,6 +141,20 @@ impl HelmBehaviour {
         (release(helm) > newest).then(|| {
             format!("Helm {helm} is newer than the versions known here, which end at {major}.{minor}.{patch}; it may behave differently.")
         })
+    }
+}
+
+fn types_version(release: Release) -> u32 {
+    match release {
+        (..=3, ..=14, _) => 29,
+        (3, 15, _) => 30,
+        (3, 16, _) => 31,
+        (3, 17, _) => 32,
+        (3, 18, _) => 33,
+        (3, 19, _) | (4, 0, _) => 34,
+        (3, 20, _) | (3, 21, ..=1) | (4, 1, _) => 35,
+        (3, 21, _) | (4, 2, _) => 36,
+        _ => 37,
     }
 }
 

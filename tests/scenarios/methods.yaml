@@ -100,3 +100,15 @@
   old: {config: {data: {size: large}}}
   then: [kubectl: apply --server-side --field-manager operator --filename chart-0/templates/all.yaml]
   new: config
+- name: field-is-newer-than-helms-types
+  modes: "3"
+  needs: {kubernetes: ">=1.31"}
+  old: {web: {pod: {securityContext: {appArmorProfile: {type: RuntimeDefault}}}}}
+  new: {web: {pod: {securityContext: {appArmorProfile: {type: Unconfined}}}}}
+  varies: true
+- name: kind-is-newer-than-helms-types
+  modes: "3"
+  needs: {kubernetes: ">=1.34"}
+  old: "{apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: $NS, labels: {tier: gold} }, spec: {} }"
+  then: [kubectl: label deviceclass $NS tier=edited --overwrite]
+  drift: DeviceClass tier

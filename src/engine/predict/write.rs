@@ -127,7 +127,7 @@ impl Writer<'_> {
             WriteKind::Apply
         } else if self.intent.flags.replace {
             WriteKind::Replace
-        } else if self.is_compiled_into_helm() {
+        } else if self.shape_in_helm().is_some() {
             WriteKind::StrategicPatch
         } else {
             WriteKind::MergePatch
@@ -143,8 +143,11 @@ impl Writer<'_> {
     }
 
     /// Helm makes a strategic patch only for the kinds whose Go types it has.
-    fn is_compiled_into_helm(&self) -> bool {
-        self.shape.is_go && self.resource.object.group() != "apiregistration.k8s.io"
+    fn shape_in_helm(&self) -> Option<Shape<'_>> {
+        if self.resource.object.group() == "apiregistration.k8s.io" {
+            return None;
+        }
+        self.shape.as_known_to_helm(self.intent.helm.types_version)
     }
 
     fn old_side(&self, live: &Live) -> Arc<Value> {
@@ -228,7 +231,7 @@ impl Writer<'_> {
 
     fn strategic_patch(&self, old: &Value, live: &Live, step: &mut Step) -> Option<Request> {
         let (old_map, new, current) = (old.as_object()?, self.desired.as_object()?, live.body.as_object()?);
-        let patched = strategic::create(old_map, new, current, self.shape).and_then(|patch| {
+        let patched = strategic::create(old_map, new, current, self.shape_in_helm()?).and_then(|patch| {
             if patch.is_empty() {
                 return Ok(None);
             }
@@ -265,7 +268,7 @@ impl Writer<'_> {
     }
 
     fn undelivered(&self, live: &Live, after: &Value) -> Vec<FieldPath> {
-        let is_two_way = !self.intent.server_side && !self.is_compiled_into_helm();
+        let is_two_way = !self.intent.server_side && self.shape_in_helm().is_none();
         match self.old {
             // A CRD's versions are one list, which is replaced whole.
             OldSide::Stored(_) if self.resource.object.is_crd() => Vec::new(),

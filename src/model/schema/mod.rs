@@ -1,5 +1,6 @@
 //! What merging and normalising need to know about a kind's fields.
 
+mod introduced;
 mod node;
 mod shape;
 

@@ -1,5 +1,6 @@
 //! A place in a schema, which is walked in step with a value.
 
+use super::introduced::{is_field_newer, is_kind_newer};
 use super::{BUILTIN, Node, PatchRule, Schema, TABLE_MINOR_VERSION, Type, is_go_type};
 use crate::object::{Step, text_of};
 use serde_json::Value;
@@ -22,6 +23,8 @@ pub struct Shape<'a> {
     pub is_go: bool,
     /// The minor version of the server, on which some defaults and fixed fields depend.
     pub minor_version: u32,
+    /// The minor version of Helm's own Go types, where it is Helm that looks.
+    helms_types: Option<u32>,
 }
 
 /// How server-side apply tells a list's items apart.
@@ -41,6 +44,7 @@ impl<'a> Shape<'a> {
             name: "",
             is_go: false,
             minor_version: TABLE_MINOR_VERSION,
+            helms_types: None,
         }
     }
 
@@ -53,6 +57,7 @@ impl<'a> Shape<'a> {
             name,
             is_go: is_go_type(name),
             minor_version: TABLE_MINOR_VERSION,
+            helms_types: None,
         })
     }
 
@@ -60,9 +65,15 @@ impl<'a> Shape<'a> {
         Self { minor_version, ..self }
     }
 
+    /// The kind as a Helm sees it that was built with the Go types of this minor version, if it has the kind.
+    pub fn as_known_to_helm(self, minor_version: u32) -> Option<Self> {
+        let is_known = self.is_go && !is_kind_newer(self.type_name(), minor_version);
+        is_known.then_some(Self { helms_types: Some(minor_version), ..self })
+    }
+
     /// Another type, on the same server.
     fn jump(self, schema: &'a Schema, name: &str) -> Option<Self> {
-        Some(Self::of_type(schema, name)?.on_server(self.minor_version))
+        Some(Self { minor_version: self.minor_version, helms_types: self.helms_types, ..Self::of_type(schema, name)? })
     }
 
     fn descend(self, declared: &'a Node) -> Self {
@@ -84,6 +95,9 @@ impl<'a> Shape<'a> {
 
     /// `None` for a field that the schema neither names nor allows.
     pub fn field(self, name: &str) -> Option<Self> {
+        if self.helms_types.is_some_and(|minor_version| is_field_newer(self.type_name(), name, minor_version)) {
+            return None;
+        }
         match (name, self.node.properties.get(name)) {
             ("metadata", _) if self.node.embedded => self.jump(&BUILTIN, OBJECT_META),
             (_, Some(property)) => Some(self.descend(property)),

@@ -69,7 +69,7 @@ fn member(
         (Some(Value::Object(_)), Value::Object(_), Some(shape)) if shape.patch_rule().replaces => {}
         (Some(current), ..) if current == wanted => return Ok(()),
         (Some(Value::Object(_)), Value::Object(_), None) | (Some(Value::Array(_)), Value::Array(_), None) => {
-            return Err(Error::new("is not a field of this kind, and Helm cannot patch a change inside it"));
+            return Err(Error::new("is not a field that this Helm knows, so it cannot patch a change inside it"));
         }
         (Some(Value::Object(from)), Value::Object(to), Some(shape)) => {
             let mut inner = maps(from, to, shape, half)?;
