@@ -48,3 +48,7 @@
   old: claim
   then: [kubectl: delete pvc data --wait=false]
   flags: --force
+- name: dropped-definition-takes-the-objects-that-stay
+  old: gadget-crd
+  then: [upgrade: [gadget-crd, gadget]]
+  new: [gadget, {gadget: {name: second}}]

@@ -65,6 +65,7 @@ pub fn predict(intent: &Intent, manifests: &Manifests<'_>, cluster: &Snapshot) -
     sequence.run_hooks(Phase::PreHooks, HookEvent::Pre(intent.operation));
     sequence.write_all(&adoptable);
     sequence.delete_dropped();
+    sequence.delete_with_definitions();
     sequence.run_hooks(Phase::PostHooks, HookEvent::Post(intent.operation));
 
     let mut blockers = Vec::new();
@@ -323,6 +324,21 @@ impl<'a> Sequence<'a> {
                 continue;
             }
             self.push(Step { membership: Membership::Leaves, ..step });
+        }
+    }
+
+    /// The server deletes a CRD's objects with it, those that the release has just written or keeps among them.
+    fn delete_with_definitions(&mut self) {
+        let deleted = self.steps.iter().filter(|step| step.object().is_crd() && step.after.is_none());
+        let definitions: Vec<Arc<Value>> = deleted.filter_map(|step| step.before.clone()).collect();
+        let Manifests { old, new, .. } = *self.manifests;
+        for resource in new.resources.iter().chain(&old.resources) {
+            if definitions.iter().any(|definition| defines(definition, &resource.object))
+                && let Some(live) = self.find(&resource.object).filter(|live| !live.is_terminating)
+            {
+                let step = Step::leaving_alone(Phase::Deletions, resource, Some(live.body.clone()));
+                self.push(Step { after: None, ..step });
+            }
         }
     }
 

@@ -49,6 +49,7 @@ pub fn play(scenario: &Scenario, mode: Mode) -> Vec<String> {
     }
 
     let real = stage.helm(mode.helm).args(&command).run();
+    stage.await_deleted_definitions(&before);
     let error = (real.code != 0).then(|| real.stderr.rsplit("Error: ").next().unwrap().trim().replace('\n', " "));
     let truth = Truth { error, before, after: stage.snapshot(), old_record, new_record: stage.record() };
     println!("{} [{}] {}", scenario.name, mode.name, truth.summary());
@@ -150,6 +151,14 @@ impl Stage<'_> {
 
     fn await_definitions(&self) {
         definitions(&self.snapshot()).for_each(|(_, crd)| self.sandbox.api().await_crd(crd));
+    }
+
+    /// The server deletes a CRD's objects in the background, and the CRD after them.
+    fn await_deleted_definitions(&self, before: &Snapshot) {
+        for (url, _) in definitions(before).filter(|(_, crd)| crd["metadata"]["deletionTimestamp"].is_null()) {
+            let is_settled = |crd: Value| crd["metadata"]["deletionTimestamp"].is_null();
+            wait_until("the CRD is gone", || self.sandbox.api().get(url).is_none_or(is_settled));
+        }
     }
 
     /// Each API group that stayed would slow every later Helm command.

@@ -47,7 +47,10 @@ pub fn play(case: &Case) -> Played {
     let (by_admin, by_reader) =
         (preview(&sandbox.admin), case.seed.is_multiple_of(10).then(|| preview(&sandbox.reader)));
     let real = sandbox.helm(case.helm).line(&upgrade).run();
-    let after = (real.code == 0).then(|| Snapshot::of_written(sandbox.api(), &history));
+    let after = (real.code == 0).then(|| {
+        stage.await_definition();
+        Snapshot::of_written(sandbox.api(), &history)
+    });
     Played { by_admin, by_reader, real, before, after }
 }
 
