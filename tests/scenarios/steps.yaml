@@ -52,3 +52,17 @@
   old: gadget-crd
   then: [upgrade: [gadget-crd, gadget]]
   new: [gadget, {gadget: {name: second}}]
+- name: runtime-class-comes-with-a-hook
+  old: config
+  new:
+  - config
+  - "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: $NS, annotations: {helm.sh/hook: pre-upgrade}}, handler: runc}"
+  - pod: {spec: {runtimeClassName: $NS}}
+- name: namesake-of-another-kind-lifts-no-refusal
+  old: config
+  new: [config, {account: {name: $NS}}, {pod: {spec: {runtimeClassName: $NS}}}]
+  fails: admission Pod
+  server-only: true
+- name: priority-class-comes-before-its-pod
+  old: config
+  new: [config, priority, role, service, {pod: {spec: {priorityClassName: $NS}}}]

@@ -54,14 +54,25 @@ pub fn may_have_removed(world: &World<'_>, obstacle: &Obstacle, message: &str, s
         Obstacle::Webhook(name) => relabels(world, namespace, is_selectable) || changes_webhook(world, name),
         Obstacle::Policy(name) => relabels(world, namespace, is_selectable) || changes_policy(world, name),
         Obstacle::MissingReference => {
-            edits_of(world, &REFERRED_KINDS).any(|edit| edit.after.is_some() && names(message, &edit.object.name))
+            edits_of(world, &REFERRED_KINDS).any(|edit| edit.after.is_some() && is_missed(edit.object, message, step))
         }
         Obstacle::TerminatingNamespace | Obstacle::Plugin => false,
     }
 }
 
-fn names(message: &str, name: &str) -> bool {
-    message.split(['"', ' ', '/']).any(|word| word == name)
+/// Whether the server's message is about this object. Charts give one name to objects of many kinds.
+fn is_missed(object: &ObjectRef, message: &str, step: &Step) -> bool {
+    let ObjectRef { kind, name, namespace, .. } = object;
+    let is_meant = match kind.as_str() {
+        "ServiceAccount" => message.contains(&format!("serviceaccount \"{name}\"")),
+        "PriorityClass" => message.contains(&format!("PriorityClass with name {name} ")),
+        "RuntimeClass" => message.contains(&format!("RuntimeClass \"{name}\"")),
+        _ => step
+            .after
+            .as_ref()
+            .is_some_and(|binding| binding["roleRef"]["kind"] == *kind && binding["roleRef"]["name"] == *name),
+    };
+    is_meant && (namespace.is_empty() || *namespace == step.object().namespace)
 }
 
 fn is_pod_security_label(key: &str) -> bool {
