@@ -3,7 +3,7 @@
 //! A port of `fieldpath.Set` in sigs.k8s.io/structured-merge-diff v6.3.0.
 
 use crate::model::schema::Shape;
-use crate::object::{Map, Step, is_empty, members, text_of};
+use crate::object::{Map, PathStep, is_empty, members, text_of};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ pub struct FieldSet {
     /// Whether the path to here is itself in the set.
     pub is_member: bool,
     /// None of these is empty.
-    pub children: BTreeMap<Step, FieldSet>,
+    pub children: BTreeMap<PathStep, FieldSet>,
 }
 
 impl FieldSet {
@@ -36,7 +36,7 @@ impl FieldSet {
             // A map's key and a list's item are claimed themselves. A struct's field is claimed
             // only through what it holds, unless that is null or an empty map.
             child.is_member |= match &step {
-                Step::Field(name) => !shape.names(name) || (is_empty(inner) && !inner.is_array()),
+                PathStep::Field(name) => !shape.names(name) || (is_empty(inner) && !inner.is_array()),
                 _ => true,
             };
             set.add(step, child);
@@ -48,7 +48,7 @@ impl FieldSet {
         !self.is_member && self.children.is_empty()
     }
 
-    fn add(&mut self, step: Step, child: Self) {
+    fn add(&mut self, step: PathStep, child: Self) {
         if !child.is_empty() {
             self.children.insert(step, child);
         }
@@ -60,7 +60,7 @@ impl FieldSet {
     pub fn with_named_fields(mut self, shape: Shape<'_>) -> Self {
         for (step, child) in &mut self.children {
             *child = std::mem::take(child).with_named_fields(shape.step(step));
-            child.is_member |= matches!(step, Step::Field(name) if shape.names(name));
+            child.is_member |= matches!(step, PathStep::Field(name) if shape.names(name));
         }
         self
     }
@@ -105,7 +105,7 @@ impl FieldSet {
                 Some(child) if child.is_member => continue,
                 Some(child) => child.removed_from(inner, shape.step(&step)),
             };
-            if let Step::Field(name) = step {
+            if let PathStep::Field(name) = step {
                 kept_members.insert(name, kept);
             } else {
                 kept_items.push(kept);
@@ -117,18 +117,18 @@ impl FieldSet {
 }
 
 /// Upstream: `DeserializePathElement`.
-fn parse_step(key: &str) -> Option<Step> {
+fn parse_step(key: &str) -> Option<PathStep> {
     let (kind, text) = key.split_once(':')?;
     let json = || serde_json::from_str::<Value>(text).ok();
     match kind {
-        "f" => Some(Step::field(text)),
+        "f" => Some(PathStep::field(text)),
         "k" => {
             let key = json()?;
             let parts = members(&key).map(|(name, value)| (name.clone(), text_of(value).into_owned()));
-            Some(Step::Key(parts.collect()))
+            Some(PathStep::Key(parts.collect()))
         }
-        "v" => Some(Step::Member(text_of(&json()?).into_owned())),
-        "i" => text.parse().ok().map(Step::Index),
+        "v" => Some(PathStep::Member(text_of(&json()?).into_owned())),
+        "i" => text.parse().ok().map(PathStep::Index),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ mod pattern;
 pub mod quantity;
 
 pub use id::{ObjectRef, ResourceId};
-pub use path::{FieldPath, PathError, Step};
+pub use path::{FieldPath, PathError, PathStep};
 pub use pattern::{PathPattern, glob_matches};
 
 use serde_json::Value;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::{fmt, str::FromStr};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Step {
+pub enum PathStep {
     /// A member of a map.
     Field(String),
     /// The list item whose fields have these values, sorted by field name.
@@ -16,7 +16,7 @@ pub enum Step {
     Index(usize),
 }
 
-impl Step {
+impl PathStep {
     pub fn field(name: &str) -> Self {
         Self::Field(name.to_owned())
     }
@@ -51,15 +51,15 @@ impl Step {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FieldPath(pub Vec<Step>);
+pub struct FieldPath(pub Vec<PathStep>);
 
 impl FieldPath {
     /// A path of map members only.
     pub fn of(fields: &[&str]) -> Self {
-        Self(fields.iter().map(|name| Step::field(name)).collect())
+        Self(fields.iter().map(|name| PathStep::field(name)).collect())
     }
 
-    pub fn child(&self, step: Step) -> Self {
+    pub fn child(&self, step: PathStep) -> Self {
         let mut path = self.clone();
         path.0.push(step);
         path
@@ -76,7 +76,7 @@ impl FieldPath {
     /// Whether the path begins with these map members.
     pub fn is_under(&self, fields: &[&str]) -> bool {
         self.0.len() >= fields.len()
-            && fields.iter().zip(&self.0).all(|(want, step)| matches!(step, Step::Field(name) if name == want))
+            && fields.iter().zip(&self.0).all(|(want, step)| matches!(step, PathStep::Field(name) if name == want))
     }
 
     /// Whether one of the two paths lies within the other.
@@ -86,7 +86,7 @@ impl FieldPath {
 
     /// The innermost map member on the path.
     pub fn last_field(&self) -> Option<&str> {
-        self.0.iter().rev().find_map(|step| if let Step::Field(name) = step { Some(name.as_str()) } else { None })
+        self.0.iter().rev().find_map(|step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None })
     }
 
     pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
@@ -102,8 +102,8 @@ impl FieldPath {
         let Some((last, parents)) = self.0.split_last() else { return };
         let mut parent = root;
         for (step, next) in parents.iter().zip(&self.0[1..]) {
-            if let (Step::Field(name), Some(map), Some(_)) = (step, parent.as_object_mut(), &value) {
-                let empty = if matches!(next, Step::Field(_)) {
+            if let (PathStep::Field(name), Some(map), Some(_)) = (step, parent.as_object_mut(), &value) {
+                let empty = if matches!(next, PathStep::Field(_)) {
                     Value::Object(Default::default())
                 } else {
                     Value::Array(vec![])
@@ -114,8 +114,8 @@ impl FieldPath {
             parent = child;
         }
         match (parent, last, value) {
-            (Value::Object(map), Step::Field(name), Some(value)) => drop(map.insert(name.clone(), value)),
-            (Value::Object(map), Step::Field(name), None) => drop(map.remove(name)),
+            (Value::Object(map), PathStep::Field(name), Some(value)) => drop(map.insert(name.clone(), value)),
+            (Value::Object(map), PathStep::Field(name), None) => drop(map.remove(name)),
             (Value::Array(list), step, value) => match (step.position(list), value) {
                 (Some(at), Some(value)) => list[at] = value,
                 (Some(at), None) => drop(list.remove(at)),
@@ -138,15 +138,17 @@ impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (at, step) in self.0.iter().enumerate() {
             match step {
-                Step::Field(name) if needs_quotes(name, ".[]\"\\") => write!(f, "[{}]", Value::from(name.as_str()))?,
-                Step::Field(name) => write!(f, "{}{name}", if at == 0 { "" } else { "." })?,
-                Step::Index(index) => write!(f, "[{index}]")?,
-                Step::Member(text) => {
+                PathStep::Field(name) if needs_quotes(name, ".[]\"\\") => {
+                    write!(f, "[{}]", Value::from(name.as_str()))?
+                }
+                PathStep::Field(name) => write!(f, "{}{name}", if at == 0 { "" } else { "." })?,
+                PathStep::Index(index) => write!(f, "[{index}]")?,
+                PathStep::Member(text) => {
                     f.write_str("[=")?;
                     write_word(f, text)?;
                     f.write_str("]")?;
                 }
-                Step::Key(keys) => {
+                PathStep::Key(keys) => {
                     for (nth, (name, text)) in keys.iter().enumerate() {
                         f.write_str(if nth == 0 { "[" } else { "," })?;
                         write_word(f, name)?;
@@ -209,17 +211,17 @@ impl Reader<'_> {
         Ok(word)
     }
 
-    fn bracketed(&mut self) -> Result<Step, PathError> {
+    fn bracketed(&mut self) -> Result<PathStep, PathError> {
         if self.eat('=') {
-            return Ok(Step::Member(self.word()?));
+            return Ok(PathStep::Member(self.word()?));
         }
         let quoted = self.rest.starts_with('"');
         let mut name = self.word()?;
         if self.rest.starts_with(']') {
             return match name.parse() {
-                _ if quoted => Ok(Step::Field(name)),
-                Ok(index) => Ok(Step::Index(index)),
-                Err(_) if name == "*" => Ok(Step::Member(name)),
+                _ if quoted => Ok(PathStep::Field(name)),
+                Ok(index) => Ok(PathStep::Index(index)),
+                Err(_) if name == "*" => Ok(PathStep::Member(name)),
                 Err(_) => self.fail("a number, *, a quoted name or field=value between the brackets"),
             };
         }
@@ -228,7 +230,7 @@ impl Reader<'_> {
             keys.push((name, self.word()?));
             if !self.eat(',') {
                 keys.sort();
-                return Ok(Step::Key(keys));
+                return Ok(PathStep::Key(keys));
             }
             name = self.word()?;
         }
@@ -249,7 +251,7 @@ impl FromStr for FieldPath {
                     return reader.fail("]");
                 }
             } else if reader.eat('.') || steps.is_empty() {
-                steps.push(Step::Field(reader.bare(".[]")?));
+                steps.push(PathStep::Field(reader.bare(".[]")?));
             } else {
                 return reader.fail(". or [");
             }

@@ -1,6 +1,6 @@
 //! Field paths with wildcards: `*` within a name, `[*]` for any list item, `**` for any depth.
 
-use super::{FieldPath, PathError, Step, items, text_of};
+use super::{FieldPath, PathError, PathStep, items, text_of};
 use serde_json::Value;
 use std::{fmt, str::FromStr};
 
@@ -29,7 +29,7 @@ impl PathPattern {
         let mut reached = vec![false; path.0.len() + 1];
         reached[0] = true;
         for wanted in &self.0.0 {
-            if matches!(wanted, Step::Field(name) if name == "**") {
+            if matches!(wanted, PathStep::Field(name) if name == "**") {
                 let first = reached.iter().position(|&yes| yes).unwrap_or(reached.len());
                 reached[first..].fill(true);
                 continue;
@@ -44,16 +44,20 @@ impl PathPattern {
 }
 
 /// `list` leads to the list in which `step` names an item, if it does.
-fn step_matches(wanted: &Step, step: &Step, list: &[Step], forms: &[&Value]) -> bool {
+fn step_matches(wanted: &PathStep, step: &PathStep, list: &[PathStep], forms: &[&Value]) -> bool {
     let mut found = forms.iter().filter_map(|form| {
         let list = items(list.iter().try_fold(*form, |value, step| step.get(value))?);
         step.position(list).map(|at| (at, &list[at]))
     });
     match (wanted, step) {
-        (Step::Field(glob), Step::Field(name)) | (Step::Member(glob), Step::Member(name)) => glob_matches(glob, name),
-        (Step::Member(glob), Step::Key(_) | Step::Index(_)) => glob == "*",
-        (Step::Index(index), Step::Key(_) | Step::Member(_)) => found.next().is_some_and(|(at, _)| at == *index),
-        (Step::Key(globs), Step::Key(keys)) => globs.iter().all(|(field, glob)| {
+        (PathStep::Field(glob), PathStep::Field(name)) | (PathStep::Member(glob), PathStep::Member(name)) => {
+            glob_matches(glob, name)
+        }
+        (PathStep::Member(glob), PathStep::Key(_) | PathStep::Index(_)) => glob == "*",
+        (PathStep::Index(index), PathStep::Key(_) | PathStep::Member(_)) => {
+            found.next().is_some_and(|(at, _)| at == *index)
+        }
+        (PathStep::Key(globs), PathStep::Key(keys)) => globs.iter().all(|(field, glob)| {
             if let Some((_, text)) = keys.iter().find(|(name, _)| name == field) {
                 return glob_matches(glob, text);
             }

@@ -1,7 +1,7 @@
 //! The formats, and the choices that shape them.
 
 use crate::model::diff::apply_some;
-use crate::object::{ObjectRef, Step};
+use crate::object::{ObjectRef, PathStep};
 use crate::report::plan::ObjectReport;
 use jiff::Timestamp;
 use regex::Regex;
@@ -116,12 +116,12 @@ impl Options {
     }
 
     /// Patterns are written for lines of YAML, so a value that is shown otherwise is tried as its line would read.
-    pub(super) fn suppresses_value(&self, path: &[Step], value: &str) -> bool {
+    pub(super) fn suppresses_value(&self, path: &[PathStep], value: &str) -> bool {
         let key = match path.last() {
-            Some(Step::Field(name)) => format!("{name}:"),
+            Some(PathStep::Field(name)) => format!("{name}:"),
             _ => "-".to_owned(),
         };
-        let indent = 2 * path.iter().skip(1).filter(|step| matches!(step, Step::Field(_))).count();
+        let indent = 2 * path.iter().skip(1).filter(|step| matches!(step, PathStep::Field(_))).count();
         self.suppresses_line(&format!("{:indent$}{key} {value}", ""))
     }
 

@@ -3,7 +3,7 @@
 use super::compute::compute;
 use super::job::{Job, revision_of};
 use super::renderer::rendering_for_us;
-use super::secrets::{Secrets, Source};
+use super::secrets::{SecretSource, Secrets};
 use super::shared::Shared;
 use super::spec::{ChartSpec, Comparison, ReleaseName};
 use super::stored::manifest_of;
@@ -105,7 +105,7 @@ async fn charts(
         let text = text?;
         let manifest = compute(move || Manifest::of_text(&text, &Manifest::default())).await?;
         let manifest = manifest.context("cannot read the rendered manifest")?;
-        secrets.add(Source::Manifest(manifest.clone()));
+        secrets.add(SecretSource::Manifest(manifest.clone()));
         anyhow::Ok(with_namespaces(manifest, &namespace))
     };
     let (old_manifest, new) = tokio::try_join!(render(old), render(Some(&spec.chart)))?;

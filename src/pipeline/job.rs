@@ -1,7 +1,7 @@
 //! The work on one release in a cluster. Its records come in through here, and their secrets with them.
 
 use super::baseline::Baseline;
-use super::secrets::{Secrets, Source};
+use super::secrets::{SecretSource, Secrets};
 use super::session::Session;
 use super::shared::{Location, ReleaseReads, Shared};
 use super::spec::{EvidenceMode, ReleaseName};
@@ -55,9 +55,9 @@ impl<'a> Job<'a> {
 
     fn note_secrets(&self, history: Option<&History>) {
         let Some(history) = history else { return };
-        self.secrets.add(Source::Record(history.base().clone()));
+        self.secrets.add(SecretSource::Record(history.base().clone()));
         if history.newest.revision != history.base().revision {
-            self.secrets.add(Source::Record(history.newest.clone()));
+            self.secrets.add(SecretSource::Record(history.newest.clone()));
         }
     }
 
@@ -70,7 +70,7 @@ impl<'a> Job<'a> {
         let record = self.session.record(namespace, name, revision).await?.with_context(|| {
             format!("the release {name} in namespace {namespace} has no revision {revision}; see `helm history`")
         })?;
-        self.secrets.add(Source::Record(record.clone()));
+        self.secrets.add(SecretSource::Record(record.clone()));
         Ok(record)
     }
 

@@ -47,7 +47,7 @@ use drift::Opened;
 use futures::future::join_all;
 use futures::{StreamExt, TryStreamExt};
 use job::Job;
-use secrets::Source;
+use secrets::SecretSource;
 use shared::Shared;
 
 /// How many releases are rendered and predicted at a time.
@@ -227,10 +227,10 @@ impl Pipeline {
 fn secrets_of(spec: &ReleaseSpec) -> Secrets {
     let secrets = Secrets::default();
     match &spec.task {
-        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => secrets.add(Source::Manifest(manifest.clone())),
+        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => secrets.add(SecretSource::Manifest(manifest.clone())),
         Task::Upgrade { to: NewSide::Chart(chart), .. } | Task::Compare(Comparison::Charts { new: chart, .. }) => {
             if let Some(password) = &chart.source.password {
-                secrets.add(Source::Credential(password.clone()));
+                secrets.add(SecretSource::Credential(password.clone()));
             }
         }
         _ => {}

@@ -1,7 +1,7 @@
 //! Has Helm render as the real upgrade will. Any number of renders may run side by side.
 
 use super::job::Job;
-use super::secrets::{Secrets, Source};
+use super::secrets::{SecretSource, Secrets};
 use crate::io::cluster::Relay;
 use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering};
 use crate::model::release::History;
@@ -113,7 +113,7 @@ impl Renderer {
         for answer in relay.secrets() {
             let secrets = items(&answer["items"]).iter().chain([&answer]);
             for secret in secrets.filter(|secret| secret["type"] != "helm.sh/release.v1") {
-                self.secrets.add(Source::Object(json!({"kind": "Secret", "data": secret["data"]})));
+                self.secrets.add(SecretSource::Object(json!({"kind": "Secret", "data": secret["data"]})));
             }
         }
     }

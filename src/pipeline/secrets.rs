@@ -12,7 +12,7 @@ use serde_json::Value;
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone)]
-pub enum Source {
+pub enum SecretSource {
     Record(Arc<Record>),
     Arguments(Arc<Arguments>),
     Manifest(Manifest),
@@ -25,17 +25,17 @@ pub enum Source {
 
 /// Clones share one store. Nothing is searched until a report or an error needs it.
 #[derive(Clone, Default)]
-pub struct Secrets(Arc<Mutex<Vec<Source>>>);
+pub struct Secrets(Arc<Mutex<Vec<SecretSource>>>);
 
 impl Secrets {
-    pub fn add(&self, source: Source) {
+    pub fn add(&self, source: SecretSource) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(source);
     }
 
     pub(super) fn add_defaults(&self, chart: &Chart) {
         let mut known = KnownSecrets::default();
         chart.add_secrets(&mut known);
-        self.add(Source::Defaults(Arc::new(known)));
+        self.add(SecretSource::Defaults(Arc::new(known)));
     }
 
     pub(super) fn add_all_of(&self, other: &Self) {
@@ -44,7 +44,7 @@ impl Secrets {
         }
     }
 
-    fn sources(&self) -> Vec<Source> {
+    fn sources(&self) -> Vec<SecretSource> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
@@ -54,12 +54,12 @@ impl Secrets {
         let mut records = Vec::new();
         for source in self.sources() {
             match source {
-                Source::Record(record) => records.push(record),
-                Source::Arguments(arguments) => arguments.add_secrets(&mut known),
-                Source::Object(object) => known.add_object(&object),
-                Source::Credential(text) => known.add_credential(&text),
-                Source::Defaults(defaults) => known.extend(KnownSecrets::clone(&defaults)),
-                Source::Manifest(_) => {}
+                SecretSource::Record(record) => records.push(record),
+                SecretSource::Arguments(arguments) => arguments.add_secrets(&mut known),
+                SecretSource::Object(object) => known.add_object(&object),
+                SecretSource::Credential(text) => known.add_credential(&text),
+                SecretSource::Defaults(defaults) => known.extend(KnownSecrets::clone(&defaults)),
+                SecretSource::Manifest(_) => {}
             }
         }
         // The arguments have told by now which keys hold decrypted values.
@@ -75,8 +75,8 @@ impl Secrets {
         let mut known = self.beside_manifests();
         for source in self.sources() {
             let manifest = match source {
-                Source::Record(record) => Manifest::of_record(&record, &Manifest::default()).unwrap_or_default(),
-                Source::Manifest(manifest) => manifest,
+                SecretSource::Record(record) => Manifest::of_record(&record, &Manifest::default()).unwrap_or_default(),
+                SecretSource::Manifest(manifest) => manifest,
                 _ => continue,
             };
             for resource in manifest.all() {

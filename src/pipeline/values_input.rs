@@ -1,7 +1,7 @@
 //! Opens what the values flags name. This is where the user's values, and their secrets, come in.
 
 use super::compute::compute;
-use super::secrets::{Secrets, Source};
+use super::secrets::{SecretSource, Secrets};
 use crate::io::files;
 use crate::io::helm::{self, Helm, ValuesInput};
 use crate::values::{Arguments, ValuesFile};
@@ -22,7 +22,7 @@ impl OpenValues {
         let mut opening = Opening::new(input, helm);
         let opened = opening.read_all(input).await;
         let arguments = Arc::new(opening.arguments);
-        secrets.add(Source::Arguments(arguments.clone()));
+        secrets.add(SecretSource::Arguments(arguments.clone()));
         opened.map(|()| Self { arguments, streams: opening.streams })
     }
 }
@@ -57,7 +57,7 @@ pub async fn note_values_of_caller(
             }
         }
     }
-    secrets.add(Source::Arguments(Arc::new(opening.arguments)));
+    secrets.add(SecretSource::Arguments(Arc::new(opening.arguments)));
     unread
 }
 

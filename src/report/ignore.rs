@@ -1,7 +1,7 @@
 //! Rules that take changes and drift out of a report.
 
 use crate::model::diff::Change;
-use crate::object::{FieldPath, ObjectRef, PathPattern, Step, glob_matches};
+use crate::object::{FieldPath, ObjectRef, PathPattern, PathStep, glob_matches};
 use serde_json::Value;
 use std::str::FromStr;
 
@@ -63,7 +63,7 @@ impl Field<'_> {
     /// A map that appears or goes as a whole is ignored if everything in it is.
     fn is_all_ignored(&self, value: &Value, rules: &[Rule]) -> bool {
         let is_member_ignored = |(key, member): (&String, &Value)| {
-            Field { path: &self.path.child(Step::field(key)), ..*self }.is_all_ignored(member, rules)
+            Field { path: &self.path.child(PathStep::field(key)), ..*self }.is_all_ignored(member, rules)
         };
         self.is_ignored(rules)
             || value.as_object().is_some_and(|map| !map.is_empty() && map.iter().all(is_member_ignored))

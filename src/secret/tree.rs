@@ -3,7 +3,7 @@
 use super::arguments::argument;
 use super::names::{is_owner, is_property, is_structure, place_under};
 use super::{Place, shape};
-use crate::object::{FieldPath, Step, items};
+use crate::object::{FieldPath, PathStep, items};
 use serde_json::Value;
 
 /// Annotations in which tools keep a copy of the whole object.
@@ -17,7 +17,7 @@ impl Place {
     pub fn at(root: &Value, path: &FieldPath) -> Self {
         let (mut place, mut value) = (Self::Ordinary, root);
         for step in &path.0 {
-            if let Step::Field(key) = step {
+            if let PathStep::Field(key) = step {
                 place = place.of_member(value, key);
             } else if let Some(index) = step.position(items(value)) {
                 place = place.of_item(items(value), index);

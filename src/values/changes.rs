@@ -5,7 +5,7 @@ use super::origin::{Origin, Source};
 use super::resolve::Resolution;
 use super::tree::Node;
 use crate::model::diff::{self, Change, ValueChange};
-use crate::object::{FieldPath, Step, items, text_of};
+use crate::object::{FieldPath, PathStep, items, text_of};
 use crate::secret::{Place, scalars};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -62,7 +62,7 @@ fn texts(value: &Value) -> Vec<String> {
 fn sets(mut values: &Value, path: &FieldPath) -> bool {
     for step in &path.0 {
         let Value::Object(map) = values else { return !values.is_null() };
-        let Step::Field(name) = step else { return true };
+        let PathStep::Field(name) = step else { return true };
         let Some(member) = map.get(name) else { return false };
         values = member;
     }
@@ -82,7 +82,7 @@ fn is_blank(value: &Value) -> bool {
 
 /// Whether `path` is a subchart's copy of a global whose own path is `reported`.
 pub fn repeats_global(path: &FieldPath, reported: impl Fn(&FieldPath) -> bool) -> bool {
-    let at = path.0.iter().position(|step| *step == Step::field(GLOBAL));
+    let at = path.0.iter().position(|step| *step == PathStep::field(GLOBAL));
     at.is_some_and(|at| at > 0 && reported(&FieldPath(path.0[at..].to_vec())))
 }
 
@@ -92,7 +92,7 @@ pub fn by_position(path: &FieldPath, trees: &[&Value]) -> FieldPath {
     for (at, step) in path.0.iter().enumerate() {
         let list = FieldPath(path.0[..at].to_vec());
         let position = trees.iter().find_map(|tree| step.position(items(list.get(tree)?)));
-        steps.push(position.map_or_else(|| step.clone(), Step::Index));
+        steps.push(position.map_or_else(|| step.clone(), PathStep::Index));
     }
     FieldPath(steps)
 }
@@ -102,7 +102,7 @@ fn origins_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<
     if change.after.is_some() {
         return Some(traced.values.at(&path.0)?.origins());
     }
-    let cause = match path.0.iter().position(|step| !matches!(step, Step::Field(_))) {
+    let cause = match path.0.iter().position(|step| !matches!(step, PathStep::Field(_))) {
         Some(list) => traced.values.at(&path.0[..list]),
         None => traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null),
     };

@@ -5,7 +5,7 @@ use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
 use super::tree::{Node, Table};
 use super::{Mask, Resolution};
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use crate::yaml::print;
 use serde::Serialize;
 use serde_json::Value;
@@ -91,7 +91,7 @@ impl Resolution<'_> {
     /// Strongest first: a global of the top chart, those of the charts between, and the path itself.
     fn claims<'a>(&self, path: &FieldPath, layers: &'a [Layer]) -> Vec<Claim<'a>> {
         let sections = self.root.sections();
-        let depth = match path.0.iter().position(|step| *step == Step::field(GLOBAL)) {
+        let depth = match path.0.iter().position(|step| *step == PathStep::field(GLOBAL)) {
             Some(depth) if sections.iter().any(|(section, _)| section.0 == path.0[..depth]) => depth,
             _ => 0,
         };
@@ -193,7 +193,7 @@ impl Resolution<'_> {
     fn disabled_subchart(&self, path: &FieldPath) -> Option<String> {
         for (section, instance) in self.root.sections() {
             for name in instance.disabled.borrow().iter() {
-                if path.starts_with(&section.child(Step::field(name))) {
+                if path.starts_with(&section.child(PathStep::field(name))) {
                     let name = print::string(name);
                     return Some(format!("the subchart {name} is disabled, so its defaults do not count"));
                 }
@@ -235,7 +235,7 @@ impl Layer {
         let (length, node) = exact.or_else(|| self.values.obstacle(&path.0))?;
         // Masking may change an item's name, so the masked copy is searched by position.
         let mut path_here = FieldPath(path.0[..length].to_vec());
-        if path_here.0.iter().any(|step| matches!(step, Step::Key(_) | Step::Member(_))) {
+        if path_here.0.iter().any(|step| matches!(step, PathStep::Key(_) | PathStep::Member(_))) {
             path_here = by_position(&path_here, &[&self.values.value()]);
         }
         Some(Claim { layer: self, path: path_here, node, is_above: length < path.0.len(), pushed })

@@ -4,7 +4,7 @@ use super::chart::{Chart, CrdFile, Dependency};
 use super::tree::Table;
 use super::{Error, file};
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -74,7 +74,7 @@ impl<'a> Instance<'a> {
         let mut found = vec![(FieldPath::default(), self.clone())];
         for subchart in self.subcharts.borrow().iter() {
             for (mut path, instance) in subchart.sections() {
-                path.0.insert(0, Step::field(&subchart.name));
+                path.0.insert(0, PathStep::field(&subchart.name));
                 found.push((path, instance));
             }
         }

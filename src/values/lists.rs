@@ -2,7 +2,7 @@
 
 use super::origin::Source;
 use super::tree::{Node, Table};
-use crate::object::{FieldPath, PathPattern, Step};
+use crate::object::{FieldPath, PathPattern, PathStep};
 use std::str::FromStr;
 
 /// Under `key:FIELD`, an item with `$patch: delete` removes its match, as in a Kubernetes patch.
@@ -141,7 +141,7 @@ impl ListMerger<'_> {
             return Node::map(self.members(path, earlier.and_then(Node::table), table, outer), &later.origin);
         }
         let Some(items) = later.items() else { return later.clone() };
-        let is_item = matches!(path.0.last(), Some(Step::Index(_)));
+        let is_item = matches!(path.0.last(), Some(PathStep::Index(_)));
         let inherited = match outer {
             Strategy::Index => outer,
             Strategy::Sparse if !is_item => outer,
@@ -160,7 +160,7 @@ impl ListMerger<'_> {
                 // Helm would keep a null inside a list, so it must delete here.
                 Some(_) if node.is_null() => merged.remove(&key),
                 earlier => {
-                    let member = self.node(&path.child(Step::field(&key)), earlier.as_ref(), &node, outer);
+                    let member = self.node(&path.child(PathStep::field(&key)), earlier.as_ref(), &node, outer);
                     merged.insert(key, member);
                 }
             }
@@ -199,7 +199,7 @@ impl ListMerger<'_> {
                 }
                 continue;
             }
-            let path = path.child(Step::Index(place.unwrap_or(merged.len())));
+            let path = path.child(PathStep::Index(place.unwrap_or(merged.len())));
             match place {
                 Some(_) if item.is_null() => {}
                 Some(at) => merged[at] = self.node(&path, Some(&merged[at]), item, strategy),

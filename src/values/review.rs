@@ -9,7 +9,7 @@ use super::origin::{Origin, Source};
 use super::resolve::{Engine, Recorded, Resolution, Reuse};
 use super::tree::{Content, Node, Table};
 use crate::model::diff::ValueChange;
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use crate::wording::{count, first_of};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
@@ -148,7 +148,7 @@ fn identity(item: &Node) -> Value {
 }
 
 fn shadowed_imports(traced: &Resolution) -> Option<String> {
-    let standing = |values: &Table, path: &[Step]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
+    let standing = |values: &Table, path: &[PathStep]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
     let mut shadowed = Vec::new();
     for (section, instance) in traced.root.sections() {
         for (inner, import) in instance.offered.borrow().iter().flat_map(Table::leaves) {

@@ -4,7 +4,7 @@ use super::coalesce::GLOBAL;
 use super::origin::{SetKind, Source};
 use super::tree::{Content, Node};
 use super::{Mask, Resolution};
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use crate::secret::KnownSecrets;
 use crate::yaml::print;
 use serde::Serialize;
@@ -35,7 +35,7 @@ impl Resolution<'_> {
         let Some((_, parent)) = section.0.split_last() else { return false };
         let inner = path.0.strip_prefix(section.0.as_slice()).unwrap_or_default();
         let is_own = matches!(&*node.origin.source, Source::Default(file) if file.starts_with(folder));
-        matches!(inner, [Step::Field(first), _, ..] if first == GLOBAL)
+        matches!(inner, [PathStep::Field(first), _, ..] if first == GLOBAL)
             && !is_own
             && self.values.at(&[parent, inner].concat()).is_some_and(|above| above.origin == node.origin)
     }
@@ -68,12 +68,12 @@ impl Resolution<'_> {
                 }
                 Content::List(items) => {
                     for (at, item) in items.iter().enumerate() {
-                        pending.push((path.child(Step::Index(at)), item.clone()));
+                        pending.push((path.child(PathStep::Index(at)), item.clone()));
                     }
                 }
                 Content::Map(table) => {
                     for (key, member) in table.members() {
-                        pending.push((path.child(Step::field(&key)), member));
+                        pending.push((path.child(PathStep::field(&key)), member));
                     }
                 }
             }

@@ -4,7 +4,7 @@
 //! what it then writes through one place shows in the others. Users see that, so the engine must share alike.
 
 use super::origin::Origin;
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use crate::yaml::Lines;
 use serde_json::{Number, Value};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
@@ -71,10 +71,10 @@ impl Node {
         self.as_scalar().is_some_and(Value::is_null)
     }
 
-    pub fn child(&self, step: &Step) -> Option<Node> {
+    pub fn child(&self, step: &PathStep) -> Option<Node> {
         match (step, &self.content) {
-            (Step::Field(name), Content::Map(table)) => table.get(name),
-            (Step::Index(at), Content::List(items)) => items.get(*at).cloned(),
+            (PathStep::Field(name), Content::Map(table)) => table.get(name),
+            (PathStep::Index(at), Content::List(items)) => items.get(*at).cloned(),
             (_, Content::List(items)) => {
                 items.get(step.position(&items.iter().map(Node::value).collect::<Vec<_>>())?).cloned()
             }
@@ -169,14 +169,14 @@ impl Table {
         Value::Object(self.0.borrow().iter().map(|(key, node)| (key.to_string(), node.value())).collect())
     }
 
-    pub fn at(&self, path: &[Step]) -> Option<Node> {
-        let (Step::Field(first), rest) = path.split_first()? else { return None };
+    pub fn at(&self, path: &[PathStep]) -> Option<Node> {
+        let (PathStep::Field(first), rest) = path.split_first()? else { return None };
         rest.iter().try_fold(self.get(first)?, |node, step| node.child(step))
     }
 
     /// Looks up a path as `Chart.yaml` writes them: names between dots, with no escapes.
     pub fn at_dotted(&self, path: &str) -> Option<Node> {
-        self.at(&path.split('.').map(Step::field).collect::<Vec<_>>())
+        self.at(&path.split('.').map(PathStep::field).collect::<Vec<_>>())
     }
 
     /// Whether `other` is this very table or one of the maps within it.
@@ -189,7 +189,7 @@ impl Table {
     pub fn leaves(&self) -> Vec<(FieldPath, Node)> {
         fn collect(table: &Table, path: &FieldPath, found: &mut Vec<(FieldPath, Node)>) {
             for (key, node) in table.members() {
-                let path = path.child(Step::field(&key));
+                let path = path.child(PathStep::field(&key));
                 match node.table() {
                     Some(inner) => collect(inner, &path, found),
                     None => found.push((path, node)),
@@ -202,16 +202,16 @@ impl Table {
     }
 
     /// The scalar or list that stands where `path` needs a map, with the length of its own path.
-    pub fn obstacle(&self, path: &[Step]) -> Option<(usize, Node)> {
+    pub fn obstacle(&self, path: &[PathStep]) -> Option<(usize, Node)> {
         (1..path.len())
             .find_map(|length| Some((length, self.at(&path[..length])?)).filter(|(_, node)| node.table().is_none()))
     }
 
     /// Sets a member of nested maps, putting maps wherever the way has none.
-    pub fn put(&self, path: &[Step], node: Node) {
+    pub fn put(&self, path: &[PathStep], node: Node) {
         match path {
-            [Step::Field(key)] => self.insert(key.as_str(), node),
-            [Step::Field(key), rest @ ..] => {
+            [PathStep::Field(key)] => self.insert(key.as_str(), node),
+            [PathStep::Field(key), rest @ ..] => {
                 let inner = self.get(key).and_then(|member| member.table().cloned()).unwrap_or_else(|| {
                     let inner = Table::default();
                     self.insert(key.as_str(), Node::map(inner.clone(), &node.origin));

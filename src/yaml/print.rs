@@ -1,7 +1,7 @@
 //! Prints values as YAML that reads back the same, with no raw control character in it.
 
 use super::resolve::{self, Plain};
-use crate::object::{FieldPath, Map, Step};
+use crate::object::{FieldPath, Map, PathStep};
 use serde_json::Value;
 
 /// A character that YAML forbids or reads as a line break, or that a terminal would act on.
@@ -144,7 +144,7 @@ impl BlockWriter<'_> {
             } else {
                 self.out.push(' ');
             }
-            self.path.0.push(Step::field(key));
+            self.path.0.push(PathStep::field(key));
             self.value(member, inner);
             self.path.0.pop();
         }
@@ -168,7 +168,7 @@ impl BlockWriter<'_> {
                 self.pad(indent);
             }
             self.out.push_str("- ");
-            self.path.0.push(Step::Index(nth));
+            self.path.0.push(PathStep::Index(nth));
             self.value(item, indent + 2);
             self.path.0.pop();
         }

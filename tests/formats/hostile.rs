@@ -4,7 +4,7 @@ use crate::plans::*;
 use crate::support::Home;
 use helm_rdiff::engine::drift::{Drift, Restore};
 use helm_rdiff::model::diff::ValueChange;
-use helm_rdiff::object::{FieldPath, Step};
+use helm_rdiff::object::{FieldPath, PathStep};
 use helm_rdiff::output::{Format, Options};
 use helm_rdiff::report::plan::{BlockerReport, Finding, FindingKind, Plan, Reason, Remedy, Revision};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
@@ -21,7 +21,7 @@ pub fn plan() -> Plan {
     let object = |nth: usize| {
         let sides = |side| json!({HOSTILE: format!("{HOSTILE}{side}{nth}"), "metadata": {"labels": {HOSTILE: side}}});
         let mut object = update(HOSTILE, &format!("{HOSTILE}{nth}"), sides("old"), sides("new"));
-        let path = FieldPath(vec![Step::Field(text()), Step::Member(text())]);
+        let path = FieldPath(vec![PathStep::Field(text()), PathStep::Member(text())]);
         object.drift = vec![Drift { path, live: Some(json!(HOSTILE)), manager: some(), ..Drift::default() }];
         (object.note, object.source, object.adopted_from, object.renamed_from) = (some(), some(), some(), some());
         object.restore = Some(Restore::Patch(json!([HOSTILE])));

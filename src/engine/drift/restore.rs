@@ -5,7 +5,7 @@ use super::walk::stored_form;
 use crate::model::live::Live;
 use crate::model::operation::Method;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Step, items};
+use crate::object::{FieldPath, PathStep, items};
 use json_patch::{PatchOperation, TestOperation};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -80,7 +80,7 @@ fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
     let was_absent = unit.get(target).is_none();
     unit.put(target, unit.get(expected).cloned());
     if unit.last_field() == Some("serviceAccountName") {
-        let alias = FieldPath([&unit.0[..unit.0.len() - 1], &[Step::field("serviceAccount")]].concat());
+        let alias = FieldPath([&unit.0[..unit.0.len() - 1], &[PathStep::field("serviceAccount")]].concat());
         alias.put(target, alias.get(expected).cloned());
     }
     let Some((step, parent)) = unit.0.split_last() else { return };

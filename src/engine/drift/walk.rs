@@ -8,7 +8,7 @@ use crate::model::field_set::FieldSet;
 use crate::model::live::{Live, Manager};
 use crate::model::ownership::Owner;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Step, is_empty, is_zero};
+use crate::object::{FieldPath, PathStep, is_empty, is_zero};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -68,13 +68,13 @@ impl Walk<'_> {
             return;
         }
         let present = || [forms.expected, forms.live].into_iter().flatten();
-        let is_lone_item = present().count() == 1 && !matches!(path.0.last(), Some(Step::Field(_)));
+        let is_lone_item = present().count() == 1 && !matches!(path.0.last(), Some(PathStep::Field(_)));
         let differ_in_type = present().any(Value::is_array) && present().any(Value::is_object);
         if is_lone_item || differ_in_type || present().any(|value| shape.is_leaf(value)) || present().all(is_empty) {
             return self.judge(path, forms, claims);
         }
         // Of list items that share a key, the last is the one that counts.
-        let mut children: BTreeMap<Step, Forms<'_>> = BTreeMap::new();
+        let mut children: BTreeMap<PathStep, Forms<'_>> = BTreeMap::new();
         let parts = |side: Option<_>| side.map(|value| shape.children(value)).unwrap_or_default();
         for (step, value) in parts(forms.written) {
             children.entry(step).or_default().written = Some(value);

@@ -3,7 +3,7 @@
 use crate::engine::server::normalize;
 use crate::model::diff::{self, Change, Side};
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Step, items, members};
+use crate::object::{FieldPath, PathStep, items, members};
 use serde_json::Value;
 
 /// The fields that differ between the old and the new manifest, and are not in `after` as the new one has them.
@@ -37,7 +37,7 @@ fn missed(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<Chan
     };
     let mut changes = diff::compare(&stored_old, &stored_new, shape).changes;
     changes.retain(|change| {
-        matches!(change.path.0.first(), Some(Step::Field(key)) if is_content(key))
+        matches!(change.path.0.first(), Some(PathStep::Field(key)) if is_content(key))
             && !change.reordered
             && is_the_charts(change)
             && !is_delivered(change, &stored_new, after)
@@ -47,7 +47,7 @@ fn missed(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<Chan
 
 fn is_delivered(change: &Change, new: &Value, after: &Value) -> bool {
     // Indexes shift, so an item of a list without keys is looked for anywhere in it.
-    let Some(at) = change.path.0.iter().position(|step| matches!(step, Step::Index(_))) else {
+    let Some(at) = change.path.0.iter().position(|step| matches!(step, PathStep::Index(_))) else {
         return match (&change.after, change.path.get(after)) {
             (Some(wanted), actual) => covers(actual.unwrap_or(&Value::Null), wanted),
             (None, actual) => actual != change.before.as_ref(),

@@ -1,6 +1,6 @@
 //! What the server would object to in an object, and where.
 
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use serde_json::Value;
 
 #[derive(Debug, PartialEq)]
@@ -29,7 +29,7 @@ impl Fault {
 /// because faults are rare and objects can be huge.
 pub fn within_field(faults: &mut [Fault], name: &str) {
     for fault in faults {
-        fault.path.0.insert(0, Step::field(name));
+        fault.path.0.insert(0, PathStep::field(name));
     }
 }
 
@@ -37,8 +37,8 @@ pub fn within_field(faults: &mut [Fault], name: &str) {
 pub fn within_item(faults: &mut [Fault], item: &Value, index: usize) {
     for fault in faults {
         let step = match item["name"].as_str() {
-            Some(name) => Step::Key(vec![("name".into(), name.into())]),
-            None => Step::Index(index),
+            Some(name) => PathStep::Key(vec![("name".into(), name.into())]),
+            None => PathStep::Index(index),
         };
         fault.path.0.insert(0, step);
     }

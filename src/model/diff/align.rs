@@ -1,6 +1,6 @@
 //! Decides which item of one list is which item of another.
 
-use crate::object::{Step, text_of};
+use crate::object::{PathStep, text_of};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -13,7 +13,7 @@ const IDENTIFYING: [&[&str]; 4] = [&["mountPath"], &["name"], &["containerPort",
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pair {
     /// How a path names the item. An index is that of the later list, unless the item is removed.
-    pub step: Step,
+    pub step: PathStep,
     pub before: Option<usize>,
     pub after: Option<usize>,
     /// It is on both sides, but out of order with its neighbours.
@@ -68,22 +68,22 @@ fn pair_by_keys(before: &[Value], after: &[Value], fields: &[impl AsRef<str>]) -
     Some(pairs)
 }
 
-fn unique_steps(list: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<Step>> {
-    let steps: Vec<Step> = list.iter().map(|item| step_to(item, fields)).collect::<Option<_>>()?;
-    let distinct: HashSet<&Step> = steps.iter().collect();
+fn unique_steps(list: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<PathStep>> {
+    let steps: Vec<PathStep> = list.iter().map(|item| step_to(item, fields)).collect::<Option<_>>()?;
+    let distinct: HashSet<&PathStep> = steps.iter().collect();
     (distinct.len() == steps.len()).then_some(steps)
 }
 
-fn step_to(item: &Value, fields: &[impl AsRef<str>]) -> Option<Step> {
+fn step_to(item: &Value, fields: &[impl AsRef<str>]) -> Option<PathStep> {
     let word = |value: &Value| (value.is_string() || value.is_number()).then(|| text_of(value).into_owned());
     if fields.is_empty() {
-        return word(item).map(Step::Member);
+        return word(item).map(PathStep::Member);
     }
     let mut keys = Vec::new();
     for field in fields.iter().map(AsRef::as_ref) {
         keys.push((field.to_owned(), word(item.get(field)?)?));
     }
-    Some(Step::Key(keys))
+    Some(PathStep::Key(keys))
 }
 
 /// What to make of an item removed and another added in the same place.
@@ -116,7 +116,7 @@ fn pair_up<T: Eq + Hash>(before: &[T], after: &[T], leftovers: Leftovers) -> Vec
     let moved_away: HashSet<usize> = moved_from.values().copied().collect();
 
     let pair = |before: Option<usize>, after: Option<usize>, moved| Pair {
-        step: Step::Index(after.or(before).unwrap_or_default()),
+        step: PathStep::Index(after.or(before).unwrap_or_default()),
         before,
         after,
         moved,

@@ -1,6 +1,6 @@
 //! One field that differs.
 
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use crate::secret::Place;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -36,8 +36,8 @@ impl Change {
     pub fn place(&self, side: Side) -> Option<FieldPath> {
         let mut indexes = self.indexes.iter();
         let mut place = self.path.clone();
-        for step in place.0.iter_mut().filter(|step| !matches!(step, Step::Field(_))) {
-            *step = Step::Index(indexes.next()?[side as usize]?);
+        for step in place.0.iter_mut().filter(|step| !matches!(step, PathStep::Field(_))) {
+            *step = PathStep::Index(indexes.next()?[side as usize]?);
         }
         Some(place)
     }

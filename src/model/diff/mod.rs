@@ -11,7 +11,7 @@ pub use list_keys::ListKeys;
 pub use partial::apply_some;
 
 use super::schema::{ListKind, Shape};
-use crate::object::{FieldPath, Step, items, text_of};
+use crate::object::{FieldPath, PathStep, items, text_of};
 use align::align_by;
 use serde_json::Value;
 
@@ -47,7 +47,7 @@ pub fn respell(path: &FieldPath, before: Option<&Value>, after: &Value, mut shap
             let Some(pair) = pairs.into_iter().find(|pair| pair.after == Some(at)) else { break };
             old = pair.before.map(|at| &old_items[at]);
             // Where items share a name, that name says more than the place of one of them.
-            if !matches!(pair.step, Step::Index(_)) {
+            if !matches!(pair.step, PathStep::Index(_)) {
                 *step = pair.step;
             }
         } else {
@@ -84,7 +84,7 @@ impl Walk {
         match (before, after) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
                 for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                    self.child(Step::field(key), old.get(key), new.get(key), shape);
+                    self.child(PathStep::field(key), old.get(key), new.get(key), shape);
                 }
             }
             (Some(Value::Array(old)), Some(Value::Array(new))) => self.lists(old, new, shape),
@@ -93,7 +93,7 @@ impl Walk {
         }
     }
 
-    fn child(&mut self, step: Step, before: Option<&Value>, after: Option<&Value>, parent: Shape<'_>) {
+    fn child(&mut self, step: PathStep, before: Option<&Value>, after: Option<&Value>, parent: Shape<'_>) {
         if before != after {
             let shape = parent.step(&step);
             self.path.0.push(step);
@@ -128,7 +128,7 @@ impl Walk {
 
 fn item_name(pair: &Pair, before: &[Value]) -> String {
     match (&pair.step, pair.before) {
-        (Step::Key(keys), _) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
+        (PathStep::Key(keys), _) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
         (_, Some(at)) if !before[at].is_object() && !before[at].is_array() => text_of(&before[at]).into_owned(),
         (_, at) => format!("item {}", at.unwrap_or_default()),
     }

@@ -1,7 +1,7 @@
 //! Makes some of a diff's changes, so that comparing again shows only the others.
 
 use super::{Change, ListKeys};
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 use serde_json::Value;
 
 /// `before`, with `made` of the changes that lead to `after`.
@@ -26,7 +26,7 @@ impl Partial<'_> {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
                 let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
                 let member = |key: &String| {
-                    let value = self.value(&path.child(Step::field(key)), old.get(key), new.get(key))?;
+                    let value = self.value(&path.child(PathStep::field(key)), old.get(key), new.get(key))?;
                     Some((key.clone(), value))
                 };
                 Some(Value::Object(keys.filter_map(member).collect()))

@@ -2,7 +2,7 @@
 
 use super::introduced::{is_field_newer, is_kind_newer};
 use super::{BUILTIN, Node, PatchRule, Schema, TABLE_MINOR_VERSION, Type, is_go_type};
-use crate::object::{Step, text_of};
+use crate::object::{PathStep, text_of};
 use serde_json::Value;
 use std::sync::LazyLock;
 
@@ -117,8 +117,8 @@ impl<'a> Shape<'a> {
         self.descend(self.node.inner.as_deref().unwrap_or(&ANYTHING))
     }
 
-    pub fn step(self, step: &Step) -> Self {
-        if let Step::Field(name) = step { self.field_or_any(name) } else { self.item() }
+    pub fn step(self, step: &PathStep) -> Self {
+        if let PathStep::Field(name) = step { self.field_or_any(name) } else { self.item() }
     }
 
     /// Whether this is a struct's field, as opposed to a map's key.
@@ -167,20 +167,20 @@ impl<'a> Shape<'a> {
 
     /// How server-side apply names an item of this list. A key that the item lacks takes its
     /// default.
-    pub fn item_step(self, item: &Value) -> Step {
-        let ListKind::Keyed(keys) = self.list_kind() else { return Step::Member(text_of(item).into_owned()) };
+    pub fn item_step(self, item: &Value) -> PathStep {
+        let ListKind::Keyed(keys) = self.list_kind() else { return PathStep::Member(text_of(item).into_owned()) };
         let part = |key: &String| {
             let value = item.get(key).or_else(|| self.item().node.properties.get(key)?.default.as_ref())?;
             Some((key.clone(), text_of(value).into_owned()))
         };
-        Step::Key(keys.iter().filter_map(part).collect())
+        PathStep::Key(keys.iter().filter_map(part).collect())
     }
 
     /// The parts of a value that is not a leaf, by name.
-    pub fn children(self, value: &Value) -> Vec<(Step, &Value)> {
+    pub fn children(self, value: &Value) -> Vec<(PathStep, &Value)> {
         match value {
             _ if self.is_leaf(value) => Vec::new(),
-            Value::Object(map) => map.iter().map(|(name, member)| (Step::field(name), member)).collect(),
+            Value::Object(map) => map.iter().map(|(name, member)| (PathStep::field(name), member)).collect(),
             _ => crate::object::items(value).iter().map(|item| (self.item_step(item), item)).collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Change, Entry, entries, suppression, with_remarks};
 use crate::model::diff;
-use crate::object::{FieldPath, Step, items, text_of};
+use crate::object::{FieldPath, PathStep, items, text_of};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations, Mark};
 use crate::output::text::{GREEN, PLAIN, RED, Screen, YELLOW, style_of};
@@ -65,7 +65,7 @@ impl Writer<'_> {
             }
             (Some((last, parents)), ..) => {
                 let (noun, wrap): (_, &dyn Fn(&Value) -> Value) = match last {
-                    Step::Field(name) => ("map entry", &move |value| json!({name.as_str(): value})),
+                    PathStep::Field(name) => ("map entry", &move |value| json!({name.as_str(): value})),
                     _ => ("list entry", &|value| json!([value])),
                 };
                 self.whole(parents, noun, before.as_ref().map(wrap).as_ref(), after.as_ref().map(wrap).as_ref());
@@ -73,7 +73,7 @@ impl Writer<'_> {
         }
     }
 
-    fn whole(&mut self, steps: &[Step], noun: &str, before: Option<&Value>, after: Option<&Value>) {
+    fn whole(&mut self, steps: &[PathStep], noun: &str, before: Option<&Value>, after: Option<&Value>) {
         for (side, style, sign, done) in [(before, RED, '-', "removed"), (after, GREEN, '+', "added")] {
             if let Some(value) = side {
                 let lines = print::document(value).lines().map(|line| (style, line.to_owned())).collect();
@@ -82,11 +82,11 @@ impl Writer<'_> {
         }
     }
 
-    fn block(&mut self, steps: &[Step], (style, what): (Style, &str), lines: Vec<(Style, String)>) {
-        let name = |step: &Step| match step {
-            Step::Field(name) | Step::Member(name) => name.clone(),
-            Step::Key(keys) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
-            Step::Index(at) => at.to_string(),
+    fn block(&mut self, steps: &[PathStep], (style, what): (Style, &str), lines: Vec<(Style, String)>) {
+        let name = |step: &PathStep| match step {
+            PathStep::Field(name) | PathStep::Member(name) => name.clone(),
+            PathStep::Key(keys) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
+            PathStep::Index(at) => at.to_string(),
         };
         let path = if steps.is_empty() {
             "(root level)".to_owned()

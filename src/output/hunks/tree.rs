@@ -3,7 +3,7 @@
 use super::strings::{self, line_diff};
 use super::{Line, Mark};
 use crate::model::diff::ListKeys;
-use crate::object::{FieldPath, Map, Step};
+use crate::object::{FieldPath, Map, PathStep};
 use crate::output::Options;
 use crate::output::wording::scalar;
 use crate::wording::visible;
@@ -117,7 +117,7 @@ impl Printer<'_> {
         }
     }
 
-    fn descend(&mut self, step: Step, place: &Place, before: Option<&Value>, after: Option<&Value>) {
+    fn descend(&mut self, step: PathStep, place: &Place, before: Option<&Value>, after: Option<&Value>) {
         self.path.0.push(step);
         self.compare(place, before, after);
         self.path.0.pop();
@@ -134,7 +134,7 @@ impl Printer<'_> {
         }
         let shares_line = self.open_both(place, lead.is_some());
         for (nth, key) in keys.into_iter().enumerate() {
-            self.descend(Step::field(key), &place.member(nth == 0 && shares_line, key), old.get(key), new.get(key));
+            self.descend(PathStep::field(key), &place.member(nth == 0 && shares_line, key), old.get(key), new.get(key));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::entry::{Entry, Rank, Sign};
 use crate::model::diff::Change;
 use crate::model::operation::Action;
-use crate::object::{FieldPath, ObjectRef, Step};
+use crate::object::{FieldPath, ObjectRef, PathStep};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations};
 use crate::output::wording::{brief, count, scalar, sentence, verb};
@@ -98,7 +98,7 @@ fn is_plain(change: &Change, object: &ObjectReport) -> bool {
     let is_masked = |value: &Value| [HIDDEN, HIDDEN_OLD, HIDDEN_NEW].iter().any(|mark| scalar(value).contains(mark));
     !change.regenerated
         && !change.reordered
-        && !change.path.0.iter().any(|step| matches!(step, Step::Index(_)))
+        && !change.path.0.iter().any(|step| matches!(step, PathStep::Index(_)))
         && !object.drift.iter().any(|drift| drift.path.overlaps(&change.path))
         && !change.before.iter().chain(&change.after).any(is_masked)
 }

@@ -17,7 +17,7 @@ use crate::pipeline::chart_files::{ChartFiles, ValuesOfUpgrade};
 use crate::pipeline::compare::with_namespaces;
 use crate::pipeline::compute::compute;
 use crate::pipeline::renderer::Renderer;
-use crate::pipeline::secrets::Source;
+use crate::pipeline::secrets::SecretSource;
 use crate::pipeline::skipped_crds::Examinations;
 use crate::pipeline::spec::ChartSpec;
 use crate::pipeline::stored::manifest_of;
@@ -109,7 +109,7 @@ async fn render(upgrade: Upgrade<'_>, spec: &ChartSpec, examinations: &mut Exami
     let (rendered, _) = tokio::join!(renderer.render(&request, standing.history(), started), meanwhile);
     let Rendered { record, json } = rendered?;
     let record = Arc::new(record);
-    job.secrets.add(Source::Record(record.clone()));
+    job.secrets.add(SecretSource::Record(record.clone()));
     let size = if job.record_place().is_some() { compute(move || size_if_large(&json)).await? } else { None };
     Ok(FirstRender { record, size, renderer, request, arguments, files, _chart: chart })
 }

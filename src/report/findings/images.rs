@@ -1,7 +1,7 @@
 //! The images that change.
 
 use super::changes::Changes;
-use crate::object::{ObjectRef, Step};
+use crate::object::{ObjectRef, PathStep};
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::count;
 use serde_json::Value;
@@ -12,7 +12,7 @@ pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     for diff in changes.diffs.iter().filter(|diff| !diff.object().is_secret()) {
         for change in &diff.changes {
             if let (Some(Value::String(before)), Some(Value::String(after))) = (&change.before, &change.after)
-                && change.path.0.last() == Some(&Step::field("image"))
+                && change.path.0.last() == Some(&PathStep::field("image"))
             {
                 users.entry((before, after)).or_default().insert(diff.object());
             }

@@ -2,7 +2,7 @@
 
 use super::changes::{Changes, NAMES};
 use super::workloads::{is_workload, restart};
-use crate::object::{ObjectRef, Step, items, members};
+use crate::object::{ObjectRef, PathStep, items, members};
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::report::remedies;
@@ -66,9 +66,9 @@ pub fn stale_users(changes: &Changes<'_>) -> Vec<Finding> {
             .iter()
             .filter(|change| change.path.is_under(&["data"]) || change.path.is_under(&["binaryData"]));
         // `None` where the whole map comes or goes.
-        let keys: BTreeSet<Option<&Step>> = of_content.map(|change| change.path.0.get(1)).collect();
+        let keys: BTreeSet<Option<&PathStep>> = of_content.map(|change| change.path.0.get(1)).collect();
         let is_changed = |key: Option<&str>| match key {
-            Some(key) => keys.contains(&None) || keys.contains(&Some(&Step::field(key))),
+            Some(key) => keys.contains(&None) || keys.contains(&Some(&PathStep::field(key))),
             None => !keys.is_empty(),
         };
         let users: BTreeSet<_> =

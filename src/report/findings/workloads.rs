@@ -4,7 +4,7 @@ use super::changes::{Changes, NAMES};
 use crate::engine::drift::stored_form;
 use crate::model::diff::Change;
 use crate::model::operation::Action;
-use crate::object::{ObjectRef, Step};
+use crate::object::{ObjectRef, PathStep};
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::{count, some_of};
@@ -75,7 +75,7 @@ fn cause(change: &Change) -> (u8, String) {
         .path
         .0
         .iter()
-        .filter_map(|step| if let Step::Field(name) = step { Some(name.as_str()) } else { None })
+        .filter_map(|step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None })
         .collect();
     let (rank, word) = match fields.get(2..).unwrap_or_default() {
         ["spec", _, "image"] => (0, "image"),

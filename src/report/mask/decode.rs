@@ -1,7 +1,7 @@
 //! `--show-secrets-decoded`: shows each Secret's values as text, under `stringData`.
 
 use crate::model::diff::{self, Change};
-use crate::object::{Map, Step, map_at, text_of};
+use crate::object::{Map, PathStep, map_at, text_of};
 use crate::report::plan::{ObjectReport, Report};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
@@ -39,7 +39,7 @@ fn follow_changes(entry: &mut ObjectReport) {
     let (shown, ignored) = (marked(&mut entry.changes), marked(&mut entry.ignored_changes));
     for mut change in diff::changes(before, after).into_iter().filter(is_data) {
         let mut encoded_path = change.path.clone();
-        encoded_path.0[0] = Step::field("data");
+        encoded_path.0[0] = PathStep::field("data");
         let original = shown.iter().find(|original| original.path.overlaps(&encoded_path));
         change.regenerated = original.is_some_and(|original| original.regenerated);
         if original.is_none() && !ignored.is_empty() {

@@ -3,7 +3,7 @@
 use super::pass::{Pass, mask_keys};
 use crate::engine::drift::{Drift, Restore};
 use crate::model::diff::{Change, ListKeys, Side};
-use crate::object::{FieldPath, Step, items, text_of};
+use crate::object::{FieldPath, PathStep, items, text_of};
 use crate::report::plan::ObjectReport;
 use crate::secret::{Place, Scrubber, scalars};
 use serde_json::Value;
@@ -153,13 +153,13 @@ fn rename_items(path: &mut FieldPath, place: &FieldPath, masked: &Value) {
         let Some(inner) = by_index.get(value) else { return };
         value = inner;
         match step {
-            Step::Member(text) => *text = text_of(value).into_owned(),
-            Step::Key(keys) => {
+            PathStep::Member(text) => *text = text_of(value).into_owned(),
+            PathStep::Key(keys) => {
                 for (field, text) in keys {
                     *text = text_of(&value[field.as_str()]).into_owned();
                 }
             }
-            Step::Field(_) | Step::Index(_) => {}
+            PathStep::Field(_) | PathStep::Index(_) => {}
         }
     }
 }
@@ -167,13 +167,13 @@ fn rename_items(path: &mut FieldPath, place: &FieldPath, masked: &Value) {
 pub fn mask_path(path: &mut FieldPath, scrubber: &Scrubber) {
     for step in &mut path.0 {
         match step {
-            Step::Field(text) | Step::Member(text) => *text = scrubber.scrub(text),
-            Step::Key(keys) => {
+            PathStep::Field(text) | PathStep::Member(text) => *text = scrubber.scrub(text),
+            PathStep::Key(keys) => {
                 for (_, text) in keys {
                     *text = scrubber.scrub(text);
                 }
             }
-            Step::Index(_) => {}
+            PathStep::Index(_) => {}
         }
     }
 }

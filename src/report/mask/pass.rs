@@ -2,7 +2,7 @@
 //! becomes one.
 
 use crate::model::diff::ListKeys;
-use crate::object::{FieldPath, Step, items, members, text_of};
+use crate::object::{FieldPath, PathStep, items, members, text_of};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, Scrubber, mask_sides, merge_spans, replace_spans};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -47,7 +47,7 @@ impl<'a> Pass<'a> {
         }
         for (key, places) in inner {
             let (old, new) = (before.get_mut(&key), after.get_mut(&key));
-            self.path.0.push(Step::Field(key));
+            self.path.0.push(PathStep::Field(key));
             self.pair(old, new, places);
             self.path.0.pop();
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use helm_rdiff::object::{FieldPath, Step, members};
+use helm_rdiff::object::{FieldPath, PathStep, members};
 use serde_json::Value;
 
 use super::samples;
@@ -48,10 +48,10 @@ impl<'a> Walk<'_, 'a> {
             self.enter_struct(context, path, value, definition);
         } else if let Some(inner) = definition.inner() {
             for (at, item) in items(value).iter().enumerate() {
-                self.enter(context, &path.child(Step::Index(at)), item, inner);
+                self.enter(context, &path.child(PathStep::Index(at)), item, inner);
             }
             for (key, member) in members(value) {
-                let path = path.child(Step::field(key));
+                let path = path.child(PathStep::field(key));
                 if inner.is_struct() {
                     self.enter(context, &path, member, inner);
                     continue;
@@ -78,7 +78,7 @@ impl<'a> Walk<'_, 'a> {
             if definition.name() == "ObjectMeta" && !METADATA.contains(&name) {
                 continue;
             }
-            let path = path.child(Step::field(name));
+            let path = path.child(PathStep::field(name));
             if self.extent == Extent::Slice && path != FieldPath::of(&["spec"]) {
                 self.fields_met += 1;
                 if path.0.len() > 2 || !self.fields_met.is_multiple_of(SLICE_STRIDE) {
@@ -165,7 +165,7 @@ impl<'a> Walk<'_, 'a> {
         let parent_path = FieldPath(path.0[..path.0.len() - 1].to_vec());
         let mut instead = context.clone();
         for rival in rivals {
-            instead = instead.with(&parent_path.child(Step::field(rival)), None);
+            instead = instead.with(&parent_path.child(PathStep::field(rival)), None);
         }
         let instead = instead.with(path, Some(value.clone()));
         self.trials.create_and_update(&instead).then_some(instead)

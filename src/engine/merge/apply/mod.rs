@@ -6,7 +6,7 @@ mod overlay;
 
 use crate::model::field_set::FieldSet;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Step, is_empty};
+use crate::object::{FieldPath, PathStep, is_empty};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
@@ -47,7 +47,7 @@ pub fn apply(live: &Value, config: &Value, ownership: &Ownership<'_>, shape: Sha
 pub fn ambiguous_items(config: &Value, shape: Shape<'_>, path: &FieldPath, found: &mut Vec<FieldPath>) {
     let mut seen = HashSet::new();
     for (step, inner) in shape.children(config) {
-        if step == Step::Key(Vec::new()) {
+        if step == PathStep::Key(Vec::new()) {
             found.push(path.clone());
         } else if config.is_array() && !seen.insert(step.clone()) {
             found.push(path.child(step));
@@ -100,7 +100,7 @@ fn contested(
         return;
     }
     // Live list items may share a key.
-    let mut live_children: HashMap<Step, Vec<&Value>> = HashMap::new();
+    let mut live_children: HashMap<PathStep, Vec<&Value>> = HashMap::new();
     for (step, child) in shape.children(live.unwrap_or(&Value::Null)) {
         live_children.entry(step).or_default().push(child);
     }

@@ -3,7 +3,7 @@
 //! A port of `mergingWalker` in sigs.k8s.io/structured-merge-diff v6.3.0 (`typed/merge.go`).
 
 use crate::model::schema::{Shape, Type};
-use crate::object::{Map, Step, is_empty, items, members};
+use crate::object::{Map, PathStep, is_empty, items, members};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
@@ -39,14 +39,14 @@ fn merge_maps(live: &Map, config: &Value, shape: Shape<'_>) -> Map {
 ///
 /// Upstream: `visitListItems`.
 fn merge_lists(live: &[Value], config: &[Value], shape: Shape<'_>) -> Vec<Value> {
-    let keys_of = |list: &[Value]| -> Vec<Step> { list.iter().map(|item| shape.item_step(item)).collect() };
+    let keys_of = |list: &[Value]| -> Vec<PathStep> { list.iter().map(|item| shape.item_step(item)).collect() };
     let (live_keys, config_keys) = (keys_of(live), keys_of(config));
     // `None` where live items share a key: the applied item replaces them all.
-    let mut live_by_key: HashMap<&Step, Option<&Value>> = HashMap::new();
+    let mut live_by_key: HashMap<&PathStep, Option<&Value>> = HashMap::new();
     for (key, item) in live_keys.iter().zip(live) {
         live_by_key.entry(key).and_modify(|earlier| *earlier = None).or_insert(Some(item));
     }
-    let applied: HashSet<&Step> = config_keys.iter().collect();
+    let applied: HashSet<&PathStep> = config_keys.iter().collect();
     // The keys that both lists have and that are still to be merged, in the manifest's order.
     let mut shared = config_keys.iter().filter(|key| live_by_key.contains_key(key)).peekable();
     let mut done = HashSet::new();

@@ -1,6 +1,6 @@
 //! Why a patch cannot be made or applied.
 
-use crate::object::{FieldPath, Step};
+use crate::object::{FieldPath, PathStep};
 
 #[derive(Debug, PartialEq)]
 pub struct Error {
@@ -14,7 +14,7 @@ impl Error {
     }
 
     pub(super) fn within(mut self, field: &str) -> Self {
-        self.path.0.insert(0, Step::field(field));
+        self.path.0.insert(0, PathStep::field(field));
         self
     }
 }

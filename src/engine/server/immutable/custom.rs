@@ -3,7 +3,7 @@
 use super::rule::Rule;
 use crate::model::live::Live;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Step, items, text_of};
+use crate::object::{FieldPath, PathStep, items, text_of};
 use serde_json::Value;
 
 /// `validateCustomResourceDefinitionSpecUpdate`, for an established CRD.
@@ -20,7 +20,7 @@ pub fn dropped_stored_versions(live: &Live, after: &Value) -> Vec<FieldPath> {
     let mut dropped = Vec::new();
     for stored in items(&live.status["storedVersions"]) {
         if !versions.iter().any(|version| version["name"] == *stored) {
-            let item = Step::Key(vec![("name".into(), text_of(stored).into())]);
+            let item = PathStep::Key(vec![("name".into(), text_of(stored).into())]);
             dropped.push(FieldPath::of(&["spec", "versions"]).child(item));
         }
     }
