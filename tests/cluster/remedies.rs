@@ -204,6 +204,12 @@ fn a_node_port_moves_to_another_service() {
 }
 
 #[test]
+fn a_cluster_ip_moves_to_another_service() {
+    let service = |name| object("Service", name, "spec: {clusterIP: 10.96.0.217, ports: [{port: 80}]}");
+    assert_ways_out(Helm::V3, "invalid", 1, |sandbox| upgrade(sandbox, Helm::V3, &service("old"), &service("new")));
+}
+
+#[test]
 fn a_namespace_is_missing() {
     assert_ways_out(Helm::V3, "missing-namespace", 1, |sandbox| {
         format!("upgrade --install web {} --namespace new-{}", sandbox.chart(&settings()), sandbox.namespace)
