@@ -51,10 +51,15 @@ fn main() -> Result<()> {
     let version = get("/version")?;
     let version = format!("{}.{}", text(&version["major"]), text(&version["minor"]));
     let mut schemas = served_schemas()?;
-    let kinds: Vec<String> =
-        schemas.iter().filter(|(_, schema)| is_kind(schema)).map(|(name, _)| name.clone()).collect();
+    let kinds: Vec<String> = schemas
+        .iter()
+        .filter(|(_, schema)| is_kind(schema))
+        .map(|(name, _)| name.clone())
+        .collect();
     for (name, schema) in &mut schemas {
-        if let Some(status) = schema.pointer_mut("/properties/status").filter(|_| kinds.contains(name)) {
+        if let Some(status) =
+            schema.pointer_mut("/properties/status").filter(|_| kinds.contains(name))
+        {
             *status = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         }
     }
@@ -63,15 +68,20 @@ fn main() -> Result<()> {
 
     let mut keepers = probe_zeros(&schemas, &kinds)?;
     for (suffix, properties) in UNPROBED_POINTERS {
-        let name = schemas.keys().find(|name| name.ends_with(suffix)).with_context(|| format!("no type {suffix}"))?;
+        let name = schemas
+            .keys()
+            .find(|name| name.ends_with(suffix))
+            .with_context(|| format!("no type {suffix}"))?;
         keepers.extend(properties.iter().map(|property| (name.clone(), property.to_string())));
     }
     for (name, property) in keepers {
-        let schema = schemas.get_mut(&name).and_then(|schema| schema["properties"].get_mut(&property));
+        let schema =
+            schemas.get_mut(&name).and_then(|schema| schema["properties"].get_mut(&property));
         schema.with_context(|| format!("{name} has no {property}"))?["x-keeps-zero"] = json!(true);
     }
 
-    let lines: Vec<String> = schemas.iter().map(|(name, schema)| format!("{}:{schema}", json!(name))).collect();
+    let lines: Vec<String> =
+        schemas.iter().map(|(name, schema)| format!("{}:{schema}", json!(name))).collect();
     println!(r#"{{"info":{},"components":{{"schemas":{{"#, json!({"version": version}));
     println!("{}\n}}}}}}", lines.join(",\n"));
     Ok(())
@@ -87,7 +97,11 @@ fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn run(command: &mut Command) -> Result<Value> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(serde_json::from_slice(&output.stdout)?)
 }
 
@@ -102,7 +116,9 @@ fn served_schemas() -> Result<Schemas> {
         let stored = stored_kinds(&document);
         for (name, schema) in members(&document["components"]["schemas"]) {
             let mut schema = trim(schema);
-            if let (Some(schema), false) = (schema.as_object_mut(), stored.contains(&schema_kind(&document, name))) {
+            if let (Some(schema), false) =
+                (schema.as_object_mut(), stored.contains(&schema_kind(&document, name)))
+            {
                 schema.remove(GVK);
             }
             if is_kind(&schema) || !schemas.contains_key(name) {
@@ -120,7 +136,10 @@ fn schema_kind(document: &Value, name: &str) -> String {
 /// The kinds that can be deleted, which leaves out lists, options, reviews and subresources.
 fn stored_kinds(document: &Value) -> BTreeSet<String> {
     let deletions = members(&document["paths"]).map(|(_, path)| &path["delete"]);
-    deletions.filter(|call| call["x-kubernetes-action"] == "delete").map(|call| call[GVK].to_string()).collect()
+    deletions
+        .filter(|call| call["x-kubernetes-action"] == "delete")
+        .map(|call| call[GVK].to_string())
+        .collect()
 }
 
 fn is_kind(schema: &Value) -> bool {
@@ -130,13 +149,18 @@ fn is_kind(schema: &Value) -> bool {
 fn trim(schema: &Value) -> Value {
     let mut trimmed = Map::new();
     if let Some(target) = schema.get("$ref").or(schema.pointer("/allOf/0/$ref")) {
-        trimmed.insert("$ref".into(), json!(text(target).trim_start_matches("#/components/schemas/")));
+        trimmed
+            .insert("$ref".into(), json!(text(target).trim_start_matches("#/components/schemas/")));
     }
     for (key, value) in members(schema) {
         let value = match key.as_str() {
-            "properties" => members(value).map(|(name, property)| (name.clone(), trim(property))).collect(),
+            "properties" => {
+                members(value).map(|(name, property)| (name.clone(), trim(property))).collect()
+            }
             "items" | "additionalProperties" if value.is_object() => trim(value),
-            key if COPIED_MEMBERS.contains(&key) || key.starts_with("x-kubernetes-") => value.clone(),
+            key if COPIED_MEMBERS.contains(&key) || key.starts_with("x-kubernetes-") => {
+                value.clone()
+            }
             _ => continue,
         };
         trimmed.insert(key.clone(), value);
@@ -155,7 +179,8 @@ struct Route {
 
 /// The shortest route to each type that `kinds` use.
 fn routes(schemas: &Schemas, kinds: &[String]) -> BTreeMap<String, Route> {
-    let start = |kind: &String| Route { kind: kind.clone(), object: json!({}), pointer: String::new() };
+    let start =
+        |kind: &String| Route { kind: kind.clone(), object: json!({}), pointer: String::new() };
     let mut queue: VecDeque<_> = kinds.iter().map(|kind| (kind.clone(), start(kind))).collect();
     let mut found = BTreeMap::new();
     while let Some((name, mut route)) = queue.pop_front() {
@@ -171,11 +196,12 @@ fn routes(schemas: &Schemas, kinds: &[String]) -> BTreeMap<String, Route> {
             }
         }
         for (key, property) in members(properties) {
-            let (empty, step, inner) = match (property.get("items"), property.get("additionalProperties")) {
-                (Some(item), _) => (json!([{}]), "/0", item),
-                (_, Some(entry)) => (json!({"key": {}}), "/key", entry),
-                _ => (json!({}), "", property),
-            };
+            let (empty, step, inner) =
+                match (property.get("items"), property.get("additionalProperties")) {
+                    (Some(item), _) => (json!([{}]), "/0", item),
+                    (_, Some(entry)) => (json!({"key": {}}), "/key", entry),
+                    _ => (json!({}), "", property),
+                };
             if let Some(target) = inner["$ref"].as_str() {
                 let mut next = route.clone();
                 next.set(key, empty);
@@ -222,18 +248,21 @@ struct Probe {
 /// encodes as the server does but validates nothing.
 fn probe_zeros(schemas: &Schemas, kinds: &[String]) -> Result<Vec<(String, String)>> {
     let group = |kind: &String| text(&schemas[kind][GVK][0]["group"]);
-    let kinds: Vec<String> = kinds.iter().filter(|kind| !UNPROBED_GROUPS.contains(&group(kind))).cloned().collect();
+    let kinds: Vec<String> =
+        kinds.iter().filter(|kind| !UNPROBED_GROUPS.contains(&group(kind))).cloned().collect();
     let mut probes_by_kind = BTreeMap::<String, Vec<Probe>>::new();
     for (type_name, route) in routes(schemas, &kinds) {
         let schema = &schemas[&type_name];
         for (property, definition) in members(&schema["properties"]) {
             let Some((zero, _)) = scalar_samples(schemas, definition) else { continue };
-            let required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(property)));
+            let required =
+                schema["required"].as_array().is_some_and(|names| names.contains(&json!(property)));
             let never_absent = required && definition["default"] == zero;
             if !never_absent {
                 let mut route = route.clone();
                 route.set(property, zero.clone());
-                let probe = Probe { type_name: type_name.clone(), property: property.clone(), zero, route };
+                let probe =
+                    Probe { type_name: type_name.clone(), property: property.clone(), zero, route };
                 probes_by_kind.entry(probe.route.kind.clone()).or_default().push(probe);
             }
         }
@@ -241,11 +270,16 @@ fn probe_zeros(schemas: &Schemas, kinds: &[String]) -> Result<Vec<(String, Strin
 
     let mut keepers = Vec::new();
     for (kind, probes) in probes_by_kind {
-        let results = round_trip(&schemas[&kind][GVK][0], probes.iter().map(|probe| &probe.route.object))?;
+        let results =
+            round_trip(&schemas[&kind][GVK][0], probes.iter().map(|probe| &probe.route.object))?;
         ensure!(results.len() == probes.len(), "kubectl-convert lost objects of {kind}");
-        for (Probe { type_name, property, zero, route }, result) in probes.into_iter().zip(results) {
+        for (Probe { type_name, property, zero, route }, result) in probes.into_iter().zip(results)
+        {
             let parent = result.pointer(&route.pointer);
-            if parent.with_context(|| format!("the codec dropped {} from {kind}", route.pointer))?[&property] == zero {
+            if parent.with_context(|| format!("the codec dropped {} from {kind}", route.pointer))?
+                [&property]
+                == zero
+            {
                 keepers.push((type_name, property));
             }
         }
@@ -263,7 +297,14 @@ fn round_trip<'a>(gvk: &Value, objects: impl Iterator<Item = &'a Value>) -> Resu
         object["kind"] = gvk["kind"].clone();
         writeln!(input, "{object}")?;
     }
-    let flags = ["--local", "--show-managed-fields", "--output=json", "--output-version", api_version, "--filename"];
+    let flags = [
+        "--local",
+        "--show-managed-fields",
+        "--output=json",
+        "--output-version",
+        api_version,
+        "--filename",
+    ];
     let mut list = run(Command::new("kubectl-convert").args(flags).arg(input.path()))?;
     Ok(serde_json::from_value(list["items"].take())?)
 }

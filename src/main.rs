@@ -17,10 +17,13 @@ const TERMINATED: u8 = 143;
 const COULD_NOT_TELL: u8 = Exit::CouldNotTell as u8;
 
 fn main() -> ExitCode {
-    // A panic's own message may quote a secret, and the YAML parser's panics are caught and reported as errors.
+    // A panic's own message may quote a secret, and the YAML parser's panics are caught and
+    // reported as errors.
     std::panic::set_hook(Box::new(|panic| {
         if let Some(place) = panic.location().filter(|place| !place.file().contains("libyaml")) {
-            complain(&format!("Error: helm rdiff failed at {place}. This is a bug; please report it."));
+            complain(&format!(
+                "Error: helm rdiff failed at {place}. This is a bug; please report it."
+            ));
         }
     }));
     ExitCode::from(std::panic::catch_unwind(start).unwrap_or(COULD_NOT_TELL))
@@ -31,10 +34,12 @@ fn complain(message: &str) {
 }
 
 fn start() -> u8 {
-    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let env = Environment::capture();
     let is_hook = post_render::is_invoked_as_hook(&words, &env);
-    let implied = if is_hook { Some("post-render") } else { env.is_helm_diff().then_some("upgrade") };
+    let implied =
+        if is_hook { Some("post-render") } else { env.is_helm_diff().then_some("upgrade") };
     match Cli::from_words(words, &env, implied) {
         Ok(cli) if is_hook && !matches!(cli.command, Command::PostRender(_)) => {
             complain("Error: as a post-renderer, the only command is post-render.");
@@ -66,7 +71,10 @@ fn run(env: Environment, cli: Cli) -> u8 {
     COULD_NOT_TELL
 }
 
-fn run_until_interrupted(env: Environment, cli: Cli) -> std::io::Result<Result<u8, Masked<String>>> {
+fn run_until_interrupted(
+    env: Environment,
+    cli: Cli,
+) -> std::io::Result<Result<u8, Masked<String>>> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let interruption = interruption()?;
@@ -81,9 +89,11 @@ fn run_until_interrupted(env: Environment, cli: Cli) -> std::io::Result<Result<u
     outcome
 }
 
-/// Gives the exit code on a signal to stop. A command that is blocked and does not notice is ended a second later.
+/// Gives the exit code on a signal to stop. A command that is blocked and does not notice is ended
+/// a second later.
 fn interruption() -> std::io::Result<tokio::sync::oneshot::Receiver<u8>> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let (sender, receiver) = tokio::sync::oneshot::channel();
     tokio::spawn(async move {
         let code = tokio::select! { _ = interrupt.recv() => INTERRUPTED, _ = terminate.recv() => TERMINATED };

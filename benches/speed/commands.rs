@@ -15,12 +15,18 @@ pub fn measure(options: &Options) {
     lab.prepare("install rel chart/new -f chart/values.yaml");
     lab.prepare("upgrade rel chart/old -f chart/values.yaml");
     lab.prepare("install twin chart/new -f chart/values.yaml");
-    let rendered = lab.sandbox.write("rendered.yaml", lab.prepare("template rel chart/new -f chart/values.yaml"));
+    let rendered = lab
+        .sandbox
+        .write("rendered.yaml", lab.prepare("template rel chart/new -f chart/values.yaml"));
     let upgrade = "upgrade rel chart/new -f chart/values.yaml";
     lab.sandbox.write("plan.json", lab.prepare(&format!("rdiff {upgrade} --output plan")));
 
-    let shared =
-        ["rollback rel 1", "revision rel 1 2", "release rel twin", "local chart/old chart/new -f chart/values.yaml"];
+    let shared = [
+        "rollback rel 1",
+        "revision rel 1 2",
+        "release rel twin",
+        "local chart/old chart/new -f chart/values.yaml",
+    ];
     let own = [
         "manifest rel",
         "post-render --release rel",
@@ -33,17 +39,23 @@ pub fn measure(options: &Options) {
         lab.set_delay(delay);
         let duel = |name: &str, line: &str, shared: bool| {
             let time = |program| lab.measure(&Job::new(program, line).input(&rendered));
-            (format!("`{name}`"), time(Program::Rdiff), shared.then(|| time(Program::HelmDiff)).flatten())
+            (
+                format!("`{name}`"),
+                time(Program::Rdiff),
+                shared.then(|| time(Program::HelmDiff)).flatten(),
+            )
         };
         let title = |subject| format!("{subject} on {}, {}", workload.name(), distance(delay));
 
         let lines = shared.iter().chain(&own);
-        let rows = lines.map(|line| duel(line.split(' ').next().unwrap(), line, shared.contains(line)));
+        let rows =
+            lines.map(|line| duel(line.split(' ').next().unwrap(), line, shared.contains(line)));
         print_duels(&title("Commands"), "helm-diff", rows.collect());
 
         let formats = OWN_FORMATS.iter().chain(SHARED_FORMATS);
-        let rows = formats
-            .map(|format| duel(format, &format!("{upgrade} --output {format}"), SHARED_FORMATS.contains(format)));
+        let rows = formats.map(|format| {
+            duel(format, &format!("{upgrade} --output {format}"), SHARED_FORMATS.contains(format))
+        });
         print_duels(&title("Formats of `upgrade`"), "helm-diff", rows.collect());
     }
 }

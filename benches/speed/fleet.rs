@@ -28,11 +28,14 @@ pub fn drift(options: &Options) {
     let mut lab = Lab::new(options);
     let names = install(&lab, options.releases);
     for name in names.iter().step_by(10) {
-        let url = format!("/apis/apps/v1/namespaces/{name}/deployments/{name}-0?fieldManager=kubectl-edit");
+        let url = format!(
+            "/apis/apps/v1/namespaces/{name}/deployments/{name}-0?fieldManager=kubectl-edit"
+        );
         lab.sandbox.api().merge(&url, &json!({"spec": {"replicas": 5}}));
     }
     // kubectl exits with 1 when it finds a difference.
-    let each = r#""$HELM" get manifest "$name" -n "$name" | kubectl diff -n "$name" -f - || [ $? = 1 ]"#;
+    let each =
+        r#""$HELM" get manifest "$name" -n "$name" | kubectl diff -n "$name" -f - || [ $? = 1 ]"#;
     let by_hand = Job::shell(&format!("for name in {}; do {each}; done", names.join(" "))).once();
     let at_delay = |&delay: &u64| {
         lab.set_delay(delay);
@@ -44,8 +47,7 @@ pub fn drift(options: &Options) {
 
 pub fn helmfile(options: &Options) {
     let mut lab = Lab::new(options);
-    let entry =
-        |name| json!({"name": name, "namespace": name, "chart": "./chart/new", "values": ["chart/values.yaml"]});
+    let entry = |name| json!({"name": name, "namespace": name, "chart": "./chart/new", "values": ["chart/values.yaml"]});
     let releases: Vec<_> = install(&lab, 20).iter().map(entry).collect();
     lab.sandbox.write("helmfile.yaml", format!("releases:\n  {}\n", json!(releases)));
     // Two plugins named `diff` cannot share a folder.

@@ -72,16 +72,30 @@ impl Job {
 impl Lab {
     pub fn new(options: &Options) -> Self {
         // The webhooks of public charts have no pods behind them here.
-        let cluster =
-            Cluster::start(&["--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook"]);
+        let cluster = Cluster::start(&[
+            "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+        ]);
         let sandbox = Sandbox::with(cluster, Home::new());
         let helm_diff = options.helm_diff.as_ref().map(|folder| options.from.join(folder));
         if let Some(folder) = &helm_diff {
             std::os::unix::fs::symlink(folder, sandbox.path("plugins/helm-diff")).unwrap();
         }
         let kubeconfig = fs::read_to_string(&sandbox.admin.kubeconfig).unwrap();
-        let server = kubeconfig.lines().find_map(|line| line.split_once("https://")).unwrap().1.parse().unwrap();
-        Self { sandbox, helm: options.helm(), helm_diff, runs: options.runs, server, address: server }
+        let server = kubeconfig
+            .lines()
+            .find_map(|line| line.split_once("https://"))
+            .unwrap()
+            .1
+            .parse()
+            .unwrap();
+        Self {
+            sandbox,
+            helm: options.helm(),
+            helm_diff,
+            runs: options.runs,
+            server,
+            address: server,
+        }
     }
 
     /// Runs Helm to set the scene, and returns what it printed.
@@ -91,10 +105,15 @@ impl Lab {
 
     pub fn set_delay(&mut self, milliseconds: u64) {
         let round_trip = Duration::from_millis(milliseconds);
-        let address = if milliseconds == 0 { self.server } else { delay::start(self.server, round_trip) };
+        let address =
+            if milliseconds == 0 { self.server } else { delay::start(self.server, round_trip) };
         for user in [&self.sandbox.admin, &self.sandbox.reader] {
             let config = fs::read_to_string(&user.kubeconfig).unwrap();
-            fs::write(&user.kubeconfig, config.replace(&self.address.to_string(), &address.to_string())).unwrap();
+            fs::write(
+                &user.kubeconfig,
+                config.replace(&self.address.to_string(), &address.to_string()),
+            )
+            .unwrap();
         }
         self.address = address;
     }
@@ -112,12 +131,17 @@ impl Lab {
         let mut times = (0..runs).map(|_| self.time(job)).collect::<Option<Vec<_>>>()?;
         times.sort();
         let requests = audit.requests().len() / runs;
-        Some(Figures { seconds: times[runs / 2].as_secs_f64(), megabytes: self.peak_memory(job), requests })
+        Some(Figures {
+            seconds: times[runs / 2].as_secs_f64(),
+            megabytes: self.peak_memory(job),
+            requests,
+        })
     }
 
     fn command(&self, run: Run, job: &Job) -> Command {
         let mut command = run.args(&job.args).envs(job.env.clone()).into_command();
-        let input = job.input.as_ref().map_or(Stdio::null(), |file| File::open(file).unwrap().into());
+        let input =
+            job.input.as_ref().map_or(Stdio::null(), |file| File::open(file).unwrap().into());
         // Go's default, as users have it.
         command.env_remove("GOGC").stdin(input).stdout(Stdio::null());
         command
@@ -142,7 +166,8 @@ impl Lab {
         finished.then_some(elapsed)
     }
 
-    /// Watches the high-water mark in a run of its own, because the usage that `wait` reports includes Helm's.
+    /// Watches the high-water mark in a run of its own, because the usage that `wait` reports
+    /// includes Helm's.
     fn peak_memory(&self, job: &Job) -> Option<f64> {
         let binary = match job.program {
             Program::Rdiff => BINARY.into(),
@@ -154,8 +179,10 @@ impl Lab {
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         let mut peak = None;
         while child.try_wait().unwrap().is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let field = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+            let status =
+                fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let field =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
             peak = field.and_then(|kibibytes| kibibytes.trim().parse::<f64>().ok()).or(peak);
             std::thread::sleep(Duration::from_micros(500));
         }

@@ -1,4 +1,5 @@
-//! Measures wall time, peak memory and requests, beside Helm's own render and helm-diff. Run `scripts/bench`.
+//! Measures wall time, peak memory and requests, beside Helm's own render and helm-diff. Run
+//! `scripts/bench`.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -65,7 +66,11 @@ enum Part {
 fn main() {
     let options = Options::parse();
     let cores = std::thread::available_parallelism().unwrap();
-    println!("Helm {}, {cores} cores, the median of {} runs.", options.helm().version(), options.runs);
+    println!(
+        "Helm {}, {cores} cores, the median of {} runs.",
+        options.helm().version(),
+        options.runs
+    );
     let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
     for part in parts {
         match part {

@@ -20,7 +20,9 @@ pub fn seconds(figures: Option<Figures>) -> String {
 }
 
 pub fn megabytes(figures: Option<Figures>) -> String {
-    figures.and_then(|figures| figures.megabytes).map_or(ABSENT.into(), |megabytes| format!("{megabytes:.0}"))
+    figures
+        .and_then(|figures| figures.megabytes)
+        .map_or(ABSENT.into(), |megabytes| format!("{megabytes:.0}"))
 }
 
 pub fn requests(figures: Option<Figures>) -> String {
@@ -39,14 +41,22 @@ pub fn time_ratio(numerator: Option<Figures>, denominator: Option<Figures>) -> O
 pub fn geometric_mean(ratios: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     // helm-diff gives no figure for an upgrade that would fail.
     let logarithms: Vec<_> = ratios.flatten().map(f64::ln).collect();
-    (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+    (!logarithms.is_empty())
+        .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
 /// Our figures beside a rival's, where it has the command.
-pub fn print_duels(title: &str, rival: &str, rows: Vec<(String, Option<Figures>, Option<Figures>)>) {
-    let header = ["Seconds", "MB", "Requests", &format!("{rival}: seconds"), "MB", "Requests", "Speed-up"];
+pub fn print_duels(
+    title: &str,
+    rival: &str,
+    rows: Vec<(String, Option<Figures>, Option<Figures>)>,
+) {
+    let header =
+        ["Seconds", "MB", "Requests", &format!("{rival}: seconds"), "MB", "Requests", "Speed-up"];
     let cells = |ours, theirs| {
-        let figures = [ours, theirs].into_iter().flat_map(|side| [seconds(side), megabytes(side), requests(side)]);
+        let figures = [ours, theirs]
+            .into_iter()
+            .flat_map(|side| [seconds(side), megabytes(side), requests(side)]);
         figures.chain([times(time_ratio(theirs, ours))]).collect()
     };
     print(title, &header, rows.into_iter().map(|(name, ours, theirs)| (name, cells(ours, theirs))));

@@ -27,18 +27,26 @@ pub fn generated(options: &Options) {
     use Workload::{Kilobytes, Objects};
     let home = Home::empty();
     let workloads = [Objects(10), Objects(300), Objects(3000), Kilobytes(100), Kilobytes(1000)];
-    let chosen =
-        workloads.into_iter().filter(|workload| options.only.is_empty() || options.only.contains(&workload.name()));
-    let results: Results = chosen.map(|workload| measure(options, &workload.write(&home))).collect();
+    let chosen = workloads
+        .into_iter()
+        .filter(|workload| options.only.is_empty() || options.only.contains(&workload.name()));
+    let results: Results =
+        chosen.map(|workload| measure(options, &workload.write(&home))).collect();
     report("Generated workloads", options, &results);
 
-    let row = |workload: Workload| results.iter().find(|(name, _)| *name == workload.name()).map(|(_, rows)| rows);
+    let row = |workload: Workload| {
+        results.iter().find(|(name, _)| *name == workload.name()).map(|(_, rows)| rows)
+    };
     let mut growth = Vec::new();
     for (small, large) in [(Objects(300), Objects(3000)), (Kilobytes(100), Kilobytes(1000))] {
         let Some((from, to)) = row(small).zip(row(large)) else { continue };
         for ((from, to), delay) in from.iter().zip(to).zip(&options.delays) {
             let memory = || Some(to[RDIFF]?.megabytes? / from[RDIFF]?.megabytes?);
-            let ratios = [time_ratio(to[RDIFF], from[RDIFF]), time_ratio(to[READ_ONLY], from[READ_ONLY]), memory()];
+            let ratios = [
+                time_ratio(to[RDIFF], from[RDIFF]),
+                time_ratio(to[READ_ONLY], from[READ_ONLY]),
+                memory(),
+            ];
             growth.push((
                 format!("{} to {}, {}", small.name(), large.name(), distance(*delay)),
                 ratios.map(times).into(),
@@ -46,12 +54,17 @@ pub fn generated(options: &Options) {
         }
     }
     if !growth.is_empty() {
-        table::print("Growth with ten times the input", &["Time", "Time, read-only", "Memory"], growth);
+        table::print(
+            "Growth with ten times the input",
+            &["Time", "Time, read-only", "Memory"],
+            growth,
+        );
     }
 }
 
 pub fn charts(options: &Options) {
-    let results: Results = options.charts.iter().map(|folder| measure(options, &options.from.join(folder))).collect();
+    let results: Results =
+        options.charts.iter().map(|folder| measure(options, &options.from.join(folder))).collect();
     report("Charts", options, &results);
 }
 
@@ -94,14 +107,28 @@ fn report(subject: &str, options: &Options, results: &Results) {
         results.iter().map(move |(name, rows)| (name.clone(), rows[index].map(cell).to_vec()))
     };
     for (index, delay) in options.delays.iter().enumerate() {
-        table::print(&format!("{subject}: seconds, {}", distance(*delay)), &COLUMNS, cells(index, table::seconds));
+        table::print(
+            &format!("{subject}: seconds, {}", distance(*delay)),
+            &COLUMNS,
+            cells(index, table::seconds),
+        );
 
-        let pairs = [(THREE_WAY, RDIFF), (HELM_DIFF, RDIFF), (RDIFF, RENDER), (READ_ONLY, RENDER), (NO_CHANGE, RENDER)];
+        let pairs = [
+            (THREE_WAY, RDIFF),
+            (HELM_DIFF, RDIFF),
+            (RDIFF, RENDER),
+            (READ_ONLY, RENDER),
+            (NO_CHANGE, RENDER),
+        ];
         let header = pairs.map(|(over, under)| format!("{} / {}", COLUMNS[over], COLUMNS[under]));
-        let ratio = |rows: &[Row], (over, under): (usize, usize)| time_ratio(rows[index][over], rows[index][under]);
-        let each =
-            results.iter().map(|(name, rows)| (name.clone(), pairs.map(|pair| times(ratio(rows, pair))).to_vec()));
-        let means = pairs.map(|pair| times(geometric_mean(results.iter().map(|(_, rows)| ratio(rows, pair)))));
+        let ratio = |rows: &[Row], (over, under): (usize, usize)| {
+            time_ratio(rows[index][over], rows[index][under])
+        };
+        let each = results.iter().map(|(name, rows)| {
+            (name.clone(), pairs.map(|pair| times(ratio(rows, pair))).to_vec())
+        });
+        let means = pairs
+            .map(|pair| times(geometric_mean(results.iter().map(|(_, rows)| ratio(rows, pair)))));
         let rows = each.chain([("**Geometric mean**".to_string(), means.to_vec())]);
         table::print(
             &format!("{subject}: ratios of time, {}", distance(*delay)),
@@ -109,6 +136,14 @@ fn report(subject: &str, options: &Options, results: &Results) {
             rows,
         );
     }
-    table::print(&format!("{subject}: the plugin's own peak memory in MB"), &COLUMNS, cells(0, table::megabytes));
-    table::print(&format!("{subject}: requests, Helm's included"), &COLUMNS, cells(0, table::requests));
+    table::print(
+        &format!("{subject}: the plugin's own peak memory in MB"),
+        &COLUMNS,
+        cells(0, table::megabytes),
+    );
+    table::print(
+        &format!("{subject}: requests, Helm's included"),
+        &COLUMNS,
+        cells(0, table::requests),
+    );
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::support::Home;
 
-/// Five objects for each component. The upgrade changes a label on all of them, and the image and settings of a tenth.
+/// Five objects for each component. The upgrade changes a label on all of them, and the image and
+/// settings of a tenth.
 const COMPONENTS: &str = include_str!("components.yaml");
 
 /// Four CRDs, in each of which the upgrade changes one field's description.

@@ -16,6 +16,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     if let Ok(rule) = rule.parse::<Rule>() {
         let object = ObjectRef { name: text.into(), ..ObjectRef::default() };
-        rule.matches(&Field { object: &object, path: &path, forms: &[&value], manager: Some(text) });
+        rule.matches(&Field {
+            object: &object,
+            path: &path,
+            forms: &[&value],
+            manager: Some(text),
+        });
     }
 });

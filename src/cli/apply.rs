@@ -47,7 +47,11 @@ impl ApplyArgs {
     pub fn flags(&self) -> ApplyFlags {
         ApplyFlags {
             replace: self.force || self.force_replace,
-            server_side: if let Some(ServerSide::Fixed(choice)) = self.server_side { Some(choice) } else { None },
+            server_side: if let Some(ServerSide::Fixed(choice)) = self.server_side {
+                Some(choice)
+            } else {
+                None
+            },
             force_conflicts: self.force_conflicts,
             take_ownership: self.take_ownership,
             create_namespace: self.create_namespace,
@@ -143,7 +147,8 @@ impl RenderArgs {
     }
 }
 
-/// Helm's flags for how it goes about its writes. They are accepted so that a real command line works as it is.
+/// Helm's flags for how it goes about its writes. They are accepted so that a real command line
+/// works as it is.
 #[derive(Clone, Debug, Default, Args)]
 pub struct RunArgs {
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "")]

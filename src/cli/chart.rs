@@ -14,7 +14,11 @@ impl HelmFlags {
         self
     }
 
-    pub fn each(mut self, name: &str, values: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+    pub fn each(
+        mut self,
+        name: &str,
+        values: impl IntoIterator<Item = impl std::fmt::Display>,
+    ) -> Self {
         self.0.extend(values.into_iter().map(|value| format!("--{name}={value}")));
         self
     }
@@ -83,7 +87,8 @@ fn names_in(list: &str) -> Vec<String> {
         is_quoted ^= c == '"';
         c == ',' && !is_quoted
     };
-    let unquoted = |name: &str| match name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) {
+    let unquoted = |name: &str| match name.strip_prefix('"').and_then(|name| name.strip_suffix('"'))
+    {
         Some(inner) => inner.replace("\"\"", "\""),
         None => name.to_owned(),
     };

@@ -62,7 +62,9 @@ fn is_offline(mode: &str) -> Result<bool, &'static str> {
 }
 
 #[derive(Clone, Debug, Args)]
-#[command(after_help = "Example:\n  helm template web ./chart -n prod --is-upgrade | helm rdiff manifest web -n prod")]
+#[command(
+    after_help = "Example:\n  helm template web ./chart -n prod --is-upgrade | helm rdiff manifest web -n prod"
+)]
 pub struct ManifestArgs {
     /// The name of the release
     pub release: String,
@@ -181,7 +183,8 @@ pub struct SetupArgs {
     /// Take the entry away again
     #[arg(long)]
     pub remove: bool,
-    /// Add the post-renderer although a Helm 3 is on PATH, because that one has a plugins folder of its own
+    /// Add the post-renderer although a Helm 3 is on PATH, because that one has a plugins folder of
+    /// its own
     #[arg(long)]
     pub force: bool,
 }

@@ -21,7 +21,8 @@ pub struct ReportingArgs {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "What is compared")]
 pub struct CompareArgs {
-    /// Leave out what matches: a path, or kind=K,namespace=NS,name=N,path=P,manager=M; may be repeated
+    /// Leave out what matches: a path, or kind=K,namespace=NS,name=N,path=P,manager=M; may be
+    /// repeated
     #[arg(long, value_name = "RULE")]
     pub ignore: Vec<Rule>,
     /// File of ignore rules [default: .rdiff.yaml, if there is one]
@@ -42,8 +43,15 @@ pub struct CompareArgs {
     /// A manifest that differs only in comments or layout is unchanged
     #[arg(long, hide_short_help = true)]
     pub normalize_manifests: bool,
-    /// Show a deleted and a created object as one if they differ in less than this share of their lines
-    #[arg(short = 'D', long, hide_short_help = true, value_name = "FRACTION", default_value_t = 0.0)]
+    /// Show a deleted and a created object as one if they differ in less than this share of their
+    /// lines
+    #[arg(
+        short = 'D',
+        long,
+        hide_short_help = true,
+        value_name = "FRACTION",
+        default_value_t = 0.0
+    )]
     pub find_renames: f32,
 }
 
@@ -62,7 +70,8 @@ impl CompareArgs {
             secrets: self.secret_policy(),
             no_hooks: self.no_hooks,
             test_hooks: self.include_tests,
-            ignore_layout: self.normalize_manifests || env.flag("HELM_DIFF_NORMALIZE_MANIFESTS") == Some(true),
+            ignore_layout: self.normalize_manifests
+                || env.flag("HELM_DIFF_NORMALIZE_MANIFESTS") == Some(true),
             rename_threshold: self.find_renames,
             rules: [configured, self.ignore.clone()].concat(),
             kube_context: env.get("HELM_KUBECONTEXT").map(str::to_owned),

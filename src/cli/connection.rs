@@ -142,7 +142,8 @@ impl Environment {
 
     pub fn cluster_settings(&self) -> cluster::Settings {
         let text = |name: &str| self.get(name).map(str::to_owned);
-        let proxy = |name: &str| text(name).or_else(|| text(&name.to_lowercase())).unwrap_or_default();
+        let proxy =
+            |name: &str| text(name).or_else(|| text(&name.to_lowercase())).unwrap_or_default();
         let kubeconfig_flag = self.overrides().iter().rfind(|(name, _)| *name == "KUBECONFIG");
         let kubeconfigs: Vec<_> = match self.get("KUBECONFIG") {
             Some(list) => std::env::split_paths(list).collect(),

@@ -19,7 +19,8 @@ impl Environment {
 
     /// Lays flags over the variables that mean the same.
     pub fn overridden(mut self, overrides: Vec<(&'static str, String)>) -> Self {
-        self.variables.extend(overrides.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
+        self.variables
+            .extend(overrides.iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
         self.overrides.extend(overrides);
         self
     }

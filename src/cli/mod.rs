@@ -52,7 +52,8 @@ pub enum Command {
     Manifest(Box<ManifestArgs>),
     /// Show what was changed outside Helm
     Drift(Box<DriftArgs>),
-    /// As Helm's post-renderer: pass the manifest through, report on it, and stop the upgrade if asked
+    /// As Helm's post-renderer: pass the manifest through, report on it, and stop the upgrade if
+    /// asked
     PostRender(Box<PostRenderArgs>),
     /// Show what a rollback will do
     Rollback(Box<RollbackArgs>),

@@ -9,16 +9,18 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// text (the default), markdown, html, junit, plan or patch; or helm-diff's diff, simple, json, structured,
-    /// template or dyff
+    /// text (the default), markdown, html, junit, plan or patch; or helm-diff's diff, simple, json,
+    /// structured, template or dyff
     #[arg(short, long, value_name = "FORMAT", value_parser = format, overrides_with = "output")]
     pub output: Option<Format>,
 
-    /// Also write a report to a file; the format follows the extension (.md, .html, .xml, .json) unless it is given
+    /// Also write a report to a file; the format follows the extension (.md, .html, .xml, .json)
+    /// unless it is given
     #[arg(long, value_name = "[FORMAT=]FILE", value_parser = report_file)]
     pub report: Vec<ReportFile>,
 
-    /// Unchanged lines around each change; -1 shows whole objects [default: up to 3 from the same block]
+    /// Unchanged lines around each change; -1 shows whole objects [default: up to 3 from the same
+    /// block]
     #[arg(short = 'C', long, value_name = "LINES", value_parser = context)]
     #[arg(allow_negative_numbers = true, overrides_with = "context")]
     pub context: Option<Context>,
@@ -113,30 +115,40 @@ fn flag_or<T>(
     parse: fn(&str) -> Result<T, String>,
 ) -> Result<Option<T>, VariableError> {
     match (flag, env.get(name)) {
-        (None, Some(value)) => {
-            parse(value).map(Some).map_err(|problem| VariableError { name, value: value.to_owned(), problem })
-        }
+        (None, Some(value)) => parse(value).map(Some).map_err(|problem| VariableError {
+            name,
+            value: value.to_owned(),
+            problem,
+        }),
         (flag, _) => Ok(flag),
     }
 }
 
 fn format(name: &str) -> Result<Format, String> {
-    Format::named(name).ok_or_else(|| format!("the formats are {}", Format::ALL.map(Format::name).join(", ")))
+    Format::named(name)
+        .ok_or_else(|| format!("the formats are {}", Format::ALL.map(Format::name).join(", ")))
 }
 
 fn report_file(text: &str) -> Result<ReportFile, String> {
     let (format, path) = match text.split_once('=') {
-        Some((name, path)) if name.chars().all(|c| c.is_ascii_alphabetic()) => (format(name)?, path),
+        Some((name, path)) if name.chars().all(|c| c.is_ascii_alphabetic()) => {
+            (format(name)?, path)
+        }
         _ => {
             let extension = Path::new(text).extension().and_then(|extension| extension.to_str());
             (extension.and_then(Format::for_extension).unwrap_or(Format::Text), text)
         }
     };
-    if path.is_empty() { Err("a file name is needed".to_owned()) } else { Ok(ReportFile { format, path: path.into() }) }
+    if path.is_empty() {
+        Err("a file name is needed".to_owned())
+    } else {
+        Ok(ReportFile { format, path: path.into() })
+    }
 }
 
 fn context(text: &str) -> Result<Context, String> {
-    let lines: i64 = text.parse().map_err(|_| "expected a number of lines, or -1 for whole objects")?;
+    let lines: i64 =
+        text.parse().map_err(|_| "expected a number of lines, or -1 for whole objects")?;
     Ok(usize::try_from(lines).map_or(Context::Whole, Context::Lines))
 }
 

@@ -5,14 +5,22 @@ use clap::builder::BoolishValueParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 
-/// A switch may be `--flag=false`, a value may start with a dash, and the last of a repeated flag counts.
+/// A switch may be `--flag=false`, a value may start with a dash, and the last of a repeated flag
+/// counts.
 fn as_in_go(command: Command) -> Command {
     let loosen = |arg: Arg| match arg.get_action() {
         ArgAction::SetTrue => {
-            let switch = arg.action(ArgAction::Set).value_parser(BoolishValueParser::new()).required(false);
-            switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true")
+            let switch =
+                arg.action(ArgAction::Set).value_parser(BoolishValueParser::new()).required(false);
+            switch
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_value("false")
+                .default_missing_value("true")
         }
-        ArgAction::Set | ArgAction::Append if !arg.is_positional() && arg.get_num_args().is_none() => {
+        ArgAction::Set | ArgAction::Append
+            if !arg.is_positional() && arg.get_num_args().is_none() =>
+        {
             arg.allow_hyphen_values(true)
         }
         _ => arg,
@@ -40,28 +48,38 @@ pub(super) fn parse_known<T: Parser>(mut words: Vec<String>) -> Result<T, clap::
             Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
             parsed => return parsed,
         };
-        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).filter(|flag| flag.starts_with('-'));
-        let Some(at) = words.iter().position(|word| word.split('=').next() == flag.as_deref()) else {
+        let flag = error
+            .get(ContextKind::InvalidArg)
+            .map(ToString::to_string)
+            .filter(|flag| flag.starts_with('-'));
+        let Some(at) = words.iter().position(|word| word.split('=').next() == flag.as_deref())
+        else {
             return Err(error);
         };
-        let has_value = !words[at].contains('=') && words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
+        let has_value = !words[at].contains('=')
+            && words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
         words.drain(at..=at + usize::from(has_value));
     }
 }
 
 impl Cli {
     /// `implied` is the command to take if the words name none.
-    pub fn from_words(mut words: Vec<String>, env: &Environment, implied: Option<&str>) -> Result<Self, clap::Error> {
+    pub fn from_words(
+        mut words: Vec<String>,
+        env: &Environment,
+        implied: Option<&str>,
+    ) -> Result<Self, clap::Error> {
         // Helm 4's own `--color WHEN` reaches a plugin as two words.
-        if let Some(at) = words
-            .windows(2)
-            .position(|pair| pair[0] == "--color" && ["always", "never", "auto"].contains(&pair[1].as_str()))
-        {
+        if let Some(at) = words.windows(2).position(|pair| {
+            pair[0] == "--color" && ["always", "never", "auto"].contains(&pair[1].as_str())
+        }) {
             words[at] = format!("--color={}", words.remove(at + 1));
         }
-        // Only the place of a word tells a command from a release or a flag's value of the same name.
+        // Only the place of a word tells a command from a release or a flag's value of the same
+        // name.
         let lacks_command = || {
-            let partial = as_in_go(Self::command()).ignore_errors(true).try_get_matches_from(&words);
+            let partial =
+                as_in_go(Self::command()).ignore_errors(true).try_get_matches_from(&words);
             partial.is_ok_and(|matches| matches.subcommand().is_none())
         };
         if let Some(command) = implied.filter(|_| lacks_command()) {
@@ -85,7 +103,12 @@ mod tests {
     #[test]
     fn go_habits_are_understood() {
         let line = "helm-rdiff --qps 7 upgrade -i web --wait=false --install=false chart --description --dry-run --color never -nprod --version 1 --version 2";
-        let cli = Cli::from_words(line.split(' ').map(String::from).collect(), &Environment::default(), None).unwrap();
+        let cli = Cli::from_words(
+            line.split(' ').map(String::from).collect(),
+            &Environment::default(),
+            None,
+        )
+        .unwrap();
         let Upgrade(args) = cli.command else { panic!("not an upgrade") };
         assert_eq!((args.install, args.dry_run, args.chart.as_str()), (false, None, "chart"));
         assert_eq!(

@@ -18,7 +18,8 @@ Examples:
   helm upgrade web ./chart --post-renderer helm-rdiff --post-renderer-args post-render --post-renderer-args --fail-on=data-loss
   helm upgrade web ./chart --post-renderer rdiff-post-render --post-renderer-args --confirm    (Helm 4)")]
 pub struct PostRenderArgs {
-    /// Helm 4's plugin entry names the command already, and arguments written for Helm 3 name it again.
+    /// Helm 4's plugin entry names the command already, and arguments written for Helm 3 name it
+    /// again.
     #[arg(hide = true, value_parser = ["post-render"], value_name = "ARG")]
     repeated_command: Option<String>,
     /// The release [default: from Helm's command line, where the system shows it]
@@ -80,13 +81,21 @@ pub struct HelmCommandLine {
 
 impl HelmCommandLine {
     pub fn flags(&self) -> ApplyFlags {
-        ApplyFlags { no_hooks: self.no_hooks, labels: self.labels.clone(), ..self.run.added_to(self.apply.flags()) }
+        ApplyFlags {
+            no_hooks: self.no_hooks,
+            labels: self.labels.clone(),
+            ..self.run.added_to(self.apply.flags())
+        }
     }
 
     /// Flags that we do not know are passed over, as a newer Helm may have them.
     pub fn read(words: Vec<String>) -> Option<Self> {
         // `--server-side` takes a value for `upgrade`, but is a switch for `install`.
-        let as_switch = |word: &String| if word == "--server-side" { format!("{word}=true") } else { word.clone() };
-        parse_known(words.clone()).or_else(|_| parse_known(words.iter().map(as_switch).collect())).ok()
+        let as_switch = |word: &String| {
+            if word == "--server-side" { format!("{word}=true") } else { word.clone() }
+        };
+        parse_known(words.clone())
+            .or_else(|_| parse_known(words.iter().map(as_switch).collect()))
+            .ok()
     }
 }

@@ -43,14 +43,15 @@ pub enum ValuesFormat {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Merging that Helm lacks")]
 pub struct MergingArgs {
-    /// Merge the lists at PATH by replace, append, index, sparse or key:FIELD. SOURCE is set, files or a file's name
+    /// Merge the lists at PATH by replace, append, index, sparse or key:FIELD. SOURCE is set, files
+    /// or a file's name
     #[arg(long, value_name = "PATH=STRATEGY[@SOURCE]")]
     pub merge_lists: Vec<ListRule>,
     /// Let imported values override the parent chart's defaults
     #[arg(long, overrides_with = "imports_win")]
     pub imports_win: bool,
-    /// Write one unmasked file that gives Helm these values in place of all -f and --set flags. Without FILE, or
-    /// with -, it goes to standard output, which needs --show-secrets
+    /// Write one unmasked file that gives Helm these values in place of all -f and --set flags.
+    /// Without FILE, or with -, it goes to standard output, which needs --show-secrets
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     pub overrides: Option<PathBuf>,
 }

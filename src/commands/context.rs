@@ -54,6 +54,9 @@ pub fn load_config(named: Option<&Path>) -> Result<Config> {
     if named.is_none() && !path.exists() {
         return Ok(Config::default());
     }
-    let bytes = files::read(path, MAX_CONFIG).with_context(|| format!("cannot read {}", path.display()))?;
-    yaml::decode(&bytes).and_then(|text| Config::parse(&text)).with_context(|| path.display().to_string())
+    let bytes =
+        files::read(path, MAX_CONFIG).with_context(|| format!("cannot read {}", path.display()))?;
+    yaml::decode(&bytes)
+        .and_then(|text| Config::parse(&text))
+        .with_context(|| path.display().to_string())
 }

@@ -21,8 +21,8 @@ impl Delivery {
     /// Fails on anything that would otherwise fail only once the work is done.
     pub fn new(args: &OutputArgs, env: &Environment) -> Result<Self> {
         let format = args.format(env)?;
-        let uses_template =
-            format == Format::Template || args.report.iter().any(|file| file.format == Format::Template);
+        let uses_template = format == Format::Template
+            || args.report.iter().any(|file| file.format == Format::Template);
         let options = Options {
             context: args.context(env)?,
             full: args.full,
@@ -59,7 +59,8 @@ impl Delivery {
     pub fn write_files(&self, plan: &Masked<Plan>) -> Result<()> {
         for file in &self.files {
             let report = output::render(plan, file.format, &self.options)?;
-            files::write_whole(&file.path, report.as_bytes()).with_context(|| cannot_write(file))?;
+            files::write_whole(&file.path, report.as_bytes())
+                .with_context(|| cannot_write(file))?;
         }
         Ok(())
     }
@@ -76,7 +77,8 @@ impl Delivery {
 
 fn read_template(env: &Environment) -> Result<Option<String>> {
     let Some(path) = env.get("HELM_DIFF_TPL") else { return Ok(None) };
-    let template = std::fs::read_to_string(path).with_context(|| format!("cannot read HELM_DIFF_TPL, {path}"))?;
+    let template = std::fs::read_to_string(path)
+        .with_context(|| format!("cannot read HELM_DIFF_TPL, {path}"))?;
     output::check_template(&template)?;
     Ok(Some(template))
 }

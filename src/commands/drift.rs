@@ -12,14 +12,20 @@ pub async fn run(args: &DriftArgs, context: &Context) -> Result<Exit> {
     let specs = if args.releases.is_empty() || args.all_namespaces || args.selector.is_some() {
         listed(args, &context.env, &reporter.pipeline).await?
     } else {
-        let named =
-            |name: &String| ReleaseSpec { release: context.env.release(name), task: Task::Drift { listed: None } };
+        let named = |name: &String| ReleaseSpec {
+            release: context.env.release(name),
+            task: Task::Drift { listed: None },
+        };
         args.releases.iter().map(named).collect()
     };
     reporter.many(&specs).await
 }
 
-async fn listed(args: &DriftArgs, env: &Environment, pipeline: &Pipeline) -> Result<Vec<ReleaseSpec>> {
+async fn listed(
+    args: &DriftArgs,
+    env: &Environment,
+    pipeline: &Pipeline,
+) -> Result<Vec<ReleaseSpec>> {
     let selector = args.selector.as_deref().unwrap_or_default();
     let found = if args.all_namespaces {
         pipeline.all_releases(selector).await?

@@ -14,7 +14,8 @@ pub async fn run(args: &LocalArgs, context: &Context) -> Result<Exit> {
         values: args.values.input(),
         render: args.render.options(),
     };
-    let task = Task::Compare(Comparison::Charts { old: Some(args.chart.clone()), new: Box::new(new) });
+    let task =
+        Task::Compare(Comparison::Charts { old: Some(args.chart.clone()), new: Box::new(new) });
     Reporter::new(&args.reporting, context)?
         .one(&ReleaseSpec { release: context.env.release(&args.release), task })
         .await

@@ -18,16 +18,22 @@ pub async fn run(args: &ManifestArgs, context: &Context) -> Result<Exit> {
     reporter.options.ignore_layout = true;
     let path = args.file.clone().unwrap_or("-".into());
     let name = files::label(&path);
-    let input = compute(move || files::read(&path, MAX_INPUT)).await?.with_context(|| format!("cannot read {name}"))?;
+    let input = compute(move || files::read(&path, MAX_INPUT))
+        .await?
+        .with_context(|| format!("cannot read {name}"))?;
     let new = parse(&input).with_context(|| name.clone())?;
-    // A `helm template` that failed earlier in a pipe leaves nothing, which would read as deleting everything.
+    // A `helm template` that failed earlier in a pipe leaves nothing, which would read as deleting
+    // everything.
     ensure!(
         new.all().next().is_some(),
         "{name} holds no manifests. To see what removing the release does, run `helm rdiff uninstall`"
     );
     let flags = ApplyFlags { no_hooks: args.reporting.compare.no_hooks, ..args.apply.flags() };
     reporter
-        .one(&ReleaseSpec { release: context.env.release(&args.release), task: task(new, flags, args.evidence.mode()) })
+        .one(&ReleaseSpec {
+            release: context.env.release(&args.release),
+            task: task(new, flags, args.evidence.mode()),
+        })
         .await
 }
 

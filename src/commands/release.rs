@@ -16,9 +16,11 @@ pub async fn run(args: &ReleaseArgs, context: &Context) -> Result<Exit> {
 /// The argument is `NAME` or `NAMESPACE/NAME`.
 fn named(argument: &str, env: &Environment) -> ReleaseName {
     match argument.split_once('/') {
-        Some((namespace, name)) => {
-            ReleaseName { name: name.into(), namespace: Some(namespace.into()), storage_namespace: None }
-        }
+        Some((namespace, name)) => ReleaseName {
+            name: name.into(),
+            namespace: Some(namespace.into()),
+            storage_namespace: None,
+        },
         None => env.release(argument),
     }
 }

@@ -55,10 +55,13 @@ fn releases_in(text: &str) -> Result<Vec<Masked<Report>>> {
         done = start + stream.byte_offset();
         match (version.as_ref().and_then(serde_json::Value::as_u64), listed) {
             (Some(version), _) if version > PLAN_VERSION.into() => {
-                bail!("the plan has version {version}, and this helm rdiff reads version {PLAN_VERSION}: update it")
+                bail!(
+                    "the plan has version {version}, and this helm rdiff reads version {PLAN_VERSION}: update it"
+                )
             }
             (None, None) => continue,
-            _ => releases.extend(Masked::of_saved(&text[start..done]).with_context(broken)?.into_reports()),
+            _ => releases
+                .extend(Masked::of_saved(&text[start..done]).with_context(broken)?.into_reports()),
         }
         plans += 1;
     }

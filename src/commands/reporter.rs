@@ -20,15 +20,26 @@ pub struct Reporter {
 impl Reporter {
     /// For a command that fails on a blocker by default.
     pub fn new(args: &ReportingArgs, context: &Context) -> Result<Self> {
-        // helmfile does not say whether it will force the upgrade, and takes any code but 2 for an error.
-        Self::failing_on(if context.env.is_helm_diff() { None } else { Some(Condition::Blocker) }, args, context)
+        // helmfile does not say whether it will force the upgrade, and takes any code but 2 for an
+        // error.
+        Self::failing_on(
+            if context.env.is_helm_diff() { None } else { Some(Condition::Blocker) },
+            args,
+            context,
+        )
     }
 
     /// Fails on bad flags and files before any work is done.
-    pub fn failing_on(default: Option<Condition>, args: &ReportingArgs, context: &Context) -> Result<Self> {
+    pub fn failing_on(
+        default: Option<Condition>,
+        args: &ReportingArgs,
+        context: &Context,
+    ) -> Result<Self> {
         Ok(Self {
             pipeline: context.pipeline(),
-            options: args.compare.options(&context.env, load_config(args.compare.config.as_deref())?.ignore),
+            options: args
+                .compare
+                .options(&context.env, load_config(args.compare.config.as_deref())?.ignore),
             delivery: Delivery::new(&args.output, &context.env)?,
             exit_rule: ExitRule::new(default, &args.verdict),
         })
@@ -37,7 +48,9 @@ impl Reporter {
     /// `three_way_merge` is false where the user asks for the stored manifest.
     pub fn against(&self, three_way_merge: Option<bool>, evidence: EvidenceMode) -> Against {
         match three_way_merge {
-            Some(false) if self.exit_rule.gate.needs_live_objects() => Against::LiveForGate(evidence),
+            Some(false) if self.exit_rule.gate.needs_live_objects() => {
+                Against::LiveForGate(evidence)
+            }
             Some(false) => Against::StoredManifest,
             Some(true) | None => Against::Live(evidence),
         }

@@ -11,7 +11,10 @@ pub async fn run(args: &RollbackArgs, context: &Context) -> Result<Exit> {
     let common = &args.common;
     let reporter = Reporter::new(&common.reporting, context)?;
     let how = How {
-        flags: ApplyFlags { no_hooks: common.reporting.compare.no_hooks, ..common.run.added_to(args.apply.flags()) },
+        flags: ApplyFlags {
+            no_hooks: common.reporting.compare.no_hooks,
+            ..common.run.added_to(args.apply.flags())
+        },
         typed_flags: [args.apply.as_typed(), common.run.as_typed()].concat(),
         against: reporter.against(common.three_way_merge, common.evidence.mode()),
     };

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// helmfile allows some flags only from a certain version of the plugin `diff` on. A `-suffix` would sort lower.
+/// helmfile allows some flags only from a certain version of the plugin `diff` on. A `-suffix`
+/// would sort lower.
 pub const HELM_DIFF_VERSION: &str = concat!("3.15.11+rdiff.", env!("CARGO_PKG_VERSION"));
 
 const BINARY_IN_PLUGIN: &str = "bin/helm-rdiff";
@@ -53,7 +54,8 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
     if args.remove {
         let existed = folder.exists();
         if existed {
-            fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+            fs::remove_dir_all(&folder)
+                .with_context(|| format!("cannot remove {}", folder.display()))?;
         }
         return say(&if existed {
             format!("Removed the plugin {name}.")
@@ -62,13 +64,17 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
         });
     }
 
-    if let Some(other) = plugins.iter().flat_map(|folder| plugins_named(folder, name)).find(|other| *other != folder) {
+    if let Some(other) =
+        plugins.iter().flat_map(|folder| plugins_named(folder, name)).find(|other| *other != folder)
+    {
         bail!(
             "a plugin named {name} is already installed in {}. Two of one name would disable all plugins: run `helm plugin uninstall {name}` first",
             other.display()
         );
     }
-    let binary = installed.as_ref().map_or_else(std::env::current_exe, |plugin| Ok(plugin.join(BINARY_IN_PLUGIN)))?;
+    let binary = installed
+        .as_ref()
+        .map_or_else(std::env::current_exe, |plugin| Ok(plugin.join(BINARY_IN_PLUGIN)))?;
     let manifest = match args.entry {
         PluginEntry::Diff => DIFF_MANIFEST.replace("VERSION", HELM_DIFF_VERSION),
         PluginEntry::PostRenderer => {
@@ -81,17 +87,28 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
         Some(plugin) => Path::new("..").join(plugin).join(BINARY_IN_PLUGIN),
         None => binary,
     };
-    write_entry(&folder, &manifest, &target).with_context(|| format!("cannot write {}", folder.display()))?;
-    say(&format!("Added the plugin {name} in {}. Add --remove to this command to take it away.", folder.display()))
+    write_entry(&folder, &manifest, &target)
+        .with_context(|| format!("cannot write {}", folder.display()))?;
+    say(&format!(
+        "Added the plugin {name} in {}. Add --remove to this command to take it away.",
+        folder.display()
+    ))
 }
 
 fn plugins_named(folder: &Path, name: &str) -> Vec<PathBuf> {
     let has_name = |plugin: &PathBuf| {
-        let manifest =
-            fs::read_to_string(plugin.join("plugin.yaml")).ok().and_then(|text| yaml::load_first(&text).ok());
+        let manifest = fs::read_to_string(plugin.join("plugin.yaml"))
+            .ok()
+            .and_then(|text| yaml::load_first(&text).ok());
         manifest.is_some_and(|manifest| manifest["name"] == name)
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(has_name).collect()
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(has_name)
+        .collect()
 }
 
 async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path) -> Result<()> {
@@ -100,13 +117,17 @@ async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path
         "Helm 3 needs no such plugin, and it would disable all of its others. Give it the binary: --post-renderer {}",
         our_binary.display()
     );
-    let folders = std::env::split_paths(env.get("PATH").unwrap_or_default()).filter(|_| !args.force);
+    let folders =
+        std::env::split_paths(env.get("PATH").unwrap_or_default()).filter(|_| !args.force);
     for binary in folders
         .flat_map(|folder| ["helm", "helm3", "helm-3"].map(|name| folder.join(name)))
         .filter(|path| path.is_file())
     {
         let helm = Helm::new(binary.display().to_string());
-        if matches!(helm.version().await.map(|version| version.major), Ok(3) | Err(crate::io::helm::Error::TooOld(_))) {
+        if matches!(
+            helm.version().await.map(|version| version.major),
+            Ok(3) | Err(crate::io::helm::Error::TooOld(_))
+        ) {
             bail!(
                 "{} is Helm 3, and this entry would disable every plugin of a Helm 3 that shares the plugins folder. \
                  Give Helm 4 a folder of its own with HELM_PLUGINS, install rdiff there, and run this again with --force",

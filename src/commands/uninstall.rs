@@ -15,8 +15,13 @@ pub async fn run(args: &UninstallArgs, context: &Context) -> Result<Exit> {
         typed_flags: common.run.as_typed(),
         against: reporter.against(common.three_way_merge, common.evidence.mode()),
     };
-    let task = Task::Uninstall { keep_history: args.keep_history, ignore_not_found: args.ignore_not_found, how };
-    let spec = |name: &String| ReleaseSpec { release: context.env.release(name), task: task.clone() };
+    let task = Task::Uninstall {
+        keep_history: args.keep_history,
+        ignore_not_found: args.ignore_not_found,
+        how,
+    };
+    let spec =
+        |name: &String| ReleaseSpec { release: context.env.release(name), task: task.clone() };
     match args.releases.as_slice() {
         [only] => reporter.one(&spec(only)).await,
         several => reporter.many(&several.iter().map(spec).collect::<Vec<_>>()).await,

@@ -8,7 +8,10 @@ use crate::pipeline::{ChartSpec, Comparison, How, IfAbsent, NewSide, ReleaseSpec
 use anyhow::{Result, ensure};
 
 pub async fn run(args: &UpgradeArgs, context: &Context) -> Result<Exit> {
-    ensure!(!args.run.hide_secret || args.dry_run.is_some(), "Helm takes --hide-secret only with --dry-run");
+    ensure!(
+        !args.run.hide_secret || args.dry_run.is_some(),
+        "Helm takes --hide-secret only with --dry-run"
+    );
     let reporter = Reporter::new(&args.reporting, context)?;
     let chart = Box::new(ChartSpec {
         chart: args.chart.clone(),
@@ -47,10 +50,19 @@ fn how(args: &UpgradeArgs, env: &Environment, reporter: &Reporter) -> How {
         ..args.run.added_to(args.apply.flags())
     };
     let labels = args.labels.iter().map(|labels| format!("--labels={labels}"));
-    let three_way_merge =
-        if flags.take_ownership { None } else { args.three_way_merge.or(env.flag("HELM_DIFF_THREE_WAY_MERGE")) };
+    let three_way_merge = if flags.take_ownership {
+        None
+    } else {
+        args.three_way_merge.or(env.flag("HELM_DIFF_THREE_WAY_MERGE"))
+    };
     How {
-        typed_flags: args.apply.as_typed().into_iter().chain(args.run.as_typed()).chain(labels).collect(),
+        typed_flags: args
+            .apply
+            .as_typed()
+            .into_iter()
+            .chain(args.run.as_typed())
+            .chain(labels)
+            .collect(),
         against: reporter.against(three_way_merge, args.evidence.mode()),
         flags,
     }

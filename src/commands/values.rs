@@ -39,18 +39,24 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         warn(&caveat);
     }
 
-    let engine =
-        Engine { deployed: record.as_deref().map(recorded), reuse: input.reuse, ..Engine::new(&chart, &version) };
+    let engine = Engine {
+        deployed: record.as_deref().map(recorded),
+        reuse: input.reuse,
+        ..Engine::new(&chart, &version)
+    };
     let resolution = engine.resolve(&arguments, &merging)?;
     match overrides {
-        Some(path) if path == "-" => return print(&overrides_text(&resolution)?).map(|()| Exit::Done),
-        Some(path) => {
-            write_private(path, &overrides_text(&resolution)?).with_context(|| format!("cannot write {path:?}"))?
+        Some(path) if path == "-" => {
+            return print(&overrides_text(&resolution)?).map(|()| Exit::Done);
         }
+        Some(path) => write_private(path, &overrides_text(&resolution)?)
+            .with_context(|| format!("cannot write {path:?}"))?,
         None if merging == Merging::default() => {}
         None => {
             if engine.resolve(&arguments, &Merging::default())?.values() != resolution.values() {
-                warn("Helm does not merge like this. It gets these values only from the file that --overrides writes.");
+                warn(
+                    "Helm does not merge like this. It gets these values only from the file that --overrides writes.",
+                );
             }
         }
     }
@@ -66,14 +72,26 @@ fn warn(sentence: &str) {
 fn merging(args: &ValuesCommand) -> Result<Merging> {
     let files = args.values.input().files;
     let typed = &args.merging.merge_lists;
-    if let Some(name) = typed.iter().find_map(|rule| rule.unknown_file(files.iter().map(String::as_str))) {
-        bail!("--merge-lists is limited to {name:?}, which is not `set`, `files` or a file given with -f");
+    if let Some(name) =
+        typed.iter().find_map(|rule| rule.unknown_file(files.iter().map(String::as_str)))
+    {
+        bail!(
+            "--merge-lists is limited to {name:?}, which is not `set`, `files` or a file given with -f"
+        );
     }
-    let lists = load_config(args.config.as_deref())?.merge_lists.into_iter().chain(typed.iter().cloned()).collect();
-    Ok(Merging { lists, imports: if args.merging.imports_win { Imports::Win } else { Imports::FillGaps } })
+    let lists = load_config(args.config.as_deref())?
+        .merge_lists
+        .into_iter()
+        .chain(typed.iter().cloned())
+        .collect();
+    Ok(Merging {
+        lists,
+        imports: if args.merging.imports_win { Imports::Win } else { Imports::FillGaps },
+    })
 }
 
-/// The revision that an upgrade would take values from. Installing over an uninstalled release takes none.
+/// The revision that an upgrade would take values from. Installing over an uninstalled release
+/// takes none.
 async fn deployed(release: Option<&str>, context: &Context) -> Result<Option<Arc<Record>>> {
     let Some(name) = release else { return Ok(None) };
     let history = context.pipeline().history(&context.env.release(name)).await?;
@@ -82,12 +100,15 @@ async fn deployed(release: Option<&str>, context: &Context) -> Result<Option<Arc
 
 fn show(resolution: &Resolution, known: KnownSecrets, args: &ValuesCommand) -> Result<String> {
     let mask = if args.show_secrets { Mask::none() } else { resolution.mask(known) };
-    let explanations: Vec<_> = args.explain.iter().flat_map(|path| resolution.explain(path, &mask)).collect();
+    let explanations: Vec<_> =
+        args.explain.iter().flat_map(|path| resolution.explain(path, &mask)).collect();
     Ok(match (args.output, args.explain.is_empty()) {
         (ValuesFormat::Text, true) => resolution.annotated(&mask),
         (ValuesFormat::Yaml, true) => yaml::print::document(&mask.apply(resolution.values())),
         (ValuesFormat::Json, true) => values::json(&mask.apply(resolution.values()))?,
-        (ValuesFormat::Text, false) => explanations.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+        (ValuesFormat::Text, false) => {
+            explanations.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        }
         (ValuesFormat::Yaml, false) => yaml::print::document(&serde_json::to_value(explanations)?),
         (ValuesFormat::Json, false) => values::json(&explanations)?,
     })
@@ -95,8 +116,14 @@ fn show(resolution: &Resolution, known: KnownSecrets, args: &ValuesCommand) -> R
 
 fn check_destination(path: &Path, args: &ValuesCommand) -> Result<()> {
     if path == "-" {
-        ensure!(args.show_secrets, "the overrides are never masked; name a file, or add --show-secrets to print them");
-        ensure!(args.explain.is_empty(), "--explain and the overrides cannot both go to standard output");
+        ensure!(
+            args.show_secrets,
+            "the overrides are never masked; name a file, or add --show-secrets to print them"
+        );
+        ensure!(
+            args.explain.is_empty(),
+            "--explain and the overrides cannot both go to standard output"
+        );
     } else if let Ok(found) = fs::symlink_metadata(path) {
         // A link such as /dev/stdout would print the secrets after all.
         ensure!(

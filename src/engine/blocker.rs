@@ -30,7 +30,8 @@ impl Blocker {
 pub enum Cause {
     // The release's history.
     ReleaseAbsent,
-    /// Another operation holds the release, or was interrupted. `last_good` is the deployed revision.
+    /// Another operation holds the release, or was interrupted. `last_good` is the deployed
+    /// revision.
     Pending {
         revision: u32,
         status: Status,
@@ -93,7 +94,8 @@ pub enum Cause {
     /// A field that the server keeps for itself was copied into the template.
     PastedBookkeeping,
     Malformed(&'static str),
-    /// Something else in the cluster stands in the way. The text is the server's, or ours in its place.
+    /// Something else in the cluster stands in the way. The text is the server's, or ours in its
+    /// place.
     Obstructed(Obstacle, String),
     /// The server's words for a field that cannot change.
     RefusedAsImmutable(String),
@@ -141,7 +143,10 @@ impl Cause {
     }
 
     pub fn is_invalid_content(&self) -> bool {
-        matches!(self, Self::AmbiguousItem | Self::UnknownField | Self::ForbiddenNull | Self::Malformed(_))
+        matches!(
+            self,
+            Self::AmbiguousItem | Self::UnknownField | Self::ForbiddenNull | Self::Malformed(_)
+        )
     }
 }
 

@@ -8,7 +8,8 @@ use std::path::Path;
 
 /// Reads a file, or standard input for `-`. It fails on one of `limit` bytes or more.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
     let mut bytes = Vec::new();
     if source.take(limit).read_to_end(&mut bytes)? as u64 == limit {
         return Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)));
@@ -78,6 +79,9 @@ fn is_replaceable(path: &Path) -> bool {
 }
 
 fn draft_of(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let permissions = fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |found| found.permissions());
-    tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(Path::new(".")))
+    let permissions =
+        fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |found| found.permissions());
+    tempfile::Builder::new()
+        .permissions(permissions)
+        .tempfile_in(path.parent().unwrap_or(Path::new(".")))
 }

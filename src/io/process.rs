@@ -9,7 +9,8 @@ use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
-/// How long Helm, a credential plugin or the server may keep us waiting. An admission webhook alone may take 30 s.
+/// How long Helm, a credential plugin or the server may keep us waiting. An admission webhook alone
+/// may take 30 s.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(45);
 pub const TIMEOUT_VARIABLE: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
 
@@ -19,7 +20,8 @@ pub struct Process {
     group: Group,
 }
 
-/// The child with whatever it started: a post-renderer, a getter, or the real Helm behind a wrapper.
+/// The child with whatever it started: a post-renderer, a getter, or the real Helm behind a
+/// wrapper.
 struct Group(Option<Pid>);
 
 impl Drop for Group {
@@ -34,15 +36,18 @@ impl Process {
         Self::start_with(command, Vec::new())
     }
 
-    /// The child inherits these pipes under the numbers that they have here, and no other child does.
+    /// The child inherits these pipes under the numbers that they have here, and no other child
+    /// does.
     pub fn start_with(command: &mut Command, pipes: Vec<PipeReader>) -> io::Result<Self> {
-        // Only the terminal's own group may prompt on it, and Ctrl-C reaches all of that group anyway.
+        // Only the terminal's own group may prompt on it, and Ctrl-C reaches all of that group
+        // anyway.
         let has_own_group = std::fs::File::open("/dev/tty").is_err();
         if has_own_group {
             command.process_group(0);
         }
         let child = spawn_alone(command.kill_on_drop(true), pipes)?;
-        let leader = child.id().filter(|_| has_own_group).and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        let leader =
+            child.id().filter(|_| has_own_group).and_then(|id| Pid::from_raw(id.try_into().ok()?));
         Ok(Self { child, group: Group(leader) })
     }
 

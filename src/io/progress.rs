@@ -1,4 +1,5 @@
-//! Tells a waiting person what is going on: a spinner on a terminal, or each stage with its time under `--debug`.
+//! Tells a waiting person what is going on: a spinner on a terminal, or each stage with its time
+//! under `--debug`.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::{IsTerminal, Write};
@@ -20,17 +21,23 @@ pub fn start(debug: bool) {
     if debug {
         DISPLAY.get_or_init(|| Display::Log(Instant::now()));
     } else if std::io::stderr().is_terminal() {
-        DISPLAY.get_or_init(|| Display::Spinner(ProgressBar::hidden().with_style(ProgressStyle::default_spinner())));
+        DISPLAY.get_or_init(|| {
+            Display::Spinner(ProgressBar::hidden().with_style(ProgressStyle::default_spinner()))
+        });
     }
 }
 
 pub fn stage(what: impl Into<String>) {
     match DISPLAY.get() {
-        Some(Display::Log(start)) => {
-            drop(writeln!(std::io::stderr(), "[{:7.3} s] {}", start.elapsed().as_secs_f64(), what.into()))
-        }
+        Some(Display::Log(start)) => drop(writeln!(
+            std::io::stderr(),
+            "[{:7.3} s] {}",
+            start.elapsed().as_secs_f64(),
+            what.into()
+        )),
         Some(Display::Spinner(spinner)) => {
-            // The clock starts with the first stage, so that it cannot draw over a credential plugin's prompt.
+            // The clock starts with the first stage, so that it cannot draw over a credential
+            // plugin's prompt.
             if spinner.message().is_empty() {
                 std::thread::spawn(move || {
                     std::thread::sleep(TIMEOUT);

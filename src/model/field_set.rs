@@ -36,7 +36,9 @@ impl FieldSet {
             // A map's key and a list's item are claimed themselves. A struct's field is claimed
             // only through what it holds, unless that is null or an empty map.
             child.is_member |= match &step {
-                PathStep::Field(name) => !shape.names(name) || (is_empty(inner) && !inner.is_array()),
+                PathStep::Field(name) => {
+                    !shape.names(name) || (is_empty(inner) && !inner.is_array())
+                }
                 _ => true,
             };
             set.add(step, child);
@@ -76,7 +78,8 @@ impl FieldSet {
 
     /// Upstream: `Difference`.
     pub fn minus(&self, other: &Self) -> Self {
-        let mut rest = Self { is_member: self.is_member && !other.is_member, children: BTreeMap::new() };
+        let mut rest =
+            Self { is_member: self.is_member && !other.is_member, children: BTreeMap::new() };
         for (step, ours) in &self.children {
             let child = match other.children.get(step) {
                 Some(theirs) => ours.minus(theirs),
@@ -111,7 +114,8 @@ impl FieldSet {
                 kept_items.push(kept);
             }
         }
-        let rest = if value.is_array() { Value::Array(kept_items) } else { Value::Object(kept_members) };
+        let rest =
+            if value.is_array() { Value::Array(kept_items) } else { Value::Object(kept_members) };
         if is_empty(&rest) { Value::Null } else { rest }
     }
 }
@@ -124,7 +128,8 @@ fn parse_step(key: &str) -> Option<PathStep> {
         "f" => Some(PathStep::field(text)),
         "k" => {
             let key = json()?;
-            let parts = members(&key).map(|(name, value)| (name.clone(), text_of(value).into_owned()));
+            let parts =
+                members(&key).map(|(name, value)| (name.clone(), text_of(value).into_owned()));
             Some(PathStep::Key(parts.collect()))
         }
         "v" => Some(PathStep::Member(text_of(&json()?).into_owned())),

@@ -1,4 +1,5 @@
-//! Every way in which Helm's versions differ, in one table. Each field cites the code, under Helm's `pkg/`.
+//! Every way in which Helm's versions differ, in one table. Each field cites the code, under Helm's
+//! `pkg/`.
 
 use semver::Version;
 
@@ -18,11 +19,13 @@ pub enum NestedNull {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HelmBehaviour {
     // What it writes.
-    /// The minor version of Kubernetes whose Go types it makes patches with. `k8s.io/api` in `go.mod`.
+    /// The minor version of Kubernetes whose Go types it makes patches with. `k8s.io/api` in
+    /// `go.mod`.
     pub types_version: u32,
     /// `kube/client.go`, `patchResourceServerSide`. From 4.0.0.
     pub has_server_side_apply: bool,
-    /// A replacement is refused if it has an unknown field. `kube/client.go`, `replaceResource`. From 4.0.0.
+    /// A replacement is refused if it has an unknown field. `kube/client.go`, `replaceResource`.
+    /// From 4.0.0.
     pub replaces_strictly: bool,
     /// An upgrade that applies server-side also creates so. `kube/client.go`, `update`. From 4.0.1.
     pub upgrade_creates_server_side: bool,
@@ -39,14 +42,16 @@ pub struct HelmBehaviour {
     /// One null among an object's labels, or annotations, loses all of them. The accessors that
     /// `action/validate.go` uses did so until Helm 3.18.0 took up apimachinery 0.33.
     pub null_drops_metadata: bool,
-    /// The API group is part of an object's identity. `kube/resource.go`, `isMatchingInfo`. From 3.17.1.
+    /// The API group is part of an object's identity. `kube/resource.go`, `isMatchingInfo`. From
+    /// 3.17.1.
     pub group_is_identity: bool,
     /// So is the API version. The same function, from 4.0.0 to 4.1.0.
     pub version_is_identity: bool,
-    /// An object that exists but is not in the old manifest is patched from its live form, and is no
-    /// error. `kube/client.go`, `update`. In 4.0.5, and from 3.22.0 and 4.2.0.
+    /// An object that exists but is not in the old manifest is patched from its live form, and is
+    /// no error. `kube/client.go`, `update`. In 4.0.5, and from 3.22.0 and 4.2.0.
     pub takes_live_for_old: bool,
-    /// A deletion that the server refuses fails an upgrade. The same function, in 4.0.5 and from 4.2.0.
+    /// A deletion that the server refuses fails an upgrade. The same function, in 4.0.5 and from
+    /// 4.2.0.
     pub refused_deletion_fails: bool,
     /// An install with `--take-ownership` patches a custom resource three ways.
     /// `kube/client.go`, `createPatch`. From 3.18.0.
@@ -54,18 +59,21 @@ pub struct HelmBehaviour {
     /// `action/uninstall.go`, `verifyOwnershipBeforeDelete`. From 4.3.0.
     pub uninstall_spares_others_objects: bool,
     /// The documents are sorted by kind after the post-renderer, and not before it, and webhook
-    /// configurations have a place in that order. `action/action.go`, `renderResources`. From 4.0.0.
+    /// configurations have a place in that order. `action/action.go`, `renderResources`. From
+    /// 4.0.0.
     pub sorts_after_post_rendering: bool,
     /// `cmd/upgrade.go`. From 3.17.0.
     pub has_take_ownership: bool,
 
     // How it reads values. Helm 4 keeps the files of `chartutil/` under `chart/`.
-    /// `chartutil/coalesce.go`, `coalesceTablesFullKey`. It changes in 3.19.5, and in 3.20.1 and 4.1.3.
+    /// `chartutil/coalesce.go`, `coalesceTablesFullKey`. It changes in 3.19.5, and in 3.20.1 and
+    /// 4.1.3.
     pub nested_null: NestedNull,
     /// A null in a subchart's section survives the parent, and so can delete the subchart's own
     /// default. The same file, `childChartMergeTrue`. From 3.17.1.
     pub nulls_reach_subcharts: bool,
-    /// `key:` in a chart's defaults leaves the key out. The same file, `cleanNilValues`. From 4.2.0.
+    /// `key:` in a chart's defaults leaves the key out. The same file, `cleanNilValues`. From
+    /// 4.2.0.
     pub strips_default_nulls: bool,
     /// A values file is cut at each `---` line and every part counts. Otherwise only the first
     /// document does. `chart/v2/loader/load.go`, `LoadValues`. From 4.0.0.

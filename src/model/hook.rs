@@ -83,7 +83,8 @@ impl Hook {
     fn has_delete_policy(&self, wanted: &str) -> bool {
         let policies = annotation(&self.resource.body, "helm.sh/hook-delete-policy");
         let mut policies = policies.unwrap_or("before-hook-creation").split(',');
-        !self.resource.object.is_crd() && policies.any(|policy| policy.trim().eq_ignore_ascii_case(wanted))
+        !self.resource.object.is_crd()
+            && policies.any(|policy| policy.trim().eq_ignore_ascii_case(wanted))
     }
 }
 

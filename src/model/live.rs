@@ -39,8 +39,14 @@ pub struct Manager {
 /// has no other built-in kind whose served versions differ in this way.
 const AUTOSCALER_FIELDS: [(&[&str], &[&str]); 3] = [
     (&["f:spec", "f:targetCPUUtilizationPercentage"], &["f:spec", "f:metrics"]),
-    (&["f:metadata", "f:annotations", "f:autoscaling.alpha.kubernetes.io/metrics"], &["f:spec", "f:metrics"]),
-    (&["f:metadata", "f:annotations", "f:autoscaling.alpha.kubernetes.io/behavior"], &["f:spec", "f:behavior"]),
+    (
+        &["f:metadata", "f:annotations", "f:autoscaling.alpha.kubernetes.io/metrics"],
+        &["f:spec", "f:metrics"],
+    ),
+    (
+        &["f:metadata", "f:annotations", "f:autoscaling.alpha.kubernetes.io/behavior"],
+        &["f:spec", "f:behavior"],
+    ),
 ];
 
 impl Manager {
@@ -70,7 +76,9 @@ impl Manager {
     }
 
     pub fn fields(&self) -> &FieldSet {
-        self.fields.get_or_init(|| FieldSet::parse(&serde_json::from_str(&self.encoded).unwrap_or_default()))
+        self.fields.get_or_init(|| {
+            FieldSet::parse(&serde_json::from_str(&self.encoded).unwrap_or_default())
+        })
     }
 }
 
@@ -125,7 +133,9 @@ pub fn strip(object: &mut Value) -> Value {
         if let Some(annotations) = metadata.get_mut("annotations").and_then(Value::as_object_mut) {
             annotations.remove("deprecated.daemonset.template.generation");
         }
-        metadata.retain(|key, value| key != "annotations" || value.as_object().is_none_or(|map: &Map| !map.is_empty()));
+        metadata.retain(|key, value| {
+            key != "annotations" || value.as_object().is_none_or(|map: &Map| !map.is_empty())
+        });
     }
     object.as_object_mut().and_then(|map| map.remove("status")).unwrap_or_default()
 }
@@ -138,7 +148,8 @@ pub struct ServedKind {
     pub schema: Option<Arc<Schema>>,
 }
 
-/// Objects of a served kind that were asked for and are not here are absent. A failed read never gets this far.
+/// Objects of a served kind that were asked for and are not here are absent. A failed read never
+/// gets this far.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     /// By `apiVersion` and `kind`.

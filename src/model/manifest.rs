@@ -30,9 +30,13 @@ pub struct ManifestError {
 impl Manifest {
     /// The manifest of a record. Documents that `earlier` has too are not parsed again.
     pub fn of_record(record: &Record, earlier: &Self) -> Result<Self, ManifestError> {
+        let hooks = record.hooks.iter().map(|hook| Document {
+            text: &hook.manifest,
+            line: 1,
+            source: Some(&hook.path),
+        });
         let hooks =
-            record.hooks.iter().map(|hook| Document { text: &hook.manifest, line: 1, source: Some(&hook.path) });
-        let hooks = parse_documents(hooks.collect(), &[])?.into_iter().filter_map(Hook::of).collect();
+            parse_documents(hooks.collect(), &[])?.into_iter().filter_map(Hook::of).collect();
         Ok(Self { resources: parse_documents(split(&record.manifest), &earlier.resources)?, hooks })
     }
 
@@ -46,7 +50,9 @@ impl Manifest {
                 problem: "a line ends in a lone CR; save the file with LF or CRLF".into(),
             });
         }
-        let is_hook = |resource: &Resource| !resource.in_list && annotation(&resource.body, "helm.sh/hook").is_some();
+        let is_hook = |resource: &Resource| {
+            !resource.in_list && annotation(&resource.body, "helm.sh/hook").is_some()
+        };
         let (hooks, resources): (Vec<_>, _) =
             parse_documents(split(text), &earlier.resources)?.into_iter().partition(is_hook);
         Ok(Self { resources, hooks: hooks.into_iter().filter_map(Hook::of).collect() })
@@ -93,13 +99,18 @@ fn split(text: &str) -> Vec<Document<'_>> {
         let piece = &remaining[..cut.unwrap_or(remaining.len())];
         rest = cut.map(|at| &remaining[at + 3..]);
         let body = piece.trim_start_matches([' ', '\t', '\r']);
-        let (body, first_line) = body.strip_prefix('\n').map_or((body, line), |body| (body, line + 1));
+        let (body, first_line) =
+            body.strip_prefix('\n').map_or((body, line), |body| (body, line + 1));
         let source = body.lines().next().and_then(|first| first.strip_prefix("# Source: "));
         documents.push(Document { text: body, line: first_line, source });
         line += piece.bytes().filter(|byte| *byte == b'\n').count();
     }
     // Helm prints these before the manifest of a chart from a registry.
-    if documents[0].text.lines().all(|line| line.starts_with("Pulled: ") || line.starts_with("Digest: ")) {
+    if documents[0]
+        .text
+        .lines()
+        .all(|line| line.starts_with("Pulled: ") || line.starts_with("Digest: "))
+    {
         documents.remove(0);
     }
     documents
@@ -119,23 +130,34 @@ fn split_json(text: &str) -> Option<Vec<Document<'_>>> {
     Some(documents)
 }
 
-fn parse_documents(documents: Vec<Document<'_>>, earlier: &[Resource]) -> Result<Vec<Resource>, ManifestError> {
+fn parse_documents(
+    documents: Vec<Document<'_>>,
+    earlier: &[Resource],
+) -> Result<Vec<Resource>, ManifestError> {
     if let Some(document) = documents.get(MAX_DOCUMENTS) {
         return Err(document.fault(1, "there are more than 100,000 documents"));
     }
     let budget = yaml::Budget::default();
-    let known: HashMap<&str, &Resource> =
-        earlier.iter().filter(|resource| !resource.in_list).map(|resource| (&*resource.text, resource)).collect();
+    let known: HashMap<&str, &Resource> = earlier
+        .iter()
+        .filter(|resource| !resource.in_list)
+        .map(|resource| (&*resource.text, resource))
+        .collect();
     let parse = |document: &Document| {
-        known.get(document.text).map_or_else(|| document.parse(&budget), |&resource| Ok(vec![resource.clone()]))
+        known
+            .get(document.text)
+            .map_or_else(|| document.parse(&budget), |&resource| Ok(vec![resource.clone()]))
     };
     // The first fault is the one to tell, so documents after a faulty one need not be read.
     let first_fault = AtomicUsize::new(usize::MAX);
     let parse_unless_late = |(at, document)| {
         let is_needed = at < first_fault.load(Ordering::Relaxed);
-        is_needed.then(|| parse(document).inspect_err(|_| _ = first_fault.fetch_min(at, Ordering::Relaxed)))
+        is_needed.then(|| {
+            parse(document).inspect_err(|_| _ = first_fault.fetch_min(at, Ordering::Relaxed))
+        })
     };
-    let parsed: Vec<_> = documents.par_iter().enumerate().with_max_len(1).map(parse_unless_late).collect();
+    let parsed: Vec<_> =
+        documents.par_iter().enumerate().with_max_len(1).map(parse_unless_late).collect();
     parsed.into_iter().flatten().try_fold(Vec::new(), |mut all, resources| {
         all.extend(resources?);
         Ok(all)
@@ -145,13 +167,15 @@ fn parse_documents(documents: Vec<Document<'_>>, earlier: &[Resource]) -> Result
 impl Document<'_> {
     fn fault(&self, line: usize, problem: &str) -> ManifestError {
         let line = self.line + line - 1;
-        let place = self.source.map_or_else(|| format!("line {line}"), |source| format!("line {line}, from {source}"));
+        let place = self
+            .source
+            .map_or_else(|| format!("line {line}"), |source| format!("line {line}, from {source}"));
         ManifestError { place, problem: problem.to_owned() }
     }
 
     fn parse(&self, budget: &yaml::Budget) -> Result<Vec<Resource>, ManifestError> {
-        let value =
-            yaml::load_first_within(self.text, budget).map_err(|error| self.fault(error.line, &error.problem))?;
+        let value = yaml::load_first_within(self.text, budget)
+            .map_err(|error| self.fault(error.line, &error.problem))?;
         let mut resources = Vec::new();
         self.flatten(value, &Arc::from(self.text), false, &mut resources)?;
         Ok(resources)
@@ -170,9 +194,13 @@ impl Document<'_> {
         let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (api_version, kind) = (word(&value["apiVersion"]), word(&value["kind"]));
         if api_version.is_empty() || kind.is_empty() {
-            return Err(self.fault(1, "the document is not a Kubernetes object: it needs an apiVersion and a kind"));
+            return Err(self.fault(
+                1,
+                "the document is not a Kubernetes object: it needs an apiVersion and a kind",
+            ));
         }
-        if let Some(list) = value.get_mut("items").filter(|list| list.is_array() || list.is_null()) {
+        if let Some(list) = value.get_mut("items").filter(|list| list.is_array() || list.is_null())
+        {
             for mut item in list.as_array_mut().map(std::mem::take).unwrap_or_default() {
                 if let Some(map) = item.as_object_mut().filter(|map| !map.contains_key("kind")) {
                     map.insert("kind".into(), kind.trim_end_matches("List").into());
@@ -189,7 +217,13 @@ impl Document<'_> {
             namespace: word(&value["metadata"]["namespace"]),
             name: word(&value["metadata"]["name"]),
         };
-        resources.push(Resource { object, body: Arc::new(value), source, text: text.clone(), in_list });
+        resources.push(Resource {
+            object,
+            body: Arc::new(value),
+            source,
+            text: text.clone(),
+            in_list,
+        });
         Ok(())
     }
 }
@@ -237,8 +271,12 @@ mod tests {
 
     #[test]
     fn an_error_names_the_template_and_line_and_quotes_nothing() {
-        let error =
-            parse("---\n# Source: c/templates/s.yaml\nkind: Secret\ndata: marker: x\n").unwrap_err().to_string();
-        assert!(error.starts_with("line 4, from c/templates/s.yaml: ") && !error.contains("marker"), "{error}");
+        let error = parse("---\n# Source: c/templates/s.yaml\nkind: Secret\ndata: marker: x\n")
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with("line 4, from c/templates/s.yaml: ") && !error.contains("marker"),
+            "{error}"
+        );
     }
 }

@@ -42,7 +42,9 @@ impl Action {
         match (before, after) {
             (None, Some(_)) => Self::Create,
             (Some(_), None) => Self::Delete,
-            (Some(before), Some(after)) if !std::ptr::eq(before, after) && before != after => Self::Update,
+            (Some(before), Some(after)) if !std::ptr::eq(before, after) && before != after => {
+                Self::Update
+            }
             _ => Self::None,
         }
     }

@@ -24,7 +24,8 @@ impl Owner {
     }
 
     pub fn owns(&self, object: &Value) -> bool {
-        Self::of(object).as_ref() == Some(self) && object["metadata"]["labels"][MANAGED_BY] == "Helm"
+        Self::of(object).as_ref() == Some(self)
+            && object["metadata"]["labels"][MANAGED_BY] == "Helm"
     }
 
     /// The object as Helm sends it. Helm reads a null label or annotation as empty.
@@ -70,13 +71,17 @@ impl std::fmt::Display for Owner {
     }
 }
 
-/// Before 3.18, Helm loses all of an object's labels, or annotations, if one of them is null. `is_lost` gets the path of
-/// each such null.
-pub fn without_null_metadata(resource: &Resource, is_lost: impl Fn(&FieldPath) -> bool) -> Resource {
+/// Before 3.18, Helm loses all of an object's labels, or annotations, if one of them is null.
+/// `is_lost` gets the path of each such null.
+pub fn without_null_metadata(
+    resource: &Resource,
+    is_lost: impl Fn(&FieldPath) -> bool,
+) -> Resource {
     let mut resource = resource.clone();
     for section in ["labels", "annotations"] {
-        let is_lost_null =
-            |(key, value): (&String, &Value)| value.is_null() && is_lost(&FieldPath::of(&["metadata", section, key]));
+        let is_lost_null = |(key, value): (&String, &Value)| {
+            value.is_null() && is_lost(&FieldPath::of(&["metadata", section, key]))
+        };
         if members(&resource.body["metadata"][section]).any(is_lost_null) {
             FieldPath::of(&["metadata", section]).put(Arc::make_mut(&mut resource.body), None);
         }
@@ -89,6 +94,7 @@ pub fn as_sent(resource: &Resource) -> Value {
     let mut object = Value::clone(&resource.body);
     strip(&mut object);
     let namespace = Some(&resource.object.namespace).filter(|name| !name.is_empty());
-    FieldPath::of(&["metadata", "namespace"]).put(&mut object, namespace.map(|name| name.as_str().into()));
+    FieldPath::of(&["metadata", "namespace"])
+        .put(&mut object, namespace.map(|name| name.as_str().into()));
     object
 }

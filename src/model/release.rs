@@ -85,8 +85,10 @@ pub struct StoredChart {
 
 /// Dense JSON takes a hundred times its size in memory.
 fn bounded<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    let json = Some(<&RawValue>::deserialize(deserializer)?.get()).filter(|json| crate::yaml::json_fits(json));
-    json.and_then(|json| serde_json::from_str(json).ok()).ok_or_else(|| serde::de::Error::custom("too large or deep"))
+    let json = Some(<&RawValue>::deserialize(deserializer)?.get())
+        .filter(|json| crate::yaml::json_fits(json));
+    json.and_then(|json| serde_json::from_str(json).ok())
+        .ok_or_else(|| serde::de::Error::custom("too large or deep"))
 }
 
 fn fingerprint_of_crds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
@@ -97,8 +99,10 @@ fn fingerprint_of_crds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64
         data: Option<&'a RawValue>,
     }
     let mut hasher = DefaultHasher::new();
-    for file in
-        Option::<Vec<File>>::deserialize(deserializer)?.iter().flatten().filter(|file| file.name.starts_with("crds/"))
+    for file in Option::<Vec<File>>::deserialize(deserializer)?
+        .iter()
+        .flatten()
+        .filter(|file| file.name.starts_with("crds/"))
     {
         file.data.map(RawValue::get).hash(&mut hasher);
     }
@@ -114,7 +118,9 @@ pub enum RecordError {
     Gzip,
     #[error("it unpacks to more than 64 MiB")]
     TooLarge,
-    #[error("it is not the JSON of a Helm release, or its values are past the limits (line {0}, column {1})")]
+    #[error(
+        "it is not the JSON of a Helm release, or its values are past the limits (line {0}, column {1})"
+    )]
     Json(usize, usize),
 }
 
@@ -128,7 +134,8 @@ impl Record {
             return Self::from_json(&packed);
         }
         let mut json = Vec::new();
-        let unpacked = flate2::bufread::GzDecoder::new(&packed[..]).take(MAX_UNPACKED).read_to_end(&mut json);
+        let unpacked =
+            flate2::bufread::GzDecoder::new(&packed[..]).take(MAX_UNPACKED).read_to_end(&mut json);
         match unpacked.map_err(|_| RecordError::Gzip)? as u64 {
             MAX_UNPACKED => Err(RecordError::TooLarge),
             _ => Self::from_json(&json),
@@ -136,14 +143,16 @@ impl Record {
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self, RecordError> {
-        serde_json::from_slice(json).map_err(|error| RecordError::Json(error.line(), error.column()))
+        serde_json::from_slice(json)
+            .map_err(|error| RecordError::Json(error.line(), error.column()))
     }
 
     pub fn is_server_side(&self) -> bool {
         self.apply_method == "ssa"
     }
 
-    /// Flux and others keep a release's records apart from its objects. This is where the objects are.
+    /// Flux and others keep a release's records apart from its objects. This is where the objects
+    /// are.
     pub fn objects_namespace<'a>(&'a self, otherwise: &'a str) -> &'a str {
         if self.namespace.is_empty() { otherwise } else { &self.namespace }
     }
@@ -170,8 +179,9 @@ impl History {
 
     /// A revision after the base that began to write and did not finish.
     pub fn unfinished(&self) -> Option<&Arc<Record>> {
-        Some(&self.newest)
-            .filter(|newest| newest.revision != self.base().revision && newest.info.status != Status::Superseded)
+        Some(&self.newest).filter(|newest| {
+            newest.revision != self.base().revision && newest.info.status != Status::Superseded
+        })
     }
 
     /// `upgrade --install` treats such a release as absent.
@@ -185,7 +195,8 @@ mod tests {
     use super::*;
     use std::io::Write;
 
-    const JSON: &str = r#"{"name":"web","version":3,"info":{"status":"pending-upgrade"},"chart":{"files":null}}"#;
+    const JSON: &str =
+        r#"{"name":"web","version":3,"info":{"status":"pending-upgrade"},"chart":{"files":null}}"#;
 
     #[test]
     fn a_record_reads_with_or_without_gzip() {
@@ -194,8 +205,14 @@ mod tests {
         let packed = gzip.finish().unwrap();
         for bytes in [JSON.as_bytes(), &packed] {
             let record = Record::decode(BASE64_STANDARD.encode(bytes).as_bytes()).unwrap();
-            assert_eq!((record.revision, record.info.status.to_string().as_str()), (3, "pending-upgrade"));
+            assert_eq!(
+                (record.revision, record.info.status.to_string().as_str()),
+                (3, "pending-upgrade")
+            );
         }
-        assert_eq!(Record::decode(BASE64_STANDARD.encode(&packed[..20]).as_bytes()).unwrap_err(), RecordError::Gzip);
+        assert_eq!(
+            Record::decode(BASE64_STANDARD.encode(&packed[..20]).as_bytes()).unwrap_err(),
+            RecordError::Gzip
+        );
     }
 }

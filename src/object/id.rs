@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// Helm's identity of an object. The API version is no part of it; the namespace is empty at cluster scope.
+/// Helm's identity of an object. The API version is no part of it; the namespace is empty at
+/// cluster scope.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId {
     pub namespace: String,
@@ -25,7 +26,12 @@ pub struct ObjectRef {
 
 impl ObjectRef {
     pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        Self { api_version: api_version.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+        Self {
+            api_version: api_version.into(),
+            kind: kind.into(),
+            namespace: namespace.into(),
+            name: name.into(),
+        }
     }
 
     /// The Namespace of this name.

@@ -1,4 +1,5 @@
-//! The vocabulary that every layer shares: object identity, field paths and quantities over plain JSON values.
+//! The vocabulary that every layer shares: object identity, field paths and quantities over plain
+//! JSON values.
 
 mod id;
 mod path;

@@ -1,4 +1,5 @@
-//! Paths to fields, and their text form: `spec.containers[name=web].args[0]`, `metadata.labels["a.b/c"]`.
+//! Paths to fields, and their text form: `spec.containers[name=web].args[0]`,
+//! `metadata.labels["a.b/c"]`.
 
 use super::text_of;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -28,7 +29,8 @@ impl PathStep {
             Self::Index(index) => (*index < list.len()).then_some(*index),
             Self::Member(text) => list.iter().position(|item| text_of(item) == *text),
             Self::Key(keys) => list.iter().position(|item| {
-                keys.iter().all(|(name, text)| item.get(name).is_some_and(|value| text_of(value) == *text))
+                keys.iter()
+                    .all(|(name, text)| item.get(name).is_some_and(|value| text_of(value) == *text))
             }),
         }
     }
@@ -76,7 +78,10 @@ impl FieldPath {
     /// Whether the path begins with these map members.
     pub fn is_under(&self, fields: &[&str]) -> bool {
         self.0.len() >= fields.len()
-            && fields.iter().zip(&self.0).all(|(want, step)| matches!(step, PathStep::Field(name) if name == want))
+            && fields
+                .iter()
+                .zip(&self.0)
+                .all(|(want, step)| matches!(step, PathStep::Field(name) if name == want))
     }
 
     /// Whether one of the two paths lies within the other.
@@ -86,7 +91,9 @@ impl FieldPath {
 
     /// The innermost map member on the path.
     pub fn last_field(&self) -> Option<&str> {
-        self.0.iter().rev().find_map(|step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None })
+        self.0.iter().rev().find_map(|step| {
+            if let PathStep::Field(name) = step { Some(name.as_str()) } else { None }
+        })
     }
 
     pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
@@ -97,12 +104,15 @@ impl FieldPath {
         self.0.iter().try_fold(root, |value, step| step.get_mut(value))
     }
 
-    /// Sets the value here, or removes it. Missing maps on the way are made; a missing list item is appended.
+    /// Sets the value here, or removes it. Missing maps on the way are made; a missing list item is
+    /// appended.
     pub fn put(&self, root: &mut Value, value: Option<Value>) {
         let Some((last, parents)) = self.0.split_last() else { return };
         let mut parent = root;
         for (step, next) in parents.iter().zip(&self.0[1..]) {
-            if let (PathStep::Field(name), Some(map), Some(_)) = (step, parent.as_object_mut(), &value) {
+            if let (PathStep::Field(name), Some(map), Some(_)) =
+                (step, parent.as_object_mut(), &value)
+            {
                 let empty = if matches!(next, PathStep::Field(_)) {
                     Value::Object(Default::default())
                 } else {
@@ -114,7 +124,9 @@ impl FieldPath {
             parent = child;
         }
         match (parent, last, value) {
-            (Value::Object(map), PathStep::Field(name), Some(value)) => drop(map.insert(name.clone(), value)),
+            (Value::Object(map), PathStep::Field(name), Some(value)) => {
+                drop(map.insert(name.clone(), value))
+            }
             (Value::Object(map), PathStep::Field(name), None) => drop(map.remove(name)),
             (Value::Array(list), step, value) => match (step.position(list), value) {
                 (Some(at), Some(value)) => list[at] = value,
@@ -127,11 +139,16 @@ impl FieldPath {
 }
 
 fn needs_quotes(text: &str, special: &str) -> bool {
-    text.is_empty() || text.chars().any(|c| special.contains(c) || c.is_whitespace() || c.is_control())
+    text.is_empty()
+        || text.chars().any(|c| special.contains(c) || c.is_whitespace() || c.is_control())
 }
 
 fn write_word(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    if needs_quotes(text, "[],=\"\\") { write!(f, "{}", Value::from(text)) } else { f.write_str(text) }
+    if needs_quotes(text, "[],=\"\\") {
+        write!(f, "{}", Value::from(text))
+    } else {
+        f.write_str(text)
+    }
 }
 
 impl fmt::Display for FieldPath {
@@ -191,9 +208,11 @@ impl Reader<'_> {
         let mut word = String::new();
         while let Some(next) = self.rest.chars().next().filter(|c| !ends.contains(*c)) {
             self.eat(next);
-            let Some(next) =
-                (if next == '\\' { self.rest.chars().next().filter(|c| self.eat(*c)) } else { Some(next) })
-            else {
+            let Some(next) = (if next == '\\' {
+                self.rest.chars().next().filter(|c| self.eat(*c))
+            } else {
+                Some(next)
+            }) else {
                 return self.fail("a character after the backslash");
             };
             word.push(next);
@@ -222,7 +241,9 @@ impl Reader<'_> {
                 _ if quoted => Ok(PathStep::Field(name)),
                 Ok(index) => Ok(PathStep::Index(index)),
                 Err(_) if name == "*" => Ok(PathStep::Member(name)),
-                Err(_) => self.fail("a number, *, a quoted name or field=value between the brackets"),
+                Err(_) => {
+                    self.fail("a number, *, a quoted name or field=value between the brackets")
+                }
             };
         }
         let mut keys = Vec::new();

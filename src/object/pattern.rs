@@ -19,7 +19,8 @@ impl PathPattern {
     }
 
     /// The same for a path into these forms of an object, the latest first. A list item then also
-    /// matches by its index or by any of its fields, and not only by the name that the path gives it.
+    /// matches by its index or by any of its fields, and not only by the name that the path gives
+    /// it.
     pub fn covers_in(&self, path: &FieldPath, forms: &[&Value]) -> bool {
         self.matching_lengths(path, forms).contains(&true)
     }
@@ -50,9 +51,8 @@ fn step_matches(wanted: &PathStep, step: &PathStep, list: &[PathStep], forms: &[
         step.position(list).map(|at| (at, &list[at]))
     });
     match (wanted, step) {
-        (PathStep::Field(glob), PathStep::Field(name)) | (PathStep::Member(glob), PathStep::Member(name)) => {
-            glob_matches(glob, name)
-        }
+        (PathStep::Field(glob), PathStep::Field(name))
+        | (PathStep::Member(glob), PathStep::Member(name)) => glob_matches(glob, name),
         (PathStep::Member(glob), PathStep::Key(_) | PathStep::Index(_)) => glob == "*",
         (PathStep::Index(index), PathStep::Key(_) | PathStep::Member(_)) => {
             found.next().is_some_and(|(at, _)| at == *index)
@@ -73,7 +73,11 @@ pub fn glob_matches(glob: &str, text: &str) -> bool {
     let Some((first, tail)) = glob.split_once('*') else { return glob == text };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+    inner
+        .and_then(|inner| {
+            middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))
+        })
+        .is_some()
 }
 
 impl FromStr for PathPattern {
@@ -108,9 +112,18 @@ mod tests {
     fn an_item_matches_by_any_of_its_names() {
         let service = serde_json::json!({"ports": [{"name": "dns", "port": 53}, {"name": "http", "port": 80}]});
         let path: FieldPath = "ports[port=80].targetPort".parse().unwrap();
-        let covers = |text: &str| text.parse::<PathPattern>().unwrap().covers_in(&path, &[&service]);
-        assert!(covers("ports[name=http]") && covers("ports[1].targetPort") && covers("**.ports[name=h*,port=80]"));
-        assert!(!covers("ports[name=dns]") && !covers("ports[0]") && !covers("ports[name=http,port=53]"));
+        let covers =
+            |text: &str| text.parse::<PathPattern>().unwrap().covers_in(&path, &[&service]);
+        assert!(
+            covers("ports[name=http]")
+                && covers("ports[1].targetPort")
+                && covers("**.ports[name=h*,port=80]")
+        );
+        assert!(
+            !covers("ports[name=dns]")
+                && !covers("ports[0]")
+                && !covers("ports[name=http,port=53]")
+        );
     }
 
     #[test]

@@ -31,7 +31,8 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn of(text: &'a str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let end = unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len());
+        let end =
+            unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len());
         let (number, suffix) = unsigned.split_at(end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
@@ -51,11 +52,17 @@ impl<'a> Parts<'a> {
         let whole = self.whole.trim_start_matches('0');
         if self.notation == Notation::Binary {
             let fits = whole.len() as i32 + self.exponent * 3 / 10 <= 14;
-            return fits && self.fraction.is_empty() && whole.parse::<u64>().is_ok_and(|number| number % 8 != 0);
+            return fits
+                && self.fraction.is_empty()
+                && whole.parse::<u64>().is_ok_and(|number| number % 8 != 0);
         }
         let digits = format!("{whole}{}", self.fraction);
         let scale = self.exponent - self.fraction.len() as i32;
-        !whole.is_empty() && digits.len() <= 18 && scale >= -9 && scale % 3 == 0 && !digits.ends_with("000")
+        !whole.is_empty()
+            && digits.len() <= 18
+            && scale >= -9
+            && scale % 3 == 0
+            && !digits.ends_with("000")
     }
 }
 
@@ -80,7 +87,11 @@ impl Quantity {
     /// The spelling in which the server stores this text.
     pub fn respell(text: &str) -> Option<String> {
         let (text, quantity) = (text.trim(), Self::parse(text)?);
-        if Parts::of(text)?.looks_canonical() { Some(text.to_owned()) } else { Some(quantity.canonical()) }
+        if Parts::of(text)?.looks_canonical() {
+            Some(text.to_owned())
+        } else {
+            Some(quantity.canonical())
+        }
     }
 
     /// The sum, in the notation of the first that is not zero.
@@ -103,7 +114,10 @@ impl Quantity {
             return "0".to_owned();
         }
         let units = self.nanos / NANOS_PER_UNIT;
-        if self.notation == Notation::Binary && self.nanos % NANOS_PER_UNIT == 0 && units.abs() >= 1024 {
+        if self.notation == Notation::Binary
+            && self.nanos % NANOS_PER_UNIT == 0
+            && units.abs() >= 1024
+        {
             let (mantissa, at) = factor_out(units, 1024, BINARY_SUFFIXES.len());
             return format!("{mantissa}{}", BINARY_SUFFIXES[at]);
         }
@@ -147,15 +161,23 @@ mod tests {
             ("-1.5", "-1500m"),
             ("0Gi", "0"),
         ] {
-            assert_eq!(Quantity::parse(written).unwrap().rounded_to_milli().canonical(), stored, "{written}");
+            assert_eq!(
+                Quantity::parse(written).unwrap().rounded_to_milli().canonical(),
+                stored,
+                "{written}"
+            );
         }
     }
 
     #[test]
     fn some_spellings_are_stored_as_written() {
-        for (written, stored) in
-            [("1.250", "1.250"), ("1.25", "1250m"), ("+3Ki", "+3Ki"), ("+8Ki", "8Ki"), ("500u", "500u")]
-        {
+        for (written, stored) in [
+            ("1.250", "1.250"),
+            ("1.25", "1250m"),
+            ("+3Ki", "+3Ki"),
+            ("+8Ki", "8Ki"),
+            ("500u", "500u"),
+        ] {
             assert_eq!(Quantity::respell(written).unwrap(), stored, "{written}");
         }
     }

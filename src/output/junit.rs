@@ -20,27 +20,35 @@ fn suite(report: &Report, options: &Options) -> TestSuite {
         .error
         .as_ref()
         .map_or_else(TestCaseStatus::success, |error| fault(NonSuccessKind::Error, "error", error));
-    let findings = section
-        .findings
-        .iter()
-        .flat_map(|finding| finding.messages.iter().map(|message| format!("{}: {message}", finding.label)));
-    let summary = [section.title()].into_iter().chain(section.values.iter().map(ToString::to_string)).chain(findings);
-    let summary: Vec<_> = summary.chain(section.notes.iter().cloned()).chain([section.totals.closing_line()]).collect();
+    let findings = section.findings.iter().flat_map(|finding| {
+        finding.messages.iter().map(|message| format!("{}: {message}", finding.label))
+    });
+    let summary = [section.title()]
+        .into_iter()
+        .chain(section.values.iter().map(ToString::to_string))
+        .chain(findings);
+    let summary: Vec<_> = summary
+        .chain(section.notes.iter().cloned())
+        .chain([section.totals.closing_line()])
+        .collect();
     let mut release = TestCase::new("release", status);
     release.set_system_out(summary.join("\n"));
 
     let blockers = report.blockers.iter().enumerate().map(|(nth, blocker)| {
-        let subject = blocker.object.as_ref().map(|object| format!(": {object}")).unwrap_or_default();
+        let subject =
+            blocker.object.as_ref().map(|object| format!(": {object}")).unwrap_or_default();
         let name = sentence(&format!("blocker {}{subject}", nth + 1));
         let mut status = fault(NonSuccessKind::Failure, "blocker", &blocker.message);
         if !blocker.remedies.is_empty() {
             let steps = WayOut::list(&blocker.remedies).into_iter();
-            let lines = steps.flat_map(|way_out| [way_out.summary].into_iter().chain(way_out.commands));
+            let lines =
+                steps.flat_map(|way_out| [way_out.summary].into_iter().chain(way_out.commands));
             status.set_description(lines.collect::<Vec<_>>().join("\n"));
         }
         TestCase::new(name, status)
     });
-    let objects = section.entries.iter().map(|entry| case(entry, report.operation == Operation::Drift));
+    let objects =
+        section.entries.iter().map(|entry| case(entry, report.operation == Operation::Drift));
 
     let name = sentence(&format!("{}/{}", report.namespace, report.name));
     let mut suite = TestSuite::new(name.as_str());
@@ -53,7 +61,8 @@ fn suite(report: &Report, options: &Options) -> TestSuite {
 
 fn case(entry: &Entry, drift_fails: bool) -> TestCase {
     let lines = entry.lines.iter().map(ToString::to_string).chain(entry.members.iter().cloned());
-    let heading = [entry.sign.word(), &entry.note].join(if entry.note.is_empty() { "" } else { ": " });
+    let heading =
+        [entry.sign.word(), &entry.note].join(if entry.note.is_empty() { "" } else { ": " });
     let body = [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
     let mut case = TestCase::new(entry.title.as_str(), TestCaseStatus::success());
     if drift_fails && entry.has_drift {

@@ -1,7 +1,7 @@
 //! Turns a plan into text, in each of the output formats.
 //!
-//! `hunks` makes the lines of a difference, `outline` decides what to say and what to fold, and each format for
-//! people lays that outline out. The formats for programs read the plan directly.
+//! `hunks` makes the lines of a difference, `outline` decides what to say and what to fold, and
+//! each format for people lays that outline out. The formats for programs read the plan directly.
 
 mod helm_diff;
 mod html;

@@ -57,7 +57,8 @@ impl Format {
         }
     }
 
-    /// `table` and `yaml` are the formats of `helm upgrade`, whose command lines must work unchanged.
+    /// `table` and `yaml` are the formats of `helm upgrade`, whose command lines must work
+    /// unchanged.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "table" | "yaml" => Some(Self::Text),
@@ -115,13 +116,15 @@ impl Options {
         self.suppressed_lines.iter().any(|pattern| pattern.is_match(line))
     }
 
-    /// Patterns are written for lines of YAML, so a value that is shown otherwise is tried as its line would read.
+    /// Patterns are written for lines of YAML, so a value that is shown otherwise is tried as its
+    /// line would read.
     pub(super) fn suppresses_value(&self, path: &[PathStep], value: &str) -> bool {
         let key = match path.last() {
             Some(PathStep::Field(name)) => format!("{name}:"),
             _ => "-".to_owned(),
         };
-        let indent = 2 * path.iter().skip(1).filter(|step| matches!(step, PathStep::Field(_))).count();
+        let indent =
+            2 * path.iter().skip(1).filter(|step| matches!(step, PathStep::Field(_))).count();
         self.suppresses_line(&format!("{:indent$}{key} {value}", ""))
     }
 
@@ -130,11 +133,16 @@ impl Options {
         !self.full && self.context != Some(Context::Whole)
     }
 
-    /// An object before and after, as it is to be compared: what is ignored reads as if it were so already.
+    /// An object before and after, as it is to be compared: what is ignored reads as if it were so
+    /// already.
     pub(super) fn sides<'a>(&self, object: &'a ObjectReport) -> [Option<Cow<'a, Value>>; 2] {
-        let mut sides = [&object.before, &object.after].map(|side| side.as_deref().map(Cow::Borrowed));
-        if let ([Some(before), Some(after)], false) = (&mut sides, object.ignored_changes.is_empty()) {
-            *before = Cow::Owned(apply_some(before, after, &object.ignored_changes, &object.list_keys));
+        let mut sides =
+            [&object.before, &object.after].map(|side| side.as_deref().map(Cow::Borrowed));
+        if let ([Some(before), Some(after)], false) =
+            (&mut sides, object.ignored_changes.is_empty())
+        {
+            *before =
+                Cow::Owned(apply_some(before, after, &object.ignored_changes, &object.list_keys));
         }
         if self.strip_trailing_cr {
             for side in sides.iter_mut().flatten() {

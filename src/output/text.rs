@@ -1,4 +1,5 @@
-//! The format `text`, for a terminal: the details first, so that what matters is on the last screen.
+//! The format `text`, for a terminal: the details first, so that what matters is on the last
+//! screen.
 
 use super::Options;
 use super::hunks::{Line, Mark};
@@ -46,7 +47,8 @@ pub fn remarks(plan: &Plan, with_drift: bool, options: &Options) -> String {
         if !with_drift {
             (section.entries, section.notes) = (Vec::new(), Vec::new());
         }
-        if !(section.entries.is_empty() && section.findings.is_empty() && section.notes.is_empty()) {
+        if !(section.entries.is_empty() && section.findings.is_empty() && section.notes.is_empty())
+        {
             screen.section(&section);
         }
     }
@@ -111,7 +113,8 @@ impl Screen {
             self.ways_out(ways_out);
         }
 
-        let label_width = section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default();
+        let label_width =
+            section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default();
         for finding in section.findings.iter().rev().filter(|finding| finding.digest.is_some()) {
             self.paragraph();
             for message in &finding.messages {
@@ -162,12 +165,19 @@ impl Screen {
             }
         }
         if let Some(quiet) = outline.quiet_line() {
-            self.wrapped((GREEN, "✓ "), "  ", &[(PLAIN, &format!("{quiet}: {}", some_of(&outline.quiet, 60)))]);
+            self.wrapped(
+                (GREEN, "✓ "),
+                "  ",
+                &[(PLAIN, &format!("{quiet}: {}", some_of(&outline.quiet, 60)))],
+            );
         }
         self.paragraph();
         let tone = outline.sections.first().map_or(Tone::Fine, Section::tone);
-        let scope =
-            if outline.releases() > 1 { format!("{} releases in all. ", outline.releases()) } else { String::new() };
+        let scope = if outline.releases() > 1 {
+            format!("{} releases in all. ", outline.releases())
+        } else {
+            String::new()
+        };
         self.closing_line(tone, &(scope + &outline.totals.closing_line()));
     }
 
@@ -194,9 +204,14 @@ impl Screen {
             Sign::Drift => MAGENTA,
             Sign::Keep | Sign::Hook => CYAN,
         };
-        let gap = if entry.note.is_empty() { 0 } else { NOTE_COLUMN.saturating_sub(entry.title.width() + 2).max(2) };
+        let gap = if entry.note.is_empty() {
+            0
+        } else {
+            NOTE_COLUMN.saturating_sub(entry.title.width() + 2).max(2)
+        };
         let title_style = if entry.is_shared() { style } else { style.bold() };
-        let pieces = [(title_style, entry.title.as_str()), (PLAIN, &" ".repeat(gap)), (style, &entry.note)];
+        let pieces =
+            [(title_style, entry.title.as_str()), (PLAIN, &" ".repeat(gap)), (style, &entry.note)];
         self.wrapped((title_style, &format!("{} ", entry.sign.symbol())), "    ", &pieces);
         for line in &entry.lines {
             self.diff_line(line);
@@ -205,7 +220,8 @@ impl Screen {
 
     fn diff_line(&mut self, line: &Line) {
         let style = style_of(line.mark);
-        let comment = line.comment.as_ref().map(|comment| format!("  # {comment}")).unwrap_or_default();
+        let comment =
+            line.comment.as_ref().map(|comment| format!("  # {comment}")).unwrap_or_default();
         let mut pieces: Vec<_> = line
             .pieces()
             .into_iter()
@@ -223,7 +239,8 @@ impl Screen {
         };
         let hang = &hang[..hang.len().min(width - NARROWEST)];
         // The width of a tab depends on its column.
-        let pieces: Vec<_> = pieces.iter().map(|(style, text)| (*style, text.replace('\t', "    "))).collect();
+        let pieces: Vec<_> =
+            pieces.iter().map(|(style, text)| (*style, text.replace('\t', "    "))).collect();
         let (mut row, mut room) = (vec![lead], width.saturating_sub(lead.1.width()));
         for (style, text) in &pieces {
             let mut rest = text.as_str();
@@ -255,7 +272,11 @@ fn break_point(text: &str, room: usize) -> Option<usize> {
         used > room
     })?;
     let after_space = text[..edge].rfind(' ').map(|at| at + 1);
-    Some(after_space.filter(|at| edge - at < LONGEST_WORD && !text[..*at].trim().is_empty()).unwrap_or(edge))
+    Some(
+        after_space
+            .filter(|at| edge - at < LONGEST_WORD && !text[..*at].trim().is_empty())
+            .unwrap_or(edge),
+    )
 }
 
 fn look_of(tone: Tone) -> (char, Style) {

@@ -60,10 +60,12 @@ pub fn release_name(report: &Report) -> String {
     }
 }
 
-/// What is being done to a release: `revision 7 → 8, chart web-1.4.2 → web-1.5.0, client-side apply`.
+/// What is being done to a release: `revision 7 → 8, chart web-1.4.2 → web-1.5.0, client-side
+/// apply`.
 pub fn headline(report: &Report) -> String {
     let step = |label: &str, part: fn(&Revision) -> Option<String>| {
-        let mut sides: Vec<String> = [&report.from, &report.to].into_iter().flatten().filter_map(part).collect();
+        let mut sides: Vec<String> =
+            [&report.from, &report.to].into_iter().flatten().filter_map(part).collect();
         sides.dedup();
         (!sides.is_empty()).then(|| format!("{label} {}", sides.join(" → ")))
     };
@@ -105,12 +107,14 @@ impl Totals {
     pub fn of<'a>(reports: impl IntoIterator<Item = &'a Report>) -> Self {
         let mut totals = Self::default();
         for report in reports {
-            let with = |action| report.objects.iter().filter(|object| object.action == action).count();
+            let with =
+                |action| report.objects.iter().filter(|object| object.action == action).count();
             totals.created += with(Action::Create);
             totals.updated += with(Action::Update);
             totals.deleted += with(Action::Delete);
             totals.kept += with(Action::Keep);
-            totals.hooks_changed += report.hooks.iter().filter(|hook| hook.manifest.action != Action::None).count();
+            totals.hooks_changed +=
+                report.hooks.iter().filter(|hook| hook.manifest.action != Action::None).count();
             totals.ignored += report.ignored;
             let drifts = report.objects.iter().flat_map(|object| &object.drift);
             for drift in drifts.filter(|drift| drift.fate != Some(Fate::Adopted)) {
@@ -142,7 +146,8 @@ impl Totals {
     pub fn closing_line(&self) -> String {
         let Self { created, updated, deleted, .. } = self;
         let is_quiet = !self.changes_something() && self.drifted() + self.failing == 0;
-        let kept = if self.kept > 0 { format!(", {} to leave behind", self.kept) } else { String::new() };
+        let kept =
+            if self.kept > 0 { format!(", {} to leave behind", self.kept) } else { String::new() };
         let unless_ignored = if self.ignored > 0 { " beyond what is ignored" } else { "" };
         let changes = match self.operation {
             _ if self.releases == 0 => Some("No releases".to_owned()),
@@ -150,10 +155,13 @@ impl Totals {
             _ if is_quiet && self.unread > 0 => None,
             Operation::Drift => is_quiet.then(|| format!("No drift{unless_ignored}")),
             _ if is_quiet => Some(format!("No changes{unless_ignored}")),
-            Operation::Compare => {
-                Some(format!("Differences: {created} added, {updated} changed, {} removed", deleted + self.kept))
-            }
-            _ => Some(format!("Plan: {created} to create, {updated} to update, {deleted} to delete{kept}")),
+            Operation::Compare => Some(format!(
+                "Differences: {created} added, {updated} changed, {} removed",
+                deleted + self.kept
+            )),
+            _ => Some(format!(
+                "Plan: {created} to create, {updated} to update, {deleted} to delete{kept}"
+            )),
         };
         let counted = |number, noun, one, many| {
             (number > 0).then(|| format!("{} {}", count(number, noun), verb(number, one, many)))
@@ -164,11 +172,22 @@ impl Totals {
             counted(self.hooks_changed, "hook", "changes", "change"),
             counted(self.drifted_fields, "field", "drifted", "drifted"),
             counted(self.missing, "object", "is missing", "are missing"),
-            counted(self.left_over, "object", "is left from a failed revision", "are left from a failed revision"),
-            counted(self.failing, "release", "will fail", "will fail")
-                .map(|many| if is_single { format!("The {} will fail", operation(self.operation)) } else { many }),
-            counted(self.unread, "release", "could not be checked", "could not be checked")
-                .map(|many| if is_single { "The release could not be checked".to_owned() } else { many }),
+            counted(
+                self.left_over,
+                "object",
+                "is left from a failed revision",
+                "are left from a failed revision",
+            ),
+            counted(self.failing, "release", "will fail", "will fail").map(|many| {
+                if is_single {
+                    format!("The {} will fail", operation(self.operation))
+                } else {
+                    many
+                }
+            }),
+            counted(self.unread, "release", "could not be checked", "could not be checked").map(
+                |many| if is_single { "The release could not be checked".to_owned() } else { many },
+            ),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(". ") + "."
     }
@@ -181,13 +200,17 @@ mod tests {
     #[test]
     fn numbers_are_grouped_in_thousands() {
         let counts = [1, 999, 1000, 123_456, 1_234_567].map(|number| count(number, "line"));
-        assert_eq!(counts, ["1 line", "999 lines", "1,000 lines", "123,456 lines", "1,234,567 lines"]);
+        assert_eq!(
+            counts,
+            ["1 line", "999 lines", "1,000 lines", "123,456 lines", "1,234,567 lines"]
+        );
     }
 
     #[test]
     fn a_clock_that_runs_ahead_gives_no_negative_age() {
         let now = "2026-01-03T00:00:00Z".parse().unwrap();
-        let ages = ["2026-01-04T00:00:00Z", "2026-01-02T19:00:00Z", "2026-01-01T00:00:00Z"].map(|time| age(time, now));
+        let ages = ["2026-01-04T00:00:00Z", "2026-01-02T19:00:00Z", "2026-01-01T00:00:00Z"]
+            .map(|time| age(time, now));
         assert_eq!(ages.map(Option::unwrap), ["just now", "5 hours ago", "2 days ago"]);
     }
 }

@@ -26,7 +26,8 @@ pub struct Listed {
 
 pub async fn list(client: &Client) -> Listed {
     let newer = async {
-        let is_served = client.minor_version().await.ok().flatten() >= Some(FIRST_WITH_MUTATING_POLICIES);
+        let is_served =
+            client.minor_version().await.ok().flatten() >= Some(FIRST_WITH_MUTATING_POLICIES);
         list_each(client, if is_served { &MUTATING_POLICIES } else { &[] }).await
     };
     let (older, newer) = tokio::join!(list_each(client, &ALWAYS_SERVED), newer);
@@ -41,11 +42,22 @@ pub async fn list(client: &Client) -> Listed {
     listed
 }
 
-async fn list_each(client: &Client, lists: &[(&str, bool)]) -> Vec<Result<Vec<Configuration>, Error>> {
+async fn list_each(
+    client: &Client,
+    lists: &[(&str, bool)],
+) -> Vec<Result<Vec<Configuration>, Error>> {
     let list = async |&(plural, mutates): &(&str, bool)| {
-        let api =
-            ApiResource { api_version: format!("{ADMISSION_GROUP}/v1"), plural: plural.into(), namespaced: false };
-        Ok(client.all(&api, "").await?.into_iter().map(|body| Configuration { mutates, body }).collect())
+        let api = ApiResource {
+            api_version: format!("{ADMISSION_GROUP}/v1"),
+            plural: plural.into(),
+            namespaced: false,
+        };
+        Ok(client
+            .all(&api, "")
+            .await?
+            .into_iter()
+            .map(|body| Configuration { mutates, body })
+            .collect())
     };
     join_all(lists.iter().map(list)).await
 }

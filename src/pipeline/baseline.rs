@@ -83,14 +83,22 @@ impl Baseline {
         let (objects, listed) = tokio::join!(objects, admission::list(&client));
         let (stored, reads) = objects?;
         let deployed = history.map(|history| &**history.base());
-        let admission = Arc::new(Admission::new(listed.configurations, listed.has_gaps, &owner, deployed));
+        let admission =
+            Arc::new(Admission::new(listed.configurations, listed.has_gaps, &owner, deployed));
         let watch = session.storage.clone().zip(history).map(|(storage, history)| Watch {
             storage,
             namespace: storage_namespace.to_owned(),
             newest: history.newest.revision,
         });
-        let baseline =
-            Self { client, owner, stored: Arc::new(stored), admission, surroundings, reads: Mutex::new(reads), watch };
+        let baseline = Self {
+            client,
+            owner,
+            stored: Arc::new(stored),
+            admission,
+            surroundings,
+            reads: Mutex::new(reads),
+            watch,
+        };
         baseline.after_reading(&mut *baseline.reads.lock().await).await?;
         progress::stage("read the live objects");
         Ok(baseline)
@@ -99,18 +107,21 @@ impl Baseline {
     /// Looks for another Helm, and works out the drift.
     async fn after_reading(&self, reads: &mut Reads) -> Result<()> {
         reads.look = self.watch.as_ref().map(|watch| watch.look(&self.owner.name));
-        let (stored, owner, cluster) = (self.stored.clone(), self.owner.clone(), reads.view.cluster.clone());
+        let (stored, owner, cluster) =
+            (self.stored.clone(), self.owner.clone(), reads.view.cluster.clone());
         reads.view.drift = Arc::new(compute(move || stored.drift(&owner, &cluster)).await?);
         Ok(())
     }
 
-    /// Looks up the kinds of a new manifest and of the CRDs that come before it, and settles their namespaces.
+    /// Looks up the kinds of a new manifest and of the CRDs that come before it, and settles their
+    /// namespaces.
     pub async fn resolve(&self, new: &mut Manifest, definitions: &mut [Resource]) -> Result<()> {
         let mut reads = self.reads.lock().await;
         let cluster = Arc::make_mut(&mut reads.view.cluster);
         let all: Vec<_> = applied(new).chain(&*definitions).collect();
         gather::kinds(&self.client, &all, cluster).await?;
-        let crds: Vec<_> = all.into_iter().filter(|resource| resource.object.is_crd()).cloned().collect();
+        let crds: Vec<_> =
+            all.into_iter().filter(|resource| resource.object.is_crd()).cloned().collect();
         resolve_namespaces(new.all_mut().chain(definitions), &self.owner.namespace, cluster, &crds);
         Ok(())
     }
@@ -162,37 +173,61 @@ async fn read_stored(
     let Some(history) = history else { return Ok((StoredManifests::default(), reads)) };
     let mut stored = compute(move || StoredManifests::parse(&history)).await??;
     let cluster = Arc::make_mut(&mut reads.view.cluster);
-    let all: Vec<_> = applied(&stored.deployed).chain(stored.later.iter().flat_map(applied)).collect();
+    let all: Vec<_> =
+        applied(&stored.deployed).chain(stored.later.iter().flat_map(applied)).collect();
     gather::kinds(client, &all, cluster).await?;
     stored.resolve_namespaces(&owner.namespace, cluster);
     // The new manifest most likely has the same hooks.
-    let hooks = stored.deployed.hooks.iter().filter(|hook| !hook.is_test() && hook.is_deleted_before()).collect();
+    let hooks = stored
+        .deployed
+        .hooks
+        .iter()
+        .filter(|hook| !hook.is_test() && hook.is_deleted_before())
+        .collect();
     reads.add(client, owner, &Wanted { resources: stored.resources(), hooks }, evidence).await?;
     Ok((stored, reads))
 }
 
 impl Reads {
-    async fn add(&mut self, client: &Client, owner: &Owner, wanted: &Wanted<'_>, evidence: EvidenceMode) -> Result<()> {
-        let all = wanted.resources.iter().copied().chain(wanted.hooks.iter().map(|hook| &hook.resource));
-        let missing: Vec<&Resource> = all.filter(|resource| !self.answered.contains(&resource.object)).collect();
+    async fn add(
+        &mut self,
+        client: &Client,
+        owner: &Owner,
+        wanted: &Wanted<'_>,
+        evidence: EvidenceMode,
+    ) -> Result<()> {
+        let all =
+            wanted.resources.iter().copied().chain(wanted.hooks.iter().map(|hook| &hook.resource));
+        let missing: Vec<&Resource> =
+            all.filter(|resource| !self.answered.contains(&resource.object)).collect();
         let needs_probe = self.view.may_write.is_none() && evidence == EvidenceMode::Auto;
         if missing.is_empty() && !needs_probe {
             return Ok(());
         }
         let cluster = Arc::make_mut(&mut self.view.cluster);
         gather::kinds(client, &missing, cluster).await?;
-        let typical = if needs_probe { rights::typical(&wanted.resources, owner, cluster) } else { None };
-        let (may_write, mut failures) =
-            tokio::join!(rights::may_write(client, typical), gather::objects(client, &missing, cluster));
+        let typical =
+            if needs_probe { rights::typical(&wanted.resources, owner, cluster) } else { None };
+        let (may_write, mut failures) = tokio::join!(
+            rights::may_write(client, typical),
+            gather::objects(client, &missing, cluster)
+        );
         self.answered.extend(
-            missing.iter().map(|resource| &resource.object).filter(|object| !failures.contains_key(object)).cloned(),
+            missing
+                .iter()
+                .map(|resource| &resource.object)
+                .filter(|object| !failures.contains_key(object))
+                .cloned(),
         );
 
         // A hook that Helm deletes first runs the same whether it is there or not.
         for hook in wanted.hooks.iter().filter(|hook| hook.is_deleted_before()) {
             let object = &hook.resource.object;
-            let is_needed_anyway = || wanted.resources.iter().any(|resource| resource.object == *object);
-            if matches!(failures.get(object), Some(cluster::Error::Forbidden { .. })) && !is_needed_anyway() {
+            let is_needed_anyway =
+                || wanted.resources.iter().any(|resource| resource.object == *object);
+            if matches!(failures.get(object), Some(cluster::Error::Forbidden { .. }))
+                && !is_needed_anyway()
+            {
                 failures.remove(object);
             }
         }
@@ -205,7 +240,8 @@ impl Reads {
 }
 
 impl Watch {
-    /// Helm stores its record before it writes, so a look after our reads shows whether one was at work during them.
+    /// Helm stores its record before it writes, so a look after our reads shows whether one was at
+    /// work during them.
     fn look(&self, name: &str) -> Background<Result<(), cluster::Error>> {
         let (storage, namespace, name, newest) =
             (self.storage.clone(), self.namespace.clone(), name.to_owned(), self.newest);

@@ -38,8 +38,11 @@ impl ChartFiles {
 
     pub async fn chart(&self) -> Result<&Arc<Chart>> {
         let path = self.path.clone();
-        let load =
-            || compute(move || chart::load(&path).map(Arc::new).map_err(|error| format!("{:#}", anyhow!(error))));
+        let load = || {
+            compute(move || {
+                chart::load(&path).map(Arc::new).map_err(|error| format!("{:#}", anyhow!(error)))
+            })
+        };
         self.loaded.get_or_try_init(load).await?.as_ref().map_err(|error| anyhow!("{error}"))
     }
 

@@ -33,9 +33,15 @@ pub async fn preview(
             revisions(&Job::open(shared, release, secrets).await?, *first, *second).await
         }
         Comparison::WithRelease(other) => {
-            releases(&Job::open(shared, other, secrets).await?, &Job::open(shared, release, secrets).await?).await
+            releases(
+                &Job::open(shared, other, secrets).await?,
+                &Job::open(shared, release, secrets).await?,
+            )
+            .await
         }
-        Comparison::Charts { old, new } => charts(shared, release, old.as_deref(), new, secrets).await,
+        Comparison::Charts { old, new } => {
+            charts(shared, release, old.as_deref(), new, secrets).await
+        }
     }
 }
 
@@ -63,7 +69,8 @@ async fn releases(first: &Job<'_>, second: &Job<'_>) -> Result<Preview> {
         anyhow::Ok((record, owner, manifest))
     };
     let ((from, _, mut old), (to, owner, new)) = tokio::try_join!(read(first), read(second))?;
-    let [old_chart, new_chart] = [&from, &to].map(|record| record.chart.metadata["name"].as_str().unwrap_or_default());
+    let [old_chart, new_chart] =
+        [&from, &to].map(|record| record.chart.metadata["name"].as_str().unwrap_or_default());
     ensure!(
         old_chart == new_chart,
         "{} and {} are releases of different charts, {old_chart} and {new_chart}",
@@ -119,7 +126,10 @@ async fn charts(
 }
 
 fn owner_of(job: &Job<'_>, record: &Record) -> Owner {
-    Owner { name: record.name.clone(), namespace: record.objects_namespace(&job.location.namespace).to_owned() }
+    Owner {
+        name: record.name.clone(),
+        namespace: record.objects_namespace(&job.location.namespace).to_owned(),
+    }
 }
 
 fn heading(owner: Owner, records: Option<(&Record, &Record)>) -> Heading {
@@ -132,7 +142,11 @@ fn between(heading: Heading, old: Manifest, new: Manifest) -> Preview {
 }
 
 /// The manifests of two records. With no second one, the new side is empty.
-pub async fn manifests_of(from: Arc<Record>, to: Option<Arc<Record>>, namespace: &str) -> Result<(Manifest, Manifest)> {
+pub async fn manifests_of(
+    from: Arc<Record>,
+    to: Option<Arc<Record>>,
+    namespace: &str,
+) -> Result<(Manifest, Manifest)> {
     let parse = move || {
         let old = manifest_of(&from, &Manifest::default())?;
         let new = to.map(|to| manifest_of(&to, &old)).transpose()?.unwrap_or_default();
@@ -144,7 +158,8 @@ pub async fn manifests_of(from: Arc<Record>, to: Option<Arc<Record>>, namespace:
 
 /// Settles a manifest's namespaces where there is no cluster to ask about its kinds.
 pub fn with_namespaces(mut manifest: Manifest, namespace: &str) -> Manifest {
-    let definitions: Vec<_> = manifest.resources.iter().filter(|resource| resource.object.is_crd()).cloned().collect();
+    let definitions: Vec<_> =
+        manifest.resources.iter().filter(|resource| resource.object.is_crd()).cloned().collect();
     resolve_namespaces(manifest.all_mut(), namespace, &Snapshot::default(), &definitions);
     manifest
 }

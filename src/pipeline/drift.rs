@@ -55,7 +55,10 @@ impl Opened {
     /// what the server adds to it.
     pub fn weight(&self) -> usize {
         let resources = self.stored.resources();
-        resources.iter().map(|resource| 1024 + if resource.in_list { 0 } else { resource.text.len() }).sum()
+        resources
+            .iter()
+            .map(|resource| 1024 + if resource.in_list { 0 } else { resource.text.len() })
+            .sum()
     }
 }
 
@@ -72,7 +75,8 @@ impl LiveObjects {
             cluster.kinds.extend(release.kinds.kinds.clone());
             cluster.minor_version = release.kinds.minor_version;
         }
-        let resources: Vec<_> = releases.iter().flat_map(|release| release.stored.resources()).collect();
+        let resources: Vec<_> =
+            releases.iter().flat_map(|release| release.stored.resources()).collect();
         let failures = gather::objects(client, &resources, &mut cluster).await;
         Self { cluster, failures }
     }
@@ -85,7 +89,9 @@ impl LiveObjects {
             if let Some(error) = self.failures.get(object) {
                 return Err(error.clone().into());
             }
-            own.objects.extend(self.cluster.objects.get(object).map(|live| (object.clone(), live.clone())));
+            own.objects.extend(
+                self.cluster.objects.get(object).map(|live| (object.clone(), live.clone())),
+            );
         }
         Ok(own)
     }
@@ -94,20 +100,28 @@ impl LiveObjects {
 /// A preview for each release, in their order.
 pub async fn preview_all(releases: Vec<(&Job<'_>, Opened)>) -> Vec<Result<Preview>> {
     let Some((first, _)) = releases.first() else { return Vec::new() };
-    let live =
-        LiveObjects::read(&first.session.client, &releases.iter().map(|(_, release)| release).collect::<Vec<_>>())
-            .await;
+    let live = LiveObjects::read(
+        &first.session.client,
+        &releases.iter().map(|(_, release)| release).collect::<Vec<_>>(),
+    )
+    .await;
     join_all(releases.into_iter().map(|(job, release)| settled_preview(job, release, &live))).await
 }
 
 /// What an upgrade wrote after we read the record would pass for drift, so drift is believed only
 /// if the record is still the newest afterwards.
-async fn settled_preview(job: &Job<'_>, mut release: Opened, live: &LiveObjects) -> Result<Preview> {
+async fn settled_preview(
+    job: &Job<'_>,
+    mut release: Opened,
+    live: &LiveObjects,
+) -> Result<Preview> {
     let mut cluster = live.of(&release)?;
     for _ in 0..ATTEMPTS {
         let history = release.history.clone();
         let preview = preview(job, release, cluster).await?;
-        let has_drift = preview.live().is_some_and(|live| live.drift.values().any(|drift| !drift.drifted.is_empty()));
+        let has_drift = preview
+            .live()
+            .is_some_and(|live| live.drift.values().any(|drift| !drift.drifted.is_empty()));
         if !has_drift || job.session.is_current(&job.location.storage_namespace, &history).await? {
             return Ok(preview);
         }
@@ -120,24 +134,34 @@ async fn settled_preview(job: &Job<'_>, mut release: Opened, live: &LiveObjects)
 async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Preview> {
     let (Opened { history, owner, stored, .. }, cluster) = (release, Arc::new(cluster));
     let (its_owner, its_cluster) = (owner.clone(), cluster.clone());
-    let (mut drift, stored) = compute(move || (stored.drift(&its_owner, &its_cluster), stored)).await?;
+    let (mut drift, stored) =
+        compute(move || (stored.drift(&its_owner, &its_cluster), stored)).await?;
     let (revision, status) = (history.newest.revision, history.newest.info.status);
     if status.is_pending() {
         forget_deletions(&mut drift, &stored, &cluster);
     }
     // When a CRD is deleted its objects go with it. When only a version is withdrawn they live on.
     let mut out_of_reach = Vec::new();
-    for resource in stored.deployed.resources.iter().filter(|resource| cluster.kind(&resource.object).is_none()) {
+    for resource in
+        stored.deployed.resources.iter().filter(|resource| cluster.kind(&resource.object).is_none())
+    {
         let object = resource.object.clone();
-        if object.group().contains('.') && !job.session.client.serves_in_any_version(&object).await? {
+        if object.group().contains('.')
+            && !job.session.client.serves_in_any_version(&object).await?
+        {
             drift.insert(object, ObjectDrift::missing());
         } else {
             out_of_reach.push(object);
         }
     }
     let from = Some(revision_of(history.base()));
-    let live =
-        LiveState { cluster, drift: Arc::new(drift), deployed_by: stored.deployed_by, out_of_reach, forecast: None };
+    let live = LiveState {
+        cluster,
+        drift: Arc::new(drift),
+        deployed_by: stored.deployed_by,
+        out_of_reach,
+        forecast: None,
+    };
     Ok(Preview {
         heading: Heading {
             owner,
@@ -151,13 +175,19 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         new: Manifest::default(),
         basis: Basis::Live(live),
         chart: None,
-        notices: if status == Status::Deployed { Vec::new() } else { vec![Notice::NewestIs { revision, status }] },
+        notices: if status == Status::Deployed {
+            Vec::new()
+        } else {
+            vec![Notice::NewestIs { revision, status }]
+        },
     })
 }
 
 /// An upgrade that is still at work has deleted what it drops, and that is no drift.
 fn forget_deletions(drift: &mut ReleaseDrift, stored: &StoredManifests, cluster: &Snapshot) {
     let Some(later) = &stored.later else { return };
-    let is_wanted = |object: &ObjectRef| later.resources.iter().any(|resource| resource.object.id() == object.id());
+    let is_wanted = |object: &ObjectRef| {
+        later.resources.iter().any(|resource| resource.object.id() == object.id())
+    };
     drift.retain(|object, _| cluster.live(object).is_some() || is_wanted(object));
 }

@@ -1,4 +1,5 @@
-//! Has the server try each write with `dryRun=All`, which brings in its defaults, validation and admission.
+//! Has the server try each write with `dryRun=All`, which brings in its defaults, validation and
+//! admission.
 
 use super::baseline::View;
 use super::compute::compute;
@@ -68,20 +69,30 @@ impl DryRuns<'_> {
 
     async fn try_step(&self, step: &Step, is_forbidden: bool) -> Result<Result<Answer, Stale>> {
         let cluster = &self.view.cluster;
-        let tells_nothing =
-            step.is_idle && self.mode != EvidenceMode::Server && !self.admission.is_untried(step.object(), cluster);
+        let tells_nothing = step.is_idle
+            && self.mode != EvidenceMode::Server
+            && !self.admission.is_untried(step.object(), cluster);
         let reply = match (&step.write, api_of(cluster, step.object())) {
             (None, _) => Reply::NotNeeded,
             _ if tells_nothing => Reply::NotNeeded,
             _ if self.mode == EvidenceMode::Local => Reply::Unchecked(Unchecked::NotAsked),
-            _ if is_forbidden || self.view.may_write == Some(false) => Reply::Unchecked(Unchecked::NoRights),
-            (Some(write), Some(api)) if !step.needs_earlier_step => return self.try_write(step, write, &api).await,
+            _ if is_forbidden || self.view.may_write == Some(false) => {
+                Reply::Unchecked(Unchecked::NoRights)
+            }
+            (Some(write), Some(api)) if !step.needs_earlier_step => {
+                return self.try_write(step, write, &api).await;
+            }
             _ => Reply::Unchecked(Unchecked::NeedsEarlierStep),
         };
         Ok(Ok(reply.into()))
     }
 
-    async fn try_write(&self, step: &Step, write: &Write, api: &ApiResource) -> Result<Result<Answer, Stale>> {
+    async fn try_write(
+        &self,
+        step: &Step,
+        write: &Write,
+        api: &ApiResource,
+    ) -> Result<Result<Answer, Stale>> {
         let object = step.object();
         let refusal_in = |response: &Response| {
             (response.status >= 300).then(|| classify(response.status, &response.refusal(), step))
@@ -97,7 +108,9 @@ impl DryRuns<'_> {
         let reply = match refusal_in(&response) {
             // A hook is reported by its manifest, so only the verdict on it matters.
             None | Some(Refusal::AlreadyExists) if step.phase.runs_hooks() => Reply::Accepted(None),
-            Some(Refusal::AlreadyExists) if write.kind == WriteKind::StandInCreate => Reply::Accepted(None),
+            Some(Refusal::AlreadyExists) if write.kind == WriteKind::StandInCreate => {
+                Reply::Accepted(None)
+            }
             None if step.after.is_none() => Reply::Accepted(None),
             None => match self.stored_object(step, api, response).await? {
                 Some(after) => Reply::Accepted(Some(after)),
@@ -109,10 +122,15 @@ impl DryRuns<'_> {
                 return Ok(Err(Stale(object.clone())));
             }
             Some(Refusal::Failure) => {
-                let message =
-                    if object.is_secret() { "its message may quote the Secret".to_owned() } else { response.message() };
+                let message = if object.is_secret() {
+                    "its message may quote the Secret".to_owned()
+                } else {
+                    response.message()
+                };
                 let what = format!("the dry run of {object}");
-                return Err(cluster::Error::Failed { what, status: response.status, message }.into());
+                return Err(
+                    cluster::Error::Failed { what, status: response.status, message }.into()
+                );
             }
         };
         Ok(Ok(Answer { reply, conflicts, warnings }))
@@ -129,25 +147,46 @@ impl DryRuns<'_> {
             WriteKind::Create | WriteKind::StandInCreate => Verb::Create,
             WriteKind::Replace => Verb::Replace,
             WriteKind::StrategicPatch => Verb::Patch("application/strategic-merge-patch+json"),
-            WriteKind::MergePatch | WriteKind::StandInPatch => Verb::Patch("application/merge-patch+json"),
+            WriteKind::MergePatch | WriteKind::StandInPatch => {
+                Verb::Patch("application/merge-patch+json")
+            }
             WriteKind::Apply => Verb::Patch("application/apply-patch+yaml"),
         };
-        let path = if verb == Verb::Create { api.collection(&object.namespace) } else { api.path(object) };
-        self.client.dry_run(DryRun { verb, path, body: write.body.clone(), strict: write.is_strict, force }).await
+        let path =
+            if verb == Verb::Create { api.collection(&object.namespace) } else { api.path(object) };
+        self.client
+            .dry_run(DryRun {
+                verb,
+                path,
+                body: write.body.clone(),
+                strict: write.is_strict,
+                force,
+            })
+            .await
     }
 
-    /// The object that the server would store, or `None` if it started from another one than we did.
-    async fn stored_object(&self, step: &Step, api: &ApiResource, response: Response) -> Result<Option<Arc<Value>>> {
+    /// The object that the server would store, or `None` if it started from another one than we
+    /// did.
+    async fn stored_object(
+        &self,
+        step: &Step,
+        api: &ApiResource,
+        response: Response,
+    ) -> Result<Option<Arc<Value>>> {
         let Some(predicted) = step.after.clone() else { return Ok(None) };
         let (object, ours) = (step.object().clone(), predicted.clone());
         let (after, version) = compute(move || {
             let result = Live::new(&object, response.json(&object.to_string())?);
             let mut after = Arc::unwrap_or_clone(result.body);
             mark_allocated(&object, &mut after, &ours);
-            anyhow::Ok((if after == *ours { ours } else { Arc::new(after) }, result.resource_version))
+            anyhow::Ok((
+                if after == *ours { ours } else { Arc::new(after) },
+                result.resource_version,
+            ))
         })
         .await??;
-        // Status moves the version too, so only a result that we did not expect calls for another look.
+        // Status moves the version too, so only a result that we did not expect calls for another
+        // look.
         if let Some(read) = self.view.cluster.live(step.object())
             && !Arc::ptr_eq(&after, &predicted)
             && read.resource_version != version

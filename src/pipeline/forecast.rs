@@ -50,9 +50,11 @@ pub async fn run(baseline: &Baseline, request: Request) -> Result<LiveState> {
     let Confirmed { view, prediction, answers, surroundings } = confirm(baseline, &request).await?;
     baseline.check_no_other_helm().await?;
 
-    let (intent, admission, seen) = (request.intent.clone(), baseline.admission.clone(), view.clone());
+    let (intent, admission, seen) =
+        (request.intent.clone(), baseline.admission.clone(), view.clone());
     let (verdict, surroundings) = compute(move || {
-        let reads = Reads { cluster: &seen.cluster, surroundings: &surroundings, admission: &admission };
+        let reads =
+            Reads { cluster: &seen.cluster, surroundings: &surroundings, admission: &admission };
         (verdict::judge(&intent, &prediction, &answers, reads, &seen.drift), surroundings)
     })
     .await?;
@@ -62,15 +64,24 @@ pub async fn run(baseline: &Baseline, request: Request) -> Result<LiveState> {
         drift: view.drift,
         deployed_by: baseline.stored.deployed_by,
         out_of_reach: Vec::new(),
-        forecast: Some(Box::new(Forecast { intent: request.intent.clone(), verdict, surroundings, instances })),
+        forecast: Some(Box::new(Forecast {
+            intent: request.intent.clone(),
+            verdict,
+            surroundings,
+            instances,
+        })),
     })
 }
 
 /// A namespace that may not be read is taken to exist, so `--create-namespace` has nothing to do.
-async fn without_unreadable_namespace(baseline: &Baseline, mut request: Request) -> Result<Request> {
+async fn without_unreadable_namespace(
+    baseline: &Baseline,
+    mut request: Request,
+) -> Result<Request> {
     if let Some(Resource { object, .. }) = namespace_to_create(&request.intent) {
         let known = baseline.surroundings.read(Question::about_namespace(&object.name)).await?;
-        request.intent.flags.create_namespace = known.found.contains_key(&object) || known.absent.contains(&object);
+        request.intent.flags.create_namespace =
+            known.found.contains_key(&object) || known.absent.contains(&object);
     }
     Ok(request)
 }
@@ -80,16 +91,26 @@ async fn confirm(baseline: &Baseline, request: &Arc<Request>) -> Result<Confirme
     let namespace = namespace_to_create(intent);
     let wanted = Wanted {
         resources: new.resources.iter().chain(definitions).chain(&namespace).collect(),
-        hooks: if intent.flags.no_hooks { Vec::new() } else { running_hooks(intent.operation, &new.hooks) },
+        hooks: if intent.flags.no_hooks {
+            Vec::new()
+        } else {
+            running_hooks(intent.operation, &new.hooks)
+        },
     };
     let mut view = baseline.view_with(&wanted, *evidence).await?;
     let mut attempt = 1;
     loop {
         let prediction = predict_from(baseline, request, &view).await?;
-        let dry_runs =
-            DryRuns { client: &baseline.client, view: &view, admission: &baseline.admission, mode: *evidence };
-        let surroundings = async { Ok(baseline.surroundings.read(verdict::questions(&prediction.steps)).await?) };
-        let (results, surroundings) = tokio::try_join!(dry_runs.try_all(&prediction.steps), surroundings)?;
+        let dry_runs = DryRuns {
+            client: &baseline.client,
+            view: &view,
+            admission: &baseline.admission,
+            mode: *evidence,
+        };
+        let surroundings =
+            async { Ok(baseline.surroundings.read(verdict::questions(&prediction.steps)).await?) };
+        let (results, surroundings) =
+            tokio::try_join!(dry_runs.try_all(&prediction.steps), surroundings)?;
         let (mut answers, mut stale) = (Vec::new(), Vec::new());
         for result in results {
             match result {
@@ -99,19 +120,30 @@ async fn confirm(baseline: &Baseline, request: &Arc<Request>) -> Result<Confirme
         }
         match stale.first() {
             None => return Ok(Confirmed { view, prediction, answers, surroundings }),
-            Some(object) if attempt == ATTEMPTS => return Err(cluster::Error::Changed(object.to_string()).into()),
+            Some(object) if attempt == ATTEMPTS => {
+                return Err(cluster::Error::Changed(object.to_string()).into());
+            }
             Some(_) => view = baseline.view_after_reading_again(&stale).await?,
         }
         attempt += 1;
     }
 }
 
-async fn predict_from(baseline: &Baseline, request: &Arc<Request>, view: &View) -> Result<Prediction> {
-    let (request, stored, cluster) = (request.clone(), baseline.stored.clone(), view.cluster.clone());
+async fn predict_from(
+    baseline: &Baseline,
+    request: &Arc<Request>,
+    view: &View,
+) -> Result<Prediction> {
+    let (request, stored, cluster) =
+        (request.clone(), baseline.stored.clone(), view.cluster.clone());
     compute(move || {
         let Request { intent, new, definitions, record, blockers, .. } = &*request;
-        let manifests =
-            Manifests { old: stored.old_side_of(intent.operation), new, definitions, record: record.clone() };
+        let manifests = Manifests {
+            old: stored.old_side_of(intent.operation),
+            new,
+            definitions,
+            record: record.clone(),
+        };
         let mut prediction = predict::predict(intent, &manifests, &cluster);
         prediction.blockers.splice(..0, blockers.iter().cloned());
         prediction
@@ -131,6 +163,8 @@ async fn count_instances(client: &Client, outcomes: &[Outcome]) -> HashMap<Objec
         };
         Some((outcome.object.clone(), client.metadata_of_all(&api).await.ok()?.len()))
     };
-    let deleted = outcomes.iter().filter(|outcome| outcome.object.is_crd() && outcome.action() == Action::Delete);
+    let deleted = outcomes
+        .iter()
+        .filter(|outcome| outcome.object.is_crd() && outcome.action() == Action::Delete);
     join_all(deleted.map(count)).await.into_iter().flatten().collect()
 }

@@ -25,27 +25,42 @@ fn kind_key(object: &ObjectRef) -> (String, String) {
 
 fn one_of_each_kind<'a>(resources: &[&'a Resource]) -> Vec<&'a ObjectRef> {
     let objects = resources.iter().map(|resource| &resource.object);
-    let kinds: BTreeMap<_, _> = objects.map(|object| ((&object.api_version, &object.kind), object)).collect();
+    let kinds: BTreeMap<_, _> =
+        objects.map(|object| ((&object.api_version, &object.kind), object)).collect();
     kinds.into_values().collect()
 }
 
-pub async fn kinds(client: &Client, resources: &[&Resource], cluster: &mut Snapshot) -> Result<(), Error> {
+pub async fn kinds(
+    client: &Client,
+    resources: &[&Resource],
+    cluster: &mut Snapshot,
+) -> Result<(), Error> {
     let objects = one_of_each_kind(resources);
     let found = try_join_all(objects.iter().map(|object| client.resource(object)));
     let (found, minor_version) = tokio::try_join!(found, client.minor_version())?;
     cluster.minor_version = minor_version;
     for (object, api) in objects.into_iter().zip(found) {
         if let Some(ApiResource { plural, namespaced, .. }) = api {
-            cluster.kinds.entry(kind_key(object)).or_insert(ServedKind { plural, namespaced, schema: None });
+            cluster.kinds.entry(kind_key(object)).or_insert(ServedKind {
+                plural,
+                namespaced,
+                schema: None,
+            });
         }
     }
     Ok(())
 }
 
 /// Reads the resources' live objects and their kinds' schemas, and returns the reads that failed.
-pub async fn objects(client: &Client, resources: &[&Resource], cluster: &mut Snapshot) -> BTreeMap<ObjectRef, Error> {
+pub async fn objects(
+    client: &Client,
+    resources: &[&Resource],
+    cluster: &mut Snapshot,
+) -> BTreeMap<ObjectRef, Error> {
     let named = resources.iter().filter(|resource| !resource.object.name.is_empty());
-    let wanted = named.filter_map(|resource| Some((api_of(cluster, &resource.object)?, *resource))).collect();
+    let wanted = named
+        .filter_map(|resource| Some((api_of(cluster, &resource.object)?, *resource)))
+        .collect();
     let kinds = one_of_each_kind(resources);
     let schemas = join_all(kinds.iter().map(|object| schema(client, object, cluster)));
     let (read, schemas) = tokio::join!(client.live(wanted), schemas);
@@ -69,7 +84,9 @@ pub async fn objects(client: &Client, resources: &[&Resource], cluster: &mut Sna
             (Ok(schema), Some(kind)) => kind.schema = schema,
             (Ok(_), None) => {}
             (Err(error), _) => {
-                let alike = resources.iter().filter(|resource| kind_key(&resource.object) == kind_key(object));
+                let alike = resources
+                    .iter()
+                    .filter(|resource| kind_key(&resource.object) == kind_key(object));
                 failures.extend(alike.map(|resource| (resource.object.clone(), error.clone())));
             }
         }
@@ -78,7 +95,11 @@ pub async fn objects(client: &Client, resources: &[&Resource], cluster: &mut Sna
 }
 
 /// `None` where the built-in table serves: it is exact only for the version that it was made from.
-async fn schema(client: &Client, object: &ObjectRef, cluster: &Snapshot) -> Result<Option<Arc<Schema>>, Error> {
+async fn schema(
+    client: &Client,
+    object: &ObjectRef,
+    cluster: &Snapshot,
+) -> Result<Option<Arc<Schema>>, Error> {
     let Some(api) = api_of(cluster, object) else { return Ok(None) };
     if Schema::builtin().shape_of(object).is_none() {
         client.custom_schema(object, &api).await

@@ -48,7 +48,9 @@ pub async fn uninstall(
         match job.history(None).await? {
             None if ignore_not_found => Ok(None),
             None => bail!(job.absence()),
-            Some(history) if history.is_uninstalled() => Ok(Some(purge(job, &history, keep_history, how))),
+            Some(history) if history.is_uninstalled() => {
+                Ok(Some(purge(job, &history, keep_history, how)))
+            }
             Some(history) => preview(job, &history, None, how).await.map(Some),
         }
     };
@@ -66,7 +68,8 @@ async fn with_helm_checked<T>(
     let check = async {
         if how.against.evidence().is_some() {
             job.session.client.start_discovery();
-            let flags = async { Ok(job.shared.helm().check_flags(subcommand, &how.typed_flags).await?) };
+            let flags =
+                async { Ok(job.shared.helm().check_flags(subcommand, &how.typed_flags).await?) };
             tokio::try_join!(job.shared.helm_version(), flags)?;
         }
         Ok(())
@@ -75,14 +78,26 @@ async fn with_helm_checked<T>(
 }
 
 /// `goal` is the revision to go back to, and `None` for an uninstall.
-async fn preview(job: &Job<'_>, history: &History, goal: Option<Arc<Record>>, how: &How) -> Result<Preview> {
+async fn preview(
+    job: &Job<'_>,
+    history: &History,
+    goal: Option<Arc<Record>>,
+    how: &How,
+) -> Result<Preview> {
     let operation = if goal.is_some() { Operation::Rollback } else { Operation::Uninstall };
     let owner = job.owner(Some(history));
     let Some(evidence) = how.against.evidence() else {
-        let (old, new) = manifests_of(history.newest.clone(), goal.clone(), &owner.namespace).await?;
-        let basis =
-            Basis::OldManifest(Some(UnforecastRun { operation, flags: how.flags.clone(), blockers: Vec::new() }));
-        let heading = Heading { is_due: goal.is_none(), ..heading(job, history, goal.as_deref(), Operation::Compare) };
+        let (old, new) =
+            manifests_of(history.newest.clone(), goal.clone(), &owner.namespace).await?;
+        let basis = Basis::OldManifest(Some(UnforecastRun {
+            operation,
+            flags: how.flags.clone(),
+            blockers: Vec::new(),
+        }));
+        let heading = Heading {
+            is_due: goal.is_none(),
+            ..heading(job, history, goal.as_deref(), Operation::Compare)
+        };
         return Ok(Preview { heading, old, new, basis, chart: None, notices: Vec::new() });
     };
 
@@ -95,7 +110,14 @@ async fn preview(job: &Job<'_>, history: &History, goal: Option<Arc<Record>>, ho
     baseline.resolve(&mut new, &mut []).await?;
     let helm = HelmBehaviour::of(job.shared.helm_version().await?);
     let request = Request {
-        intent: Intent::new(operation, owner, helm, how.flags.clone(), Some(history), goal.as_deref()),
+        intent: Intent::new(
+            operation,
+            owner,
+            helm,
+            how.flags.clone(),
+            Some(history),
+            goal.as_deref(),
+        ),
         new: new.clone(),
         definitions: Vec::new(),
         record: if goal.is_some() { job.added_record(history.newest.revision + 1) } else { None },
@@ -103,25 +125,49 @@ async fn preview(job: &Job<'_>, history: &History, goal: Option<Arc<Record>>, ho
         evidence,
     };
     let basis = Basis::Live(forecast::run(baseline, request).await?);
-    let notices = if let Against::LiveForGate(_) = how.against { vec![Notice::LiveReadForGate] } else { Vec::new() };
-    Ok(Preview { heading: heading(job, history, goal.as_deref(), operation), old, new, basis, chart: None, notices })
+    let notices = if let Against::LiveForGate(_) = how.against {
+        vec![Notice::LiveReadForGate]
+    } else {
+        Vec::new()
+    };
+    Ok(Preview {
+        heading: heading(job, history, goal.as_deref(), operation),
+        old,
+        new,
+        basis,
+        chart: None,
+        notices,
+    })
 }
 
 /// An uninstall of a release that is uninstalled already only purges its records.
 fn purge(job: &Job<'_>, history: &History, keep_history: bool, how: &How) -> Preview {
-    let blockers = if keep_history { vec![Blocker::of_release(Cause::AlreadyUninstalled)] } else { Vec::new() };
+    let blockers = if keep_history {
+        vec![Blocker::of_release(Cause::AlreadyUninstalled)]
+    } else {
+        Vec::new()
+    };
     let operation = Operation::Uninstall;
     Preview {
         heading: heading(job, history, None, operation),
         old: Manifest::default(),
         new: Manifest::default(),
-        basis: Basis::OldManifest(Some(UnforecastRun { operation, flags: how.flags.clone(), blockers })),
+        basis: Basis::OldManifest(Some(UnforecastRun {
+            operation,
+            flags: how.flags.clone(),
+            blockers,
+        })),
         chart: None,
         notices: Vec::new(),
     }
 }
 
-fn heading(job: &Job<'_>, history: &History, goal: Option<&Record>, operation: Operation) -> Heading {
+fn heading(
+    job: &Job<'_>,
+    history: &History,
+    goal: Option<&Record>,
+    operation: Operation,
+) -> Heading {
     Heading {
         owner: job.owner(Some(history)),
         records: job.record_place(),

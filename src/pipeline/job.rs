@@ -1,4 +1,5 @@
-//! The work on one release in a cluster. Its records come in through here, and their secrets with them.
+//! The work on one release in a cluster. Its records come in through here, and their secrets with
+//! them.
 
 use super::baseline::Baseline;
 use super::secrets::{SecretSource, Secrets};
@@ -31,7 +32,11 @@ pub fn revision_of(record: &Record) -> Revision {
 }
 
 impl<'a> Job<'a> {
-    pub async fn open(shared: &'a Shared, release: &ReleaseName, secrets: &Secrets) -> Result<Self> {
+    pub async fn open(
+        shared: &'a Shared,
+        release: &ReleaseName,
+        secrets: &Secrets,
+    ) -> Result<Self> {
         let session = shared.session().await?;
         let namespace = release.namespace.as_ref().unwrap_or(&session.default_namespace);
         let location = Location {
@@ -39,16 +44,28 @@ impl<'a> Job<'a> {
             namespace: namespace.clone(),
             storage_namespace: release.storage_namespace.as_ref().unwrap_or(namespace).clone(),
         };
-        Ok(Self { shared, session, reads: shared.reads_of(&location), location, secrets: secrets.clone() })
+        Ok(Self {
+            shared,
+            session,
+            reads: shared.reads_of(&location),
+            location,
+            secrets: secrets.clone(),
+        })
     }
 
     pub fn absence(&self) -> String {
-        format!("there is no release {} in namespace {}", self.location.name, self.location.storage_namespace)
+        format!(
+            "there is no release {} in namespace {}",
+            self.location.name, self.location.storage_namespace
+        )
     }
 
     /// `None` if there is no such release.
     pub async fn history(&self, listed: Option<&Revisions>) -> Result<Option<History>> {
-        let history = self.session.history(&self.location.storage_namespace, &self.location.name, listed).await?;
+        let history = self
+            .session
+            .history(&self.location.storage_namespace, &self.location.name, listed)
+            .await?;
         self.note_secrets(history.as_ref());
         Ok(history)
     }
@@ -83,7 +100,9 @@ impl<'a> Job<'a> {
 
     async fn read_standing(&self) -> Result<Standing> {
         let Location { name, storage_namespace: namespace, .. } = &self.location;
-        let Some(history) = self.session.history(namespace, name, None).await? else { return Ok(Standing::Absent) };
+        let Some(history) = self.session.history(namespace, name, None).await? else {
+            return Ok(Standing::Absent);
+        };
         if !history.is_uninstalled() {
             return Ok(Standing::Installed(history));
         }
@@ -97,15 +116,27 @@ impl<'a> Job<'a> {
     }
 
     /// The release's live objects, as far as `history` names them.
-    pub async fn baseline(&self, history: Option<&History>, evidence: EvidenceMode) -> Result<&Baseline> {
-        let read =
-            || Baseline::read(self.session, self.owner(history), &self.location.storage_namespace, history, evidence);
+    pub async fn baseline(
+        &self,
+        history: Option<&History>,
+        evidence: EvidenceMode,
+    ) -> Result<&Baseline> {
+        let read = || {
+            Baseline::read(
+                self.session,
+                self.owner(history),
+                &self.location.storage_namespace,
+                history,
+                evidence,
+            )
+        };
         self.reads.baseline.get_or_try_init(read).await
     }
 
     pub fn owner(&self, history: Option<&History>) -> Owner {
         let Location { name, namespace, .. } = &self.location;
-        let namespace = history.map_or(namespace.as_str(), |history| history.base().objects_namespace(namespace));
+        let namespace = history
+            .map_or(namespace.as_str(), |history| history.base().objects_namespace(namespace));
         Owner { name: name.clone(), namespace: namespace.to_owned() }
     }
 
@@ -120,6 +151,7 @@ impl<'a> Job<'a> {
     /// The object that storing this revision adds to the cluster, if it adds one.
     pub fn added_record(&self, revision: u32) -> Option<ObjectRef> {
         let place = self.record_place()?;
-        (revision <= HISTORY_MAX).then(|| record_object(place.kind, &place.namespace, &self.location.name, revision))
+        (revision <= HISTORY_MAX)
+            .then(|| record_object(place.kind, &place.namespace, &self.location.name, revision))
     }
 }

@@ -1,6 +1,7 @@
 //! The one way from a `ReleaseSpec` to a masked report: read, render, predict, confirm, mask.
 //!
-//! Whoever has specs calls `Pipeline::report` or `Pipeline::reports`, and needs no thought about secrets.
+//! Whoever has specs calls `Pipeline::report` or `Pipeline::reports`, and needs no thought about
+//! secrets.
 
 mod admission;
 mod background;
@@ -53,7 +54,8 @@ use shared::Shared;
 /// How many releases are rendered and predicted at a time.
 const PREVIEWS_IN_FLIGHT: usize = 8;
 const DRIFT_RECORDS_IN_FLIGHT: usize = 50;
-/// Drift checks share their lists in batches of about this many bytes of manifest, which bounds memory.
+/// Drift checks share their lists in batches of about this many bytes of manifest, which bounds
+/// memory.
 const DRIFT_BATCH_WEIGHT: usize = 8 << 20;
 
 pub struct Pipeline {
@@ -69,7 +71,11 @@ impl Pipeline {
     }
 
     /// The report of one release, or none if there is nothing to report on.
-    pub async fn report(&self, spec: &ReleaseSpec, options: &ReportOptions) -> Result<Option<Masked<Report>>> {
+    pub async fn report(
+        &self,
+        spec: &ReleaseSpec,
+        options: &ReportOptions,
+    ) -> Result<Option<Masked<Report>>> {
         let secrets = secrets_of(spec);
         // The command may know more, as the post-renderer knows Helm's values.
         secrets.add_all_of(&self.secrets);
@@ -82,7 +88,11 @@ impl Pipeline {
 
     /// The reports of many releases: drift checks first, and otherwise in the order given. One
     /// release's trouble goes into its report, and only trouble with the connection ends the run.
-    pub async fn reports(&self, specs: &[ReleaseSpec], options: &ReportOptions) -> Result<Vec<Masked<Report>>> {
+    pub async fn reports(
+        &self,
+        specs: &[ReleaseSpec],
+        options: &ReportOptions,
+    ) -> Result<Vec<Masked<Report>>> {
         let (drift_checks, others): (Vec<_>, Vec<_>) =
             specs.iter().partition(|spec| matches!(spec.task, Task::Drift { .. }));
         let mut reports = self.drift_reports(&drift_checks, options).await?;
@@ -90,8 +100,11 @@ impl Pipeline {
             let secrets = secrets_of(spec);
             self.conclude(spec, self.preview(spec, &secrets).await, &secrets, options).await
         };
-        let others: Vec<_> =
-            futures::stream::iter(others).map(report).buffered(PREVIEWS_IN_FLIGHT).try_collect().await?;
+        let others: Vec<_> = futures::stream::iter(others)
+            .map(report)
+            .buffered(PREVIEWS_IN_FLIGHT)
+            .try_collect()
+            .await?;
         reports.extend(others.into_iter().flatten());
         Ok(reports)
     }
@@ -102,13 +115,17 @@ impl Pipeline {
             Task::Upgrade { to, if_absent, how } => {
                 upgrade::preview(&job().await?, to, *if_absent, how).await.map(Some)
             }
-            Task::Rollback { revision, how } => history::rollback(&job().await?, *revision, how).await.map(Some),
+            Task::Rollback { revision, how } => {
+                history::rollback(&job().await?, *revision, how).await.map(Some)
+            }
             Task::Uninstall { keep_history, ignore_not_found, how } => {
                 history::uninstall(&job().await?, *keep_history, *ignore_not_found, how).await
             }
             Task::Drift { listed } => {
                 let job = job().await?;
-                let Some(release) = Opened::read(&job, listed.as_ref()).await? else { return Ok(None) };
+                let Some(release) = Opened::read(&job, listed.as_ref()).await? else {
+                    return Ok(None);
+                };
                 drift::preview_all(vec![(&job, release)]).await.pop().transpose()
             }
             Task::Compare(comparison) => {
@@ -117,29 +134,46 @@ impl Pipeline {
         }
     }
 
-    async fn drift_reports(&self, specs: &[&ReleaseSpec], options: &ReportOptions) -> Result<Vec<Masked<Report>>> {
+    async fn drift_reports(
+        &self,
+        specs: &[&ReleaseSpec],
+        options: &ReportOptions,
+    ) -> Result<Vec<Masked<Report>>> {
         let (mut reports, mut batch) = (Vec::new(), Vec::new());
         let mut groups = specs.chunks(DRIFT_RECORDS_IN_FLIGHT).peekable();
         while let Some(group) = groups.next() {
-            for (spec, opened) in group.iter().zip(join_all(group.iter().map(|spec| self.open_for_drift(spec))).await) {
+            for (spec, opened) in
+                group.iter().zip(join_all(group.iter().map(|spec| self.open_for_drift(spec))).await)
+            {
                 match opened? {
                     (job, Ok(Some(release))) => batch.push((*spec, job, release)),
                     (_, Ok(None)) => {}
-                    (job, Err(error)) => reports.extend(self.conclude(spec, Err(error), &job.secrets, options).await?),
+                    (job, Err(error)) => reports
+                        .extend(self.conclude(spec, Err(error), &job.secrets, options).await?),
                 }
             }
-            progress::stage(format!("checking {} of {} releases", reports.len() + batch.len(), specs.len()));
+            progress::stage(format!(
+                "checking {} of {} releases",
+                reports.len() + batch.len(),
+                specs.len()
+            ));
             if groups.peek().is_none()
-                || batch.iter().map(|(.., release)| release.weight()).sum::<usize>() > DRIFT_BATCH_WEIGHT
+                || batch.iter().map(|(.., release)| release.weight()).sum::<usize>()
+                    > DRIFT_BATCH_WEIGHT
             {
                 reports.extend(self.check_drift(std::mem::take(&mut batch), options).await?);
             }
         }
-        reports.sort_by(|left, right| (&left.namespace, &left.name).cmp(&(&right.namespace, &right.name)));
+        reports.sort_by(|left, right| {
+            (&left.namespace, &left.name).cmp(&(&right.namespace, &right.name))
+        });
         Ok(reports)
     }
 
-    async fn open_for_drift(&self, spec: &ReleaseSpec) -> Result<(Job<'_>, Result<Option<Opened>>)> {
+    async fn open_for_drift(
+        &self,
+        spec: &ReleaseSpec,
+    ) -> Result<(Job<'_>, Result<Option<Opened>>)> {
         let listed = if let Task::Drift { listed } = &spec.task { listed.as_ref() } else { None };
         let job = Job::open(&self.shared, &spec.release, &Secrets::default()).await?;
         let release = Opened::read(&job, listed).await;
@@ -153,11 +187,11 @@ impl Pipeline {
     ) -> Result<Vec<Masked<Report>>> {
         let (jobs, releases): (Vec<_>, Vec<_>) =
             batch.into_iter().map(|(spec, job, release)| ((spec, job), release)).unzip();
-        let previews = drift::preview_all(jobs.iter().map(|(_, job)| job).zip(releases).collect()).await;
-        let reports = jobs
-            .iter()
-            .zip(previews)
-            .map(|((spec, job), preview)| self.conclude(spec, preview.map(Some), &job.secrets, options));
+        let previews =
+            drift::preview_all(jobs.iter().map(|(_, job)| job).zip(releases).collect()).await;
+        let reports = jobs.iter().zip(previews).map(|((spec, job), preview)| {
+            self.conclude(spec, preview.map(Some), &job.secrets, options)
+        });
         Ok(futures::future::try_join_all(reports).await?.into_iter().flatten().collect())
     }
 
@@ -178,21 +212,32 @@ impl Pipeline {
             return Err(error);
         }
         let ReleaseName { name, namespace, storage_namespace } = spec.release.clone();
-        let namespace = storage_namespace.or(namespace).unwrap_or_else(|| self.shared.offline_namespace());
-        let heading = Report { name, namespace, operation: operation_of(&spec.task), ..Report::default() };
+        let namespace =
+            storage_namespace.or(namespace).unwrap_or_else(|| self.shared.offline_namespace());
+        let heading =
+            Report { name, namespace, operation: operation_of(&spec.task), ..Report::default() };
         Ok(Some(Masked::of_failure(
             &heading,
             Masked::of_message(&format!("{error:#}"), &secrets.all(), options.secrets),
         )))
     }
 
-    /// The releases in a namespace, by default the context's. The selector applies as in `helm list`.
-    pub(crate) async fn releases_in(&self, namespace: Option<&str>, selector: &str) -> Result<Vec<Revisions>> {
+    /// The releases in a namespace, by default the context's. The selector applies as in
+    /// `helm list`.
+    pub(crate) async fn releases_in(
+        &self,
+        namespace: Option<&str>,
+        selector: &str,
+    ) -> Result<Vec<Revisions>> {
         let session = self.shared.session().await?;
         let namespace = namespace.unwrap_or(&session.default_namespace);
         let releases = self.list(Some(namespace), selector).await?;
         // A mistyped namespace has no drift either, and must not pass for a clean one.
-        let api = ApiResource { api_version: "v1".into(), plural: "namespaces".into(), namespaced: false };
+        let api = ApiResource {
+            api_version: "v1".into(),
+            plural: "namespaces".into(),
+            namespaced: false,
+        };
         if releases.is_empty() {
             match session.client.object(&api, &ObjectRef::namespace(namespace)).await {
                 Ok(None) => bail!("the namespace {namespace} does not exist"),
@@ -227,8 +272,11 @@ impl Pipeline {
 fn secrets_of(spec: &ReleaseSpec) -> Secrets {
     let secrets = Secrets::default();
     match &spec.task {
-        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => secrets.add(SecretSource::Manifest(manifest.clone())),
-        Task::Upgrade { to: NewSide::Chart(chart), .. } | Task::Compare(Comparison::Charts { new: chart, .. }) => {
+        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => {
+            secrets.add(SecretSource::Manifest(manifest.clone()))
+        }
+        Task::Upgrade { to: NewSide::Chart(chart), .. }
+        | Task::Compare(Comparison::Charts { new: chart, .. }) => {
             if let Some(password) = &chart.source.password {
                 secrets.add(SecretSource::Credential(password.clone()));
             }

@@ -10,12 +10,14 @@ use crate::values::Reuse;
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
-/// Set for the Helm that renders for us, so that our own post-renderer does not report a second time.
+/// Set for the Helm that renders for us, so that our own post-renderer does not report a second
+/// time.
 pub const RENDERING_FOR_US: &str = "HELM_RDIFF_RENDERING";
 
 pub fn rendering_for_us(helm: &Helm, namespace: &str) -> Helm {
     let mut helm = helm.clone();
-    helm.environment.extend([(RENDERING_FOR_US, "true".into()), ("HELM_NAMESPACE", namespace.to_owned())]);
+    helm.environment
+        .extend([(RENDERING_FOR_US, "true".into()), ("HELM_NAMESPACE", namespace.to_owned())]);
     helm
 }
 
@@ -41,7 +43,8 @@ impl Renderer {
         let runs_plugins = request.options.post_renderer.is_some();
         let needs_real_storage = runs_plugins || session.storage.is_none();
         // Some sandboxes let nothing listen, not even on loopback.
-        let relay = if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };
+        let relay =
+            if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };
         let helm = match &relay {
             Some(relay) => job.shared.helm().clone().through(&relay.address, namespace),
             // Plugins would inherit the token of a logged-in Helm.
@@ -52,7 +55,8 @@ impl Renderer {
             helm,
             relay,
             needs_real_storage,
-            can_use_memory: session.storage.is_some() || request.values.reuse != Reuse::ValuesAndDefaults,
+            can_use_memory: session.storage.is_some()
+                || request.values.reuse != Reuse::ValuesAndDefaults,
             namespace: namespace.clone(),
             secrets: job.secrets.clone(),
         })
@@ -72,11 +76,14 @@ impl Renderer {
         history: Option<&History>,
         started: Option<HeadStart>,
     ) -> Result<Rendered> {
-        let namespace =
-            history.map_or(self.namespace.as_str(), |history| history.base().objects_namespace(&self.namespace));
+        let namespace = history.map_or(self.namespace.as_str(), |history| {
+            history.base().objects_namespace(&self.namespace)
+        });
         let helm = rendering_for_us(&self.helm, namespace);
         let rendered = match started {
-            Some(HeadStart(rendering)) if namespace == self.namespace => rendering.finish(history).await,
+            Some(HeadStart(rendering)) if namespace == self.namespace => {
+                rendering.finish(history).await
+            }
             _ if self.needs_real_storage => self.on_real_storage(&helm, request, history).await,
             _ => in_memory(&helm, request, history).await,
         };
@@ -95,8 +102,9 @@ impl Renderer {
         request: &RenderRequest,
         history: Option<&History>,
     ) -> Result<Rendered, helm::Error> {
-        let is_next =
-            |rendered: &Rendered| history.is_none_or(|history| rendered.record.revision == history.newest.revision + 1);
+        let is_next = |rendered: &Rendered| {
+            history.is_none_or(|history| rendered.record.revision == history.newest.revision + 1)
+        };
         match helm.render_plainly(request).await {
             Ok(rendered) if is_next(&rendered) => Ok(rendered),
             Ok(_) if self.can_use_memory => in_memory(helm, request, history).await,
@@ -113,12 +121,17 @@ impl Renderer {
         for answer in relay.secrets() {
             let secrets = items(&answer["items"]).iter().chain([&answer]);
             for secret in secrets.filter(|secret| secret["type"] != "helm.sh/release.v1") {
-                self.secrets.add(SecretSource::Object(json!({"kind": "Secret", "data": secret["data"]})));
+                self.secrets
+                    .add(SecretSource::Object(json!({"kind": "Secret", "data": secret["data"]})));
             }
         }
     }
 }
 
-async fn in_memory(helm: &Helm, request: &RenderRequest, history: Option<&History>) -> Result<Rendered, helm::Error> {
+async fn in_memory(
+    helm: &Helm,
+    request: &RenderRequest,
+    history: Option<&History>,
+) -> Result<Rendered, helm::Error> {
     helm.start_rendering(request)?.finish(history).await
 }

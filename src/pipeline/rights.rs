@@ -8,7 +8,10 @@ use crate::model::resource::Resource;
 
 /// The collection to probe. Whoever may upgrade may at least write the release's workloads.
 pub fn typical(resources: &[&Resource], owner: &Owner, cluster: &Snapshot) -> Option<String> {
-    let served = resources.iter().map(|resource| &resource.object).filter(|object| cluster.kind(object).is_some());
+    let served = resources
+        .iter()
+        .map(|resource| &resource.object)
+        .filter(|object| cluster.kind(object).is_some());
     let object = served.min_by_key(|object| {
         (object.namespace != owner.namespace, object.group() != "apps", object.namespace.is_empty())
     })?;

@@ -75,7 +75,9 @@ impl Secrets {
         let mut known = self.beside_manifests();
         for source in self.sources() {
             let manifest = match source {
-                SecretSource::Record(record) => Manifest::of_record(&record, &Manifest::default()).unwrap_or_default(),
+                SecretSource::Record(record) => {
+                    Manifest::of_record(&record, &Manifest::default()).unwrap_or_default()
+                }
                 SecretSource::Manifest(manifest) => manifest,
                 _ => continue,
             };

@@ -48,8 +48,14 @@ impl Session {
         Ok(helm)
     }
 
-    /// `None` if there is no such release. `listed` saves a request where a list has named its revisions.
-    pub async fn history(&self, namespace: &str, name: &str, listed: Option<&Revisions>) -> Result<Option<History>> {
+    /// `None` if there is no such release. `listed` saves a request where a list has named its
+    /// revisions.
+    pub async fn history(
+        &self,
+        namespace: &str,
+        name: &str,
+        listed: Option<&Revisions>,
+    ) -> Result<Option<History>> {
         check_name(name)?;
         Ok(match (&self.storage, listed) {
             (Some(storage), Some(revisions)) => Some(storage.history_of(revisions).await?),
@@ -58,7 +64,12 @@ impl Session {
         })
     }
 
-    pub async fn record(&self, namespace: &str, name: &str, revision: u32) -> Result<Option<Arc<Record>>> {
+    pub async fn record(
+        &self,
+        namespace: &str,
+        name: &str,
+        revision: u32,
+    ) -> Result<Option<Arc<Record>>> {
         check_name(name)?;
         Ok(match &self.storage {
             Some(storage) => storage.record(namespace, name, revision).await?,
@@ -69,11 +80,14 @@ impl Session {
     /// Whether the release still stands as `history` has it. Helm stores its record before it
     /// writes, so a look after our reads shows whether one was at work during them.
     pub async fn is_current(&self, namespace: &str, history: &History) -> Result<bool> {
-        let numbers =
-            |history: &History| (history.newest.revision, history.deployed.as_ref().map(|record| record.revision));
+        let numbers = |history: &History| {
+            (history.newest.revision, history.deployed.as_ref().map(|record| record.revision))
+        };
         let name = &history.newest.name;
         let now = match &self.storage {
-            Some(storage) => storage.revisions(namespace, name).await?.map(|now| (now.newest, now.deployed)),
+            Some(storage) => {
+                storage.revisions(namespace, name).await?.map(|now| (now.newest, now.deployed))
+            }
             None => self.history(namespace, name, None).await?.as_ref().map(numbers),
         };
         Ok(now == Some(numbers(history)))

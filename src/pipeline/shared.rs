@@ -36,7 +36,12 @@ pub struct ReleaseReads {
 
 impl Shared {
     pub fn new(access: Access) -> Self {
-        Self { access, session: OnceCell::new(), helm_version: OnceCell::new(), reads: Mutex::default() }
+        Self {
+            access,
+            session: OnceCell::new(),
+            helm_version: OnceCell::new(),
+            reads: Mutex::default(),
+        }
     }
 
     pub fn helm(&self) -> &Helm {
@@ -48,14 +53,19 @@ impl Shared {
     }
 
     pub async fn session(&self) -> Result<&Arc<Session>> {
-        let opened = self.session.get_or_init(async || Session::open(&self.access).await.map(Arc::new)).await;
+        let opened = self
+            .session
+            .get_or_init(async || Session::open(&self.access).await.map(Arc::new))
+            .await;
         Ok(opened.as_ref().map_err(Clone::clone)?)
     }
 
-    /// A kubeconfig is not needed to render offline, but Helm takes the namespace from it if there is one.
+    /// A kubeconfig is not needed to render offline, but Helm takes the namespace from it if there
+    /// is one.
     pub fn offline_namespace(&self) -> String {
         let connection = Connection::resolve(&self.access.cluster);
-        connection.map_or_else(|_| "default".to_owned(), |connection| connection.namespace().to_owned())
+        connection
+            .map_or_else(|_| "default".to_owned(), |connection| connection.namespace().to_owned())
     }
 
     pub fn reads_of(&self, location: &Location) -> Arc<ReleaseReads> {

@@ -37,15 +37,23 @@ pub struct Examinations(HashMap<String, Background<Examined>>);
 impl Examinations {
     pub fn begin(&mut self, client: &Client, files: Vec<CrdFile>) {
         for file in files {
-            self.0.entry(file.path.clone()).or_insert_with(|| in_background(examine(client.clone(), file)));
+            self.0
+                .entry(file.path.clone())
+                .or_insert_with(|| in_background(examine(client.clone(), file)));
         }
     }
 
     /// `files` are those that count in the end.
-    pub async fn finish(mut self, client: &Client, files: Vec<CrdFile>, spec: &ChartSpec) -> SkippedCrds {
+    pub async fn finish(
+        mut self,
+        client: &Client,
+        files: Vec<CrdFile>,
+        spec: &ChartSpec,
+    ) -> SkippedCrds {
         let paths: Vec<String> = files.iter().map(|file| file.path.clone()).collect();
         self.begin(client, files);
-        let (mut differing, mut unreadable, mut stale_files) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut differing, mut unreadable, mut stale_files) =
+            (Vec::new(), Vec::new(), BTreeSet::new());
         for path in &paths {
             let Some(examination) = self.0.remove(path) else { continue };
             let examined = examination.await;
@@ -67,7 +75,9 @@ fn source_of(paths: &BTreeSet<&str>, spec: &ChartSpec) -> DefinitionSource {
     };
     match paths.iter().map(on_disk).collect() {
         Some(files) => DefinitionSource::Files(files),
-        None => DefinitionSource::Chart([vec![spec.chart.clone()], spec.source.naming_flags()].concat()),
+        None => {
+            DefinitionSource::Chart([vec![spec.chart.clone()], spec.source.naming_flags()].concat())
+        }
     }
 }
 
@@ -92,7 +102,12 @@ async fn examine(client: Client, CrdFile { path, text }: CrdFile) -> Examined {
 
 /// `None` if the cluster has the CRD's versions as the chart does. The error is the CRD's name.
 async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome>, String> {
-    let object = ObjectRef::new("apiextensions.k8s.io/v1", &definition.object.kind, "", &definition.object.name);
+    let object = ObjectRef::new(
+        "apiextensions.k8s.io/v1",
+        &definition.object.kind,
+        "",
+        &definition.object.name,
+    );
     let api = ApiResource {
         api_version: object.api_version.clone(),
         plural: "customresourcedefinitions".into(),
@@ -102,7 +117,8 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
     let live = client.object(&api, &object).await.map_err(|_| name.clone())?;
     let outcome = compute(move || {
         let after = stored_form(versions_of(&object, definition.body), builtin_shape(&object));
-        let before = live.map(|live| stored_form(versions_of(&object, live.body), builtin_shape(&object)));
+        let before =
+            live.map(|live| stored_form(versions_of(&object, live.body), builtin_shape(&object)));
         (before.as_ref() != Some(&after)).then(|| Outcome {
             object,
             source: definition.source,
@@ -119,7 +135,9 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
 /// The part of a CRD that its resources depend on.
 fn versions_of(object: &ObjectRef, definition: Arc<Value>) -> Value {
     let mut part = json!({"apiVersion": object.api_version, "kind": object.kind, "metadata": {"name": object.name}});
-    part["spec"]["versions"] =
-        Arc::unwrap_or_clone(definition).pointer_mut("/spec/versions").map(Value::take).unwrap_or_default();
+    part["spec"]["versions"] = Arc::unwrap_or_clone(definition)
+        .pointer_mut("/spec/versions")
+        .map(Value::take)
+        .unwrap_or_default();
     part
 }

@@ -113,6 +113,7 @@ pub enum Comparison {
     Revisions(u32, Option<u32>),
     /// The release against this other one, which is the old side.
     WithRelease(ReleaseName),
-    /// Charts that are rendered with no cluster. The old one, if there is one, gets the new one's values.
+    /// Charts that are rendered with no cluster. The old one, if there is one, gets the new one's
+    /// values.
     Charts { old: Option<String>, new: Box<ChartSpec> },
 }

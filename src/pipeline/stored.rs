@@ -36,7 +36,11 @@ impl StoredManifests {
         Ok(Self {
             later: has_later.then(|| manifest_of(&history.newest, &deployed)).transpose()?,
             deployed,
-            deployed_by: Some(if base.is_server_side() { Method::ServerSide } else { Method::ClientSide }),
+            deployed_by: Some(if base.is_server_side() {
+                Method::ServerSide
+            } else {
+                Method::ClientSide
+            }),
             later_is_unfinished: history.unfinished().is_some(),
             is_in_place: matches!(base.info.status, Status::Deployed | Status::Superseded),
         })
@@ -51,7 +55,11 @@ impl StoredManifests {
     }
 
     pub fn resources(&self) -> Vec<&Resource> {
-        self.deployed.resources.iter().chain(self.later.iter().flat_map(|later| &later.resources)).collect()
+        self.deployed
+            .resources
+            .iter()
+            .chain(self.later.iter().flat_map(|later| &later.resources))
+            .collect()
     }
 
     pub fn resolve_namespaces(&mut self, namespace: &str, cluster: &Snapshot) {
@@ -64,7 +72,10 @@ impl StoredManifests {
             Some(later) if self.later_is_unfinished => later.resources.as_slice(),
             _ => &[],
         };
-        let mut found = drift::detect(&Deployed { owner, resources: &self.deployed.resources, unfinished }, cluster);
+        let mut found = drift::detect(
+            &Deployed { owner, resources: &self.deployed.resources, unfinished },
+            cluster,
+        );
         if !self.is_in_place {
             // Helm itself has deleted the absent objects, or never made them.
             found.retain(|object, _| cluster.live(object).is_some());

@@ -25,11 +25,18 @@ impl SurroundingsReader {
     /// The reads begin at once, whether or not the answer is waited for.
     pub fn ask(&self, questions: impl IntoIterator<Item = Question>) -> Vec<Reading> {
         let mut asked = self.asked.lock().unwrap_or_else(PoisonError::into_inner);
-        let start = |question: &Question| in_background(answer(self.client.clone(), question.clone()));
-        questions.into_iter().map(|question| asked.entry(question).or_insert_with_key(start).clone()).collect()
+        let start =
+            |question: &Question| in_background(answer(self.client.clone(), question.clone()));
+        questions
+            .into_iter()
+            .map(|question| asked.entry(question).or_insert_with_key(start).clone())
+            .collect()
     }
 
-    pub async fn read(&self, questions: impl IntoIterator<Item = Question>) -> Result<Surroundings, Error> {
+    pub async fn read(
+        &self,
+        questions: impl IntoIterator<Item = Question>,
+    ) -> Result<Surroundings, Error> {
         let mut all = Surroundings::default();
         for part in try_join_all(self.ask(questions)).await? {
             all.found.extend(part.found);
@@ -47,7 +54,10 @@ async fn answer(client: Client, question: Question) -> Result<Surroundings, Erro
     }
 }
 
-async fn read(client: &Client, Question { object, plural }: Question) -> Result<Surroundings, Error> {
+async fn read(
+    client: &Client,
+    Question { object, plural }: Question,
+) -> Result<Surroundings, Error> {
     let api = ApiResource {
         api_version: object.api_version.clone(),
         plural: plural.into(),
@@ -56,8 +66,8 @@ async fn read(client: &Client, Question { object, plural }: Question) -> Result<
     let mut answer = Surroundings::default();
     if object.name.is_empty() {
         for body in client.all(&api, &object.namespace).await? {
-            let [namespace, name] =
-                ["namespace", "name"].map(|part| body["metadata"][part].as_str().unwrap_or_default());
+            let [namespace, name] = ["namespace", "name"]
+                .map(|part| body["metadata"][part].as_str().unwrap_or_default());
             let found = ObjectRef::new(&object.api_version, &object.kind, namespace, name);
             let live = Arc::new(Live::new(&found, body));
             answer.found.insert(found, live);

@@ -78,14 +78,18 @@ impl<'a> Opening<'a> {
 
     async fn read_all(&mut self, input: &ValuesInput) -> Result<()> {
         for name in &input.files {
-            let bytes =
-                self.read(name).await.with_context(|| format!("cannot read the values file {:?}", label(name)))?;
+            let bytes = self
+                .read(name)
+                .await
+                .with_context(|| format!("cannot read the values file {:?}", label(name)))?;
             self.add_file(name, bytes);
         }
         for (name, nth) in input.set_file_names().zip(1..) {
             // The name is left out, as it may be a secret that was meant for --set.
-            let bytes =
-                self.read(&name).await.with_context(|| format!("cannot read file number {nth} of --set-file"))?;
+            let bytes = self
+                .read(&name)
+                .await
+                .with_context(|| format!("cannot read file number {nth} of --set-file"))?;
             self.add_text(&name, &bytes);
         }
         Ok(())
@@ -102,7 +106,10 @@ impl<'a> Opening<'a> {
         if self.helm.decrypted.matches(name) {
             self.arguments.decrypted.insert(name.to_owned());
         }
-        self.arguments.texts.entry(name.to_owned()).or_insert_with(|| String::from_utf8_lossy(bytes).into_owned());
+        self.arguments
+            .texts
+            .entry(name.to_owned())
+            .or_insert_with(|| String::from_utf8_lossy(bytes).into_owned());
     }
 
     async fn read(&mut self, name: &str) -> Result<Vec<u8>> {

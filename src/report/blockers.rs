@@ -12,12 +12,16 @@ pub fn reason(cause: &Cause) -> Reason {
         | Cause::HistoryInTheWay => Reason::ReleaseState,
         Cause::ReplaceWithServerSide | Cause::ForceConflictsWithClientSide => Reason::Options,
         Cause::RecordTooLarge(_) | Cause::RecordLabel(_) => Reason::Record,
-        Cause::KindNotServed { .. } | Cause::StoredKindNotServed | Cause::HookKindNotServed => Reason::ApiNotServed,
-        Cause::NotOwned { .. } | Cause::AlsoInDefinitions | Cause::NotInOldManifest => Reason::Ownership,
-        Cause::HookWithoutName | Cause::HookInTheWay | Cause::HookNeeds(_) => Reason::Hook,
-        Cause::Immutable | Cause::RefusedAsImmutable(_) | Cause::Obstructed(Obstacle::StorageClass, _) => {
-            Reason::Immutable
+        Cause::KindNotServed { .. } | Cause::StoredKindNotServed | Cause::HookKindNotServed => {
+            Reason::ApiNotServed
         }
+        Cause::NotOwned { .. } | Cause::AlsoInDefinitions | Cause::NotInOldManifest => {
+            Reason::Ownership
+        }
+        Cause::HookWithoutName | Cause::HookInTheWay | Cause::HookNeeds(_) => Reason::Hook,
+        Cause::Immutable
+        | Cause::RefusedAsImmutable(_)
+        | Cause::Obstructed(Obstacle::StorageClass, _) => Reason::Immutable,
         Cause::Conflict { .. } => Reason::Conflict,
         Cause::Obstructed(Obstacle::MissingNamespace(_), _) => Reason::MissingNamespace,
         Cause::EmptyDefinitionFile(_)
@@ -37,7 +41,8 @@ pub fn reason(cause: &Cause) -> Reason {
     }
 }
 
-/// It opens with the object and the field, where there are some. `release` names the release and its namespace.
+/// It opens with the object and the field, where there are some. `release` names the release and
+/// its namespace.
 pub fn message(blocker: &Blocker, release: &str) -> String {
     let object = blocker.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
     let path = blocker.path.as_ref().filter(|path| !path.is_root()).map(|path| format!("{path} "));
@@ -107,14 +112,19 @@ fn problem(blocker: &Blocker, release: &str) -> String {
 
 pub fn record_size(size: &RecordSize) -> String {
     let kibibytes = |bytes: usize| format!("{} KiB", bytes.div_ceil(1024));
-    let mut text = format!("it takes about {} of {}", kibibytes(size.bytes), kibibytes(RecordSize::LIMIT));
+    let mut text =
+        format!("it takes about {} of {}", kibibytes(size.bytes), kibibytes(RecordSize::LIMIT));
     for (nth, (part, bytes)) in size.parts.iter().enumerate() {
         let name = match part {
             RecordPart::File(path) => path,
             RecordPart::Manifest => "the rendered manifest",
             RecordPart::Values => "the given values",
         };
-        text += &format!("{} {name} ({})", if nth == 0 { ", most of it for" } else { "," }, kibibytes(*bytes));
+        text += &format!(
+            "{} {name} ({})",
+            if nth == 0 { ", most of it for" } else { "," },
+            kibibytes(*bytes)
+        );
     }
     text
 }

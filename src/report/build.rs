@@ -1,4 +1,5 @@
-//! Builds a preview's report, still unmasked. Findings come before the ignore rules take anything out.
+//! Builds a preview's report, still unmasked. Findings come before the ignore rules take anything
+//! out.
 
 use super::drifted::{self, Drifted};
 use super::findings::{self, Changes};
@@ -23,32 +24,53 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
     let diffs = object_diffs(preview, options);
     let hooks = hooks::compare(preview, options);
     let drifted = drifted::find(preview, &diffs, &options.rules);
-    let found = findings::find(&Changes { preview, options, diffs: &diffs, hooks: &hooks, drifted: &drifted });
+    let found = findings::find(&Changes {
+        preview,
+        options,
+        diffs: &diffs,
+        hooks: &hooks,
+        drifted: &drifted,
+    });
 
     let all_diffs = || diffs.iter().chain(hooks.iter().map(|hook| &hook.diff));
     let ignored = drifted.ignored + all_diffs().map(ObjectDiff::ignored_count).sum::<usize>();
-    let shows_change = all_diffs().any(|diff| !matches!(diff.shown_action(), Action::None | Action::Keep));
+    let shows_change =
+        all_diffs().any(|diff| !matches!(diff.shown_action(), Action::None | Action::Keep));
     let is_run = heading.operation != Operation::Drift;
-    let restated = if is_run && !shows_change { restated_objects(preview, options) } else { Vec::new() };
+    let restated =
+        if is_run && !shows_change { restated_objects(preview, options) } else { Vec::new() };
     let blockers = blocker_reports(preview, options);
     let storage_namespace = heading.records.as_ref().map(|records| records.namespace.clone());
     Report {
         name: heading.owner.name.clone(),
         namespace: heading.owner.namespace.clone(),
-        storage_namespace: storage_namespace.filter(|namespace| *namespace != heading.owner.namespace),
+        storage_namespace: storage_namespace
+            .filter(|namespace| *namespace != heading.owner.namespace),
         operation: heading.operation,
         method: preview.forecast().and_then(|forecast| forecast.intent.method()),
         from: heading.from.clone(),
         to: heading.to.clone(),
         error: out_of_reach(preview),
-        worth_running: heading.is_due || shows_change || !restated.is_empty() || !blockers.is_empty(),
+        worth_running: heading.is_due
+            || shows_change
+            || !restated.is_empty()
+            || !blockers.is_empty(),
         blockers,
         findings: found.findings,
-        objects: renames::pair(object_reports(diffs, drifted, found.notes), options.rename_threshold, preview),
+        objects: renames::pair(
+            object_reports(diffs, drifted, found.notes),
+            options.rename_threshold,
+            preview,
+        ),
         hooks: hooks.into_iter().filter_map(HookDiff::into_report).collect(),
         skipped_crds: skipped_crds(preview),
         values: preview.chart.as_ref().map(|chart| chart.values.clone()).unwrap_or_default(),
-        warnings: preview.notices.iter().map(ToString::to_string).chain(restatement(preview, &restated)).collect(),
+        warnings: preview
+            .notices
+            .iter()
+            .map(ToString::to_string)
+            .chain(restatement(preview, &restated))
+            .collect(),
         unchecked: unchecked(preview),
         ignored,
         cannot_tell: cannot_tell(preview),
@@ -58,7 +80,9 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
 fn object_diffs(preview: &Preview, options: &ReportOptions) -> Vec<ObjectDiff> {
     let between_manifests;
     let outcomes: &[Outcome] = match &preview.basis {
-        Basis::Live(live) => live.forecast.as_ref().map_or(&[], |forecast| &forecast.verdict.outcomes),
+        Basis::Live(live) => {
+            live.forecast.as_ref().map_or(&[], |forecast| &forecast.verdict.outcomes)
+        }
         Basis::Nothing | Basis::OldManifest(_) => {
             between_manifests = manifests::outcomes(&preview.old.resources, &preview.new.resources);
             &between_manifests
@@ -83,12 +107,21 @@ fn object_reports(
     let mut entries = Vec::new();
     for diff in diffs {
         let id = diff.object().id();
-        let (drift, restore) =
-            drifted.objects.remove(&id).map(|found| (found.fields, found.restore)).unwrap_or_default();
-        entries.push(ObjectReport { drift, restore, note: notes.remove(&id), ..diff.into_report() });
+        let (drift, restore) = drifted
+            .objects
+            .remove(&id)
+            .map(|found| (found.fields, found.restore))
+            .unwrap_or_default();
+        entries.push(ObjectReport {
+            drift,
+            restore,
+            note: notes.remove(&id),
+            ..diff.into_report()
+        });
     }
     for found in drifted.objects.into_values() {
-        let (object, source, drift, restore) = (found.object, found.source, found.fields, found.restore);
+        let (object, source, drift, restore) =
+            (found.object, found.source, found.fields, found.restore);
         entries.push(ObjectReport { object, source, drift, restore, ..ObjectReport::default() });
     }
     entries.retain(|entry| entry.action != Action::None || !entry.drift.is_empty());
@@ -98,7 +131,8 @@ fn object_reports(
 
 fn blocker_reports(preview: &Preview, options: &ReportOptions) -> Vec<plan::BlockerReport> {
     let heading = &preview.heading;
-    let namespace = heading.records.as_ref().map_or(&heading.owner.namespace, |records| &records.namespace);
+    let namespace =
+        heading.records.as_ref().map_or(&heading.owner.namespace, |records| &records.namespace);
     let release = format!("{} in namespace {namespace}", heading.owner.name);
     let mut reports = Vec::new();
     for blocker in preview.blockers() {
@@ -119,12 +153,17 @@ fn blocker_reports(preview: &Preview, options: &ReportOptions) -> Vec<plan::Bloc
 /// The objects whose stored manifest changes in a way that is not ignored.
 fn restated_objects<'a>(preview: &'a Preview, options: &ReportOptions) -> Vec<&'a ObjectRef> {
     let differs = |old: Option<&Resource>, new: Option<&Resource>| match (old, new) {
-        (Some(old), Some(new)) if std::sync::Arc::ptr_eq(&old.body, &new.body) || old.body == new.body => {
+        (Some(old), Some(new))
+            if std::sync::Arc::ptr_eq(&old.body, &new.body) || old.body == new.body =>
+        {
             !options.ignore_layout && old.text.trim() != new.text.trim() && !new.in_list
         }
-        (Some(_), Some(_)) if !options.rules.is_empty() => manifests::outcome(old, new).is_some_and(|outcome| {
-            !ObjectDiff::of(&outcome, preview.shape(&outcome.object), &options.rules, &[]).changes.is_empty()
-        }),
+        (Some(_), Some(_)) if !options.rules.is_empty() => manifests::outcome(old, new)
+            .is_some_and(|outcome| {
+                !ObjectDiff::of(&outcome, preview.shape(&outcome.object), &options.rules, &[])
+                    .changes
+                    .is_empty()
+            }),
         _ => true,
     };
     let mut objects = Vec::new();
@@ -144,14 +183,18 @@ fn restatement(preview: &Preview, objects: &[&ObjectRef]) -> Option<String> {
     let (first, rest) = objects.split_first()?;
     let others = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
     Some(match preview.basis {
-        Basis::Live(_) => format!("No live object changes, but the stored manifest does: {first}{others}."),
+        Basis::Live(_) => {
+            format!("No live object changes, but the stored manifest does: {first}{others}.")
+        }
         _ => format!("No object changes, but the text of the manifest does: {first}{others}."),
     })
 }
 
 fn skipped_crds(preview: &Preview) -> Vec<ObjectReport> {
     let differing = preview.chart.as_ref().map_or(&[][..], |chart| &chart.skipped_crds.differing);
-    let compare = |outcome: &Outcome| ObjectDiff::of(outcome, preview.shape(&outcome.object), &[], &[]).into_report();
+    let compare = |outcome: &Outcome| {
+        ObjectDiff::of(outcome, preview.shape(&outcome.object), &[], &[]).into_report()
+    };
     differing.par_iter().map(compare).collect()
 }
 
@@ -168,9 +211,12 @@ fn unchecked(preview: &Preview) -> Option<String> {
             clauses.push(format!("{} ({reason})", count(*steps, "write")));
             continue;
         }
-        let fails = forecast.intent.helm.refused_deletion_fails || forecast.intent.operation == Operation::Uninstall;
-        let then = if fails { "Helm then fails" } else { "Helm then leaves the object, and succeeds" };
-        of_deletions = Some(format!("No dry run confirmed {} ({reason}; {then}).", count(*steps, "deletion")));
+        let fails = forecast.intent.helm.refused_deletion_fails
+            || forecast.intent.operation == Operation::Uninstall;
+        let then =
+            if fails { "Helm then fails" } else { "Helm then leaves the object, and succeeds" };
+        of_deletions =
+            Some(format!("No dry run confirmed {} ({reason}; {then}).", count(*steps, "deletion")));
     }
     let of_writes = (!clauses.is_empty()).then(|| {
         format!(
@@ -187,7 +233,10 @@ fn cannot_tell(preview: &Preview) -> Vec<Condition> {
         // Everything shows as new, which tells only what the new side holds.
         (Basis::Nothing, _) => {
             let is_told = |condition: &Condition| {
-                matches!(condition, Condition::Change | Condition::Finding(FindingKind::RightsWiden))
+                matches!(
+                    condition,
+                    Condition::Change | Condition::Finding(FindingKind::RightsWiden)
+                )
             };
             Condition::all().filter(|condition| !is_told(condition)).collect()
         }

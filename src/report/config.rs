@@ -16,14 +16,20 @@ impl Config {
     pub fn parse(text: &str) -> Result<Self, Error> {
         let (value, lines) = yaml::load_first_with_lines(text)?;
         if yaml::load_all(text)?.iter().skip(1).any(|document| !document.is_null()) {
-            return Err(Error { line: 1, problem: "the file holds more than one YAML document".into() });
+            return Err(Error {
+                line: 1,
+                problem: "the file holds more than one YAML document".into(),
+            });
         }
         let mut config = Self::default();
         for (key, section) in (Entry { value: &value, lines: &lines }).members()? {
             match key {
-                "ignore" => config.ignore = section.items()?.iter().map(rule).collect::<Result<_, _>>()?,
+                "ignore" => {
+                    config.ignore = section.items()?.iter().map(rule).collect::<Result<_, _>>()?
+                }
                 "mergeLists" => {
-                    config.merge_lists = section.items()?.iter().map(list_rule).collect::<Result<_, _>>()?
+                    config.merge_lists =
+                        section.items()?.iter().map(list_rule).collect::<Result<_, _>>()?
                 }
                 _ => return Err(section.fault(format!("unknown setting {key:?}"))),
             }
@@ -37,7 +43,11 @@ fn rule(entry: &Entry<'_>) -> Result<Rule, Error> {
     for (part, text) in entry.members()? {
         rule.set(part, text.text()?).map_err(|problem| text.fault(problem))?;
     }
-    if rule == Rule::default() { Err(entry.fault("an empty rule would ignore everything".into())) } else { Ok(rule) }
+    if rule == Rule::default() {
+        Err(entry.fault("an empty rule would ignore everything".into()))
+    } else {
+        Ok(rule)
+    }
 }
 
 fn list_rule(entry: &Entry<'_>) -> Result<ListRule, Error> {
@@ -62,7 +72,9 @@ impl<'a> Entry<'a> {
     fn members(&self) -> Result<Vec<(&'a str, Self)>, Error> {
         match self.value {
             Value::Null => Ok(Vec::new()),
-            Value::Object(map) => Ok(map.iter().map(|(key, value)| (key.as_str(), self.child(key, value))).collect()),
+            Value::Object(map) => {
+                Ok(map.iter().map(|(key, value)| (key.as_str(), self.child(key, value))).collect())
+            }
             _ => Err(self.fault("expected a map".into())),
         }
     }
@@ -70,9 +82,11 @@ impl<'a> Entry<'a> {
     fn items(&self) -> Result<Vec<Self>, Error> {
         match self.value {
             Value::Null => Ok(Vec::new()),
-            Value::Array(list) => {
-                Ok(list.iter().enumerate().map(|(at, value)| self.child(&at.to_string(), value)).collect())
-            }
+            Value::Array(list) => Ok(list
+                .iter()
+                .enumerate()
+                .map(|(at, value)| self.child(&at.to_string(), value))
+                .collect()),
             _ => Err(self.fault("expected a list".into())),
         }
     }

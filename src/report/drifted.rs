@@ -27,9 +27,12 @@ pub struct Drifted {
 pub fn find(preview: &Preview, diffs: &[ObjectDiff], rules: &[Rule]) -> Drifted {
     let (operation, mut drifted) = (preview.heading.operation, Drifted::default());
     // An uninstall takes the drift away with everything else.
-    let Some(live) = preview.live().filter(|_| operation != Operation::Uninstall) else { return drifted };
+    let Some(live) = preview.live().filter(|_| operation != Operation::Uninstall) else {
+        return drifted;
+    };
     let (old, new) = (by_id(&preview.old.resources), by_id(&preview.new.resources));
-    let diffs: HashMap<ResourceId, &ObjectDiff> = diffs.iter().map(|diff| (diff.object().id(), diff)).collect();
+    let diffs: HashMap<ResourceId, &ObjectDiff> =
+        diffs.iter().map(|diff| (diff.object().id(), diff)).collect();
     for (object, found) in live.drift.iter().filter(|(_, found)| !found.drifted.is_empty()) {
         let id = object.id();
         let chart = old.get(&id).map(|resource| preview.heading.owner.stamp(resource));
@@ -46,12 +49,25 @@ pub fn find(preview: &Preview, diffs: &[ObjectDiff], rules: &[Rule]) -> Drifted 
             }
         }
         let can_restore = matches!(operation, Operation::Drift | Operation::Upgrade);
-        let restore =
-            || drift::restore(chart, live.cluster.live(object), &left, preview.shape(object), live.deployed_by);
+        let restore = || {
+            drift::restore(
+                chart,
+                live.cluster.live(object),
+                &left,
+                preview.shape(object),
+                live.deployed_by,
+            )
+        };
         let source = old.get(&id).and_then(|resource| resource.source.clone());
-        drifted
-            .objects
-            .insert(id, DriftedObject { object: object.clone(), source, fields, restore: can_restore.then(restore) });
+        drifted.objects.insert(
+            id,
+            DriftedObject {
+                object: object.clone(),
+                source,
+                fields,
+                restore: can_restore.then(restore),
+            },
+        );
     }
     drifted
 }
@@ -73,10 +89,16 @@ fn without_ignored(
         return left;
     }
     let expected = chart.map(|chart| stored_form(chart.clone(), live.cluster.shape(object)));
-    let forms: Vec<&Value> = live.cluster.live(object).map(|live| &*live.body).into_iter().chain(&expected).collect();
+    let forms: Vec<&Value> =
+        live.cluster.live(object).map(|live| &*live.body).into_iter().chain(&expected).collect();
     let ignored = left.drifted.extract_if(.., |field| {
-        Field { object, path: &field.drift.path, forms: &forms, manager: field.drift.manager.as_deref() }
-            .is_ignored(rules)
+        Field {
+            object,
+            path: &field.drift.path,
+            forms: &forms,
+            manager: field.drift.manager.as_deref(),
+        }
+        .is_ignored(rules)
     });
     left.tolerated.extend(ignored.map(|field| field.unit));
     left
@@ -92,10 +114,17 @@ struct Fates<'a> {
 }
 
 impl<'a> Fates<'a> {
-    fn of(preview: &'a Preview, object: &ObjectRef, diff: Option<&'a ObjectDiff>, new: Option<&Resource>) -> Self {
-        let live = preview.live().and_then(|state| state.cluster.live(object)).map(|live| &*live.body);
-        let (before, after) =
-            diff.map_or((live, live), |diff| (diff.outcome.before.as_deref(), diff.outcome.after.as_deref()));
+    fn of(
+        preview: &'a Preview,
+        object: &ObjectRef,
+        diff: Option<&'a ObjectDiff>,
+        new: Option<&Resource>,
+    ) -> Self {
+        let live =
+            preview.live().and_then(|state| state.cluster.live(object)).map(|live| &*live.body);
+        let (before, after) = diff.map_or((live, live), |diff| {
+            (diff.outcome.before.as_deref(), diff.outcome.after.as_deref())
+        });
         let conflicts = preview.blockers().iter().filter(|blocker| {
             matches!(blocker.cause, Cause::Conflict { .. })
                 && blocker.object.as_ref().is_some_and(|own| own.id() == object.id())
@@ -103,13 +132,16 @@ impl<'a> Fates<'a> {
         Self {
             before,
             after,
-            wanted: new.map(|new| stored_form(preview.heading.owner.stamp(new), preview.shape(&new.object))),
+            wanted: new.map(|new| {
+                stored_form(preview.heading.owner.stamp(new), preview.shape(&new.object))
+            }),
             conflicts: conflicts.filter_map(|blocker| blocker.path.as_ref()).collect(),
         }
     }
 
     fn of_field(&self, path: &FieldPath) -> Fate {
-        let [before, after, wanted] = [self.before, self.after, self.wanted.as_ref()].map(|form| path.get(form?));
+        let [before, after, wanted] =
+            [self.before, self.after, self.wanted.as_ref()].map(|form| path.get(form?));
         if path.is_root() {
             return match (before.is_some(), after.is_some(), wanted.is_some()) {
                 (true, true, true) | (false, false, false) => Fate::Adopted,

@@ -53,9 +53,13 @@ impl Gate {
                 return Passage::Holds(condition);
             }
         }
-        let is_beyond =
-            |condition: &&Condition| plan.releases.iter().any(|report| report.cannot_tell.contains(condition));
-        self.asked.iter().find(is_beyond).map_or(Passage::Open, |condition| Passage::CannotTell(*condition))
+        let is_beyond = |condition: &&Condition| {
+            plan.releases.iter().any(|report| report.cannot_tell.contains(condition))
+        };
+        self.asked
+            .iter()
+            .find(is_beyond)
+            .map_or(Passage::Open, |condition| Passage::CannotTell(*condition))
     }
 }
 
@@ -63,12 +67,18 @@ fn holds(condition: Condition, report: &Report) -> bool {
     let mut objects = report.objects.iter();
     match condition {
         Condition::Blocker => !report.blockers.is_empty(),
-        Condition::Drift => objects.flat_map(|object| &object.drift).any(|drift| drift.fate != Some(Fate::Adopted)),
+        Condition::Drift => {
+            objects.flat_map(|object| &object.drift).any(|drift| drift.fate != Some(Fate::Adopted))
+        }
         Condition::Change => {
             let mut with_hooks = objects.chain(report.hooks.iter().map(|hook| &hook.manifest));
-            with_hooks.any(|object| matches!(object.action, Action::Create | Action::Update | Action::Delete))
+            with_hooks.any(|object| {
+                matches!(object.action, Action::Create | Action::Update | Action::Delete)
+            })
         }
-        Condition::Delete => objects.any(|object| object.action == Action::Delete || object.renamed_from.is_some()),
+        Condition::Delete => {
+            objects.any(|object| object.action == Action::Delete || object.renamed_from.is_some())
+        }
         Condition::Finding(kind) => report.findings.iter().any(|finding| finding.kind == kind),
     }
 }

@@ -1,4 +1,5 @@
-//! Hooks are things that run, so their manifests are compared with each other and never with the cluster.
+//! Hooks are things that run, so their manifests are compared with each other and never with the
+//! cluster.
 
 use super::manifests::{outcome, pair_up};
 use super::object_diff::ObjectDiff;
@@ -24,11 +25,12 @@ pub fn compare<'a>(preview: &'a Preview, options: &ReportOptions) -> Vec<HookDif
         Some((operation, _)) => running_hooks(operation, &preview.new.hooks),
         None => Vec::new(),
     };
-    let [old, new] =
-        [&preview.old, &preview.new].map(|side| side.hooks.iter().filter(|hook| options.test_hooks || !hook.is_test()));
+    let [old, new] = [&preview.old, &preview.new]
+        .map(|side| side.hooks.iter().filter(|hook| options.test_hooks || !hook.is_test()));
     let mut diffs = Vec::new();
     for pair in pair_up(old, new, |hook| &hook.resource, |old, new| old.events == new.events) {
-        let outcome = outcome(pair.old.map(|hook| &hook.resource), pair.new.map(|hook| &hook.resource));
+        let outcome =
+            outcome(pair.old.map(|hook| &hook.resource), pair.new.map(|hook| &hook.resource));
         let (Some(hook), Some(outcome)) = (pair.new.or(pair.old), outcome) else { continue };
         let turn = running.iter().position(|other| std::ptr::eq(*other, hook));
         let diff = ObjectDiff::of(&outcome, preview.shape(&outcome.object), &options.rules, &[]);

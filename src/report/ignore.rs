@@ -27,18 +27,24 @@ impl Rule {
             "namespace" => self.namespace.replace(text.to_owned()).is_some(),
             "name" => self.name.replace(text.to_owned()).is_some(),
             "manager" => self.manager.replace(text.to_owned()).is_some(),
-            "path" => self.path.replace(text.parse::<PathPattern>().map_err(|error| error.to_string())?).is_some(),
+            "path" => self
+                .path
+                .replace(text.parse::<PathPattern>().map_err(|error| error.to_string())?)
+                .is_some(),
             _ => return Err(format!("{part:?} is not one of {}", PARTS.join(", "))),
         };
         if repeated { Err(format!("{part} is given twice")) } else { Ok(()) }
     }
 
     pub fn matches(&self, field: &Field<'_>) -> bool {
-        let fits = |glob: &Option<String>, text: &str| glob.as_ref().is_none_or(|glob| glob_matches(glob, text));
+        let fits = |glob: &Option<String>, text: &str| {
+            glob.as_ref().is_none_or(|glob| glob_matches(glob, text))
+        };
         fits(&self.kind, &field.object.kind.to_lowercase())
             && fits(&self.namespace, &field.object.namespace)
             && fits(&self.name, &field.object.name)
-            && (self.manager.is_none() || field.manager.is_some_and(|manager| fits(&self.manager, manager)))
+            && (self.manager.is_none()
+                || field.manager.is_some_and(|manager| fits(&self.manager, manager)))
             && self.path.as_ref().is_none_or(|pattern| pattern.covers_in(field.path, field.forms))
     }
 }
@@ -63,10 +69,13 @@ impl Field<'_> {
     /// A map that appears or goes as a whole is ignored if everything in it is.
     fn is_all_ignored(&self, value: &Value, rules: &[Rule]) -> bool {
         let is_member_ignored = |(key, member): (&String, &Value)| {
-            Field { path: &self.path.child(PathStep::field(key)), ..*self }.is_all_ignored(member, rules)
+            Field { path: &self.path.child(PathStep::field(key)), ..*self }
+                .is_all_ignored(member, rules)
         };
         self.is_ignored(rules)
-            || value.as_object().is_some_and(|map| !map.is_empty() && map.iter().all(is_member_ignored))
+            || value
+                .as_object()
+                .is_some_and(|map| !map.is_empty() && map.iter().all(is_member_ignored))
     }
 }
 
@@ -74,9 +83,15 @@ pub(super) fn ignores_object(rules: &[Rule], object: &ObjectRef) -> bool {
     Field { object, path: &FieldPath::default(), forms: &[], manager: None }.is_ignored(rules)
 }
 
-pub(super) fn ignores_change(rules: &[Rule], object: &ObjectRef, change: &Change, forms: &[&Value]) -> bool {
+pub(super) fn ignores_change(
+    rules: &[Rule],
+    object: &ObjectRef,
+    change: &Change,
+    forms: &[&Value],
+) -> bool {
     let field = Field { object, path: &change.path, forms, manager: None };
-    !rules.is_empty() && change.before.iter().chain(&change.after).all(|value| field.is_all_ignored(value, rules))
+    !rules.is_empty()
+        && change.before.iter().chain(&change.after).all(|value| field.is_all_ignored(value, rules))
 }
 
 /// `kind=Deployment,path=spec.replicas`, or a path alone.
@@ -91,7 +106,10 @@ impl FromStr for Rule {
         };
         let mut rule = Self::default();
         for term in text.split(outside_brackets) {
-            let (part, value) = term.split_once('=').filter(|(part, _)| !part.contains('[')).unwrap_or(("path", term));
+            let (part, value) = term
+                .split_once('=')
+                .filter(|(part, _)| !part.contains('['))
+                .unwrap_or(("path", term));
             rule.set(part.trim(), value.trim())?;
         }
         Ok(rule)
@@ -105,10 +123,14 @@ mod tests {
     #[test]
     fn every_part_must_match() {
         let rule: Rule =
-            "kind=service,name=web-*,path=spec.ports[port=53,protocol=UDP],manager=kubectl*".parse().unwrap();
-        let object = ObjectRef { kind: "Service".into(), name: "web-dns".into(), ..ObjectRef::default() };
+            "kind=service,name=web-*,path=spec.ports[port=53,protocol=UDP],manager=kubectl*"
+                .parse()
+                .unwrap();
+        let object =
+            ObjectRef { kind: "Service".into(), name: "web-dns".into(), ..ObjectRef::default() };
         let path = "spec.ports[port=53,protocol=UDP].name".parse().unwrap();
-        let field = Field { object: &object, path: &path, forms: &[], manager: Some("kubectl-edit") };
+        let field =
+            Field { object: &object, path: &path, forms: &[], manager: Some("kubectl-edit") };
         assert!(rule.matches(&field));
         assert!(!rule.matches(&Field { manager: None, ..field }));
         assert!(!rule.matches(&Field { path: &FieldPath::default(), ..field }));

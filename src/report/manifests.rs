@@ -98,8 +98,11 @@ pub(super) fn outcomes(old: &[Resource], new: &[Resource]) -> Vec<Outcome> {
 
 /// Of an object given twice, the cluster ends up with the last.
 fn last_copies(resources: &[Resource]) -> impl Iterator<Item = &Resource> {
-    let last: HashMap<ResourceId, usize> = resources.iter().map(|resource| resource.object.id()).zip(0..).collect();
-    let is_last = move |at: usize, object: &ObjectRef| object.name.is_empty() || last.get(&object.id()) == Some(&at);
+    let last: HashMap<ResourceId, usize> =
+        resources.iter().map(|resource| resource.object.id()).zip(0..).collect();
+    let is_last = move |at: usize, object: &ObjectRef| {
+        object.name.is_empty() || last.get(&object.id()) == Some(&at)
+    };
     resources
         .iter()
         .enumerate()
@@ -107,8 +110,12 @@ fn last_copies(resources: &[Resource]) -> impl Iterator<Item = &Resource> {
         .map(|(_, resource)| resource)
 }
 
-/// Two releases name their objects differently, so those of `old` take the identity of their template's in `new`.
-pub fn pair_by_template<'a>(old: impl Iterator<Item = &'a mut Resource>, new: impl Iterator<Item = &'a Resource>) {
+/// Two releases name their objects differently, so those of `old` take the identity of their
+/// template's in `new`.
+pub fn pair_by_template<'a>(
+    old: impl Iterator<Item = &'a mut Resource>,
+    new: impl Iterator<Item = &'a Resource>,
+) {
     let template = |resource: &Resource| {
         let within_chart = resource.source.as_deref().and_then(|path| path.split_once('/'));
         (within_chart.map(|(_, path)| path.to_owned()), resource.object.kind.clone())

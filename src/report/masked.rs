@@ -36,13 +36,23 @@ impl Masked<Report> {
     /// The report of a release that could not be previewed. `heading` only names it.
     pub fn of_failure(heading: &Report, error: Masked<String>) -> Self {
         let (name, namespace) = (heading.name.clone(), heading.namespace.clone());
-        Self(Report { name, namespace, operation: heading.operation, error: Some(error.0), ..Report::default() })
+        Self(Report {
+            name,
+            namespace,
+            operation: heading.operation,
+            error: Some(error.0),
+            ..Report::default()
+        })
     }
 }
 
 impl Masked<String> {
     pub fn of_message(message: &str, known: &KnownSecrets, policy: SecretPolicy) -> Self {
-        Self(if policy == SecretPolicy::Masked { known.scrubber().scrub_message(message) } else { message.to_owned() })
+        Self(if policy == SecretPolicy::Masked {
+            known.scrubber().scrub_message(message)
+        } else {
+            message.to_owned()
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turns a `Preview` into a masked `Report`, and a plan into a verdict.
 //!
-//! `build` compares, ignores and explains; `masked` then hides the secrets, and is the only way out.
+//! `build` compares, ignores and explains; `masked` then hides the secrets, and is the only way
+//! out.
 
 mod blockers;
 mod build;

@@ -23,7 +23,12 @@ pub struct ObjectDiff {
 
 impl ObjectDiff {
     /// `regenerated` are the fields that differ between two renders of the same input.
-    pub fn of(outcome: &Outcome, shape: Shape<'_>, rules: &[Rule], regenerated: &[FieldPath]) -> Self {
+    pub fn of(
+        outcome: &Outcome,
+        shape: Shape<'_>,
+        rules: &[Rule],
+        regenerated: &[FieldPath],
+    ) -> Self {
         let (object, action) = (&outcome.object, outcome.action());
         let Diff { mut changes, list_keys } = match (&outcome.before, &outcome.after, action) {
             (Some(before), Some(after), Action::Update) => diff::compare(before, after, shape),
@@ -32,10 +37,21 @@ impl ObjectDiff {
         for change in &mut changes {
             change.regenerated = regenerated.iter().any(|path| change.path.starts_with(path));
         }
-        let forms: Vec<&Value> = outcome.after.as_deref().into_iter().chain(outcome.before.as_deref()).collect();
-        let ignored_changes = changes.extract_if(.., |change| ignores_change(rules, object, change, &forms)).collect();
-        let is_action_ignored = !matches!(action, Action::Update | Action::None) && ignores_object(rules, object);
-        Self { outcome: outcome.clone(), action, changes, ignored_changes, list_keys, is_action_ignored }
+        let forms: Vec<&Value> =
+            outcome.after.as_deref().into_iter().chain(outcome.before.as_deref()).collect();
+        let ignored_changes = changes
+            .extract_if(.., |change| ignores_change(rules, object, change, &forms))
+            .collect();
+        let is_action_ignored =
+            !matches!(action, Action::Update | Action::None) && ignores_object(rules, object);
+        Self {
+            outcome: outcome.clone(),
+            action,
+            changes,
+            ignored_changes,
+            list_keys,
+            is_action_ignored,
+        }
     }
 
     pub fn object(&self) -> &ObjectRef {
@@ -57,7 +73,8 @@ impl ObjectDiff {
 
     /// The action that is left once the ignore rules have had their say.
     pub fn shown_action(&self) -> Action {
-        let is_all_ignored = self.is_action_ignored || (self.action == Action::Update && self.changes.is_empty());
+        let is_all_ignored =
+            self.is_action_ignored || (self.action == Action::Update && self.changes.is_empty());
         if is_all_ignored { Action::None } else { self.action }
     }
 
@@ -65,14 +82,24 @@ impl ObjectDiff {
         let action = self.shown_action();
         let Outcome { object, source, membership, before, after, evidence, .. } = self.outcome;
         let adopted_from = match membership {
-            Membership::Adopted(owner) => Some(owner.map(|owner| owner.to_string()).unwrap_or_default()),
+            Membership::Adopted(owner) => {
+                Some(owner.map(|owner| owner.to_string()).unwrap_or_default())
+            }
             _ => None,
         };
-        let heading = ObjectReport { object, action, evidence, source, adopted_from, ..ObjectReport::default() };
+        let heading = ObjectReport {
+            object,
+            action,
+            evidence,
+            source,
+            adopted_from,
+            ..ObjectReport::default()
+        };
         if action == Action::None {
             return heading;
         }
-        let (changes, ignored_changes, list_keys) = (self.changes, self.ignored_changes, self.list_keys);
+        let (changes, ignored_changes, list_keys) =
+            (self.changes, self.ignored_changes, self.list_keys);
         ObjectReport { before, after, changes, ignored_changes, list_keys, ..heading }
     }
 }

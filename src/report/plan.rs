@@ -58,7 +58,8 @@ pub struct Report {
     /// Hooks that will run or whose manifest changes, in the order in which they run.
     #[serde(default)]
     pub hooks: Vec<HookReport>,
-    /// The CRDs of `crds/` that an upgrade skips: `before` is the cluster's, and `after` the chart's.
+    /// The CRDs of `crds/` that an upgrade skips: `before` is the cluster's, and `after` the
+    /// chart's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_crds: Vec<ObjectReport>,
     #[serde(default)]
@@ -171,7 +172,9 @@ impl Finding {
 }
 
 /// Ordered worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     /// What an operation that fails still does.
@@ -212,7 +215,8 @@ impl Condition {
     ];
 
     pub fn all() -> impl Iterator<Item = Self> {
-        let findings = <FindingKind as strum::VariantArray>::VARIANTS.iter().copied().map(Self::Finding);
+        let findings =
+            <FindingKind as strum::VariantArray>::VARIANTS.iter().copied().map(Self::Finding);
         [Self::Blocker, Self::Drift, Self::Change, Self::Delete].into_iter().chain(findings)
     }
 }
@@ -237,7 +241,8 @@ pub struct ObjectReport {
     /// A few words for the object's heading, such as `restarts 3 pods`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// Set when the release takes the object over: its owner as `namespace/release`, or empty if it has none.
+    /// Set when the release takes the object over: its owner as `namespace/release`, or empty if it
+    /// has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adopted_from: Option<String>,
     /// Set by `--find-renames`: the name of the object that this one replaces.
@@ -264,7 +269,8 @@ pub struct ObjectReport {
     pub restore: Option<Restore>,
 }
 
-/// A hook. Its `before` and `after` are the stored and the new manifest, and its action compares those.
+/// A hook. Its `before` and `after` are the stored and the new manifest, and its action compares
+/// those.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HookReport {
     #[serde(flatten)]

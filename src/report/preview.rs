@@ -123,7 +123,9 @@ impl Preview {
     pub fn command(&self) -> Option<(Operation, &ApplyFlags)> {
         match &self.basis {
             Basis::OldManifest(Some(run)) => Some((run.operation, &run.flags)),
-            _ => self.forecast().map(|forecast| (forecast.intent.operation, &forecast.intent.flags)),
+            _ => {
+                self.forecast().map(|forecast| (forecast.intent.operation, &forecast.intent.flags))
+            }
         }
     }
 

@@ -12,7 +12,11 @@ use std::collections::{BTreeSet, HashMap};
 /// How many created objects a deleted one is compared with: those that share its rarest lines.
 const CANDIDATES: usize = 16;
 
-pub fn pair(mut objects: Vec<ObjectReport>, threshold: f32, preview: &Preview) -> Vec<ObjectReport> {
+pub fn pair(
+    mut objects: Vec<ObjectReport>,
+    threshold: f32,
+    preview: &Preview,
+) -> Vec<ObjectReport> {
     if threshold <= 0.0 {
         return objects;
     }
@@ -26,7 +30,9 @@ pub fn pair(mut objects: Vec<ObjectReport>, threshold: f32, preview: &Preview) -
         let old_text = text(old.before.as_deref());
         let candidates = created.sharing_lines_with(&old, &old_text);
         let distances = candidates.into_iter().map(|at| (changed_share(&old_text, &texts[at]), at));
-        let nearest = distances.filter(|(distance, _)| *distance < threshold).min_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = distances
+            .filter(|(distance, _)| *distance < threshold)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
         match nearest {
             Some((_, at)) => {
                 created.remove(&objects[at], &texts[at], at);
@@ -48,7 +54,8 @@ fn join(old: ObjectReport, new: &mut ObjectReport, preview: &Preview) {
         Diff { changes: new.changes, list_keys: new.list_keys } =
             diff::compare(before, after, preview.shape(&new.object));
     }
-    (new.action, new.before, new.renamed_from) = (Action::Update, old.before, Some(old.object.name));
+    (new.action, new.before, new.renamed_from) =
+        (Action::Update, old.before, Some(old.object.name));
     new.drift.extend(old.drift);
 }
 
@@ -93,8 +100,10 @@ impl<'a> CreatedByLine<'a> {
     }
 }
 
-/// The share of a whole diff's lines that are removed or added, which is what helm-diff's threshold means.
+/// The share of a whole diff's lines that are removed or added, which is what helm-diff's threshold
+/// means.
 fn changed_share(old: &str, new: &str) -> f32 {
-    let tags: Vec<_> = TextDiff::from_lines(old, new).iter_all_changes().map(|line| line.tag()).collect();
+    let tags: Vec<_> =
+        TextDiff::from_lines(old, new).iter_all_changes().map(|line| line.tag()).collect();
     tags.iter().filter(|tag| **tag != ChangeTag::Equal).count() as f32 / tags.len() as f32
 }

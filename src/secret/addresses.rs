@@ -6,8 +6,9 @@ use std::ops::Range;
 
 pub fn is_url(text: &str) -> bool {
     let Some((scheme, _)) = text.split_once("://") else { return false };
-    let is_scheme =
-        scheme.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"+-:".contains(&byte));
+    let is_scheme = scheme
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"+-:".contains(&byte));
     is_scheme && !text.trim().contains(char::is_whitespace)
 }
 
@@ -15,7 +16,9 @@ pub fn is_url(text: &str) -> bool {
 pub fn webhook_secret(text: &str) -> Option<Range<usize>> {
     let url = text.trim_end();
     match url.split_once("://") {
-        Some((_, address)) if is_url(url.trim_start()) => Some(url.len() - secret_path(address)?.len()..url.len()),
+        Some((_, address)) if is_url(url.trim_start()) => {
+            Some(url.len() - secret_path(address)?.len()..url.len())
+        }
         _ => is_credential_like(url).then_some(0..text.len()),
     }
 }

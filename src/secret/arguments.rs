@@ -39,7 +39,9 @@ pub fn argument<'a>(index: usize, word: &dyn Fn(usize) -> &'a str) -> Option<(Pl
         words.take_while(|word| !matches!(*word, "|" | "||" | "&&" | ";") && !word.ends_with(';'))
     };
     let runs = |program: &str| {
-        earlier().any(|word| word.rsplit(['/', '(']).next().is_some_and(|name| name.starts_with(program)))
+        earlier().any(|word| {
+            word.rsplit(['/', '(']).next().is_some_and(|name| name.starts_with(program))
+        })
     };
 
     if let Some(login) = current.strip_prefix("--user=").or_else(|| current.strip_prefix("-u"))
@@ -49,12 +51,14 @@ pub fn argument<'a>(index: usize, word: &dyn Fn(usize) -> &'a str) -> Option<(Pl
         return Some((Place::Credential, current.len() - password.len()));
     }
     if current.starts_with('-') {
-        let is_attached = current.len() > 2 && current.starts_with("-p") && (runs("mysql") || runs("mariadb"));
+        let is_attached =
+            current.len() > 2 && current.starts_with("-p") && (runs("mysql") || runs("mariadb"));
         return is_attached.then_some((Place::Credential, 2));
     }
     if matches!(previous, "-u" | "-U" | "--user" | "--proxy-user") {
         let (_, password) = current.split_once(':')?;
-        let is_group = is_measure(password) || !(runs("curl") || runs("etcdctl") || previous == "-u");
+        let is_group =
+            is_measure(password) || !(runs("curl") || runs("etcdctl") || previous == "-u");
         return (!is_group).then_some((Place::Credential, current.len() - password.len()));
     }
     if previous.len() == 2 && previous.starts_with('-') {

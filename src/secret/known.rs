@@ -50,7 +50,9 @@ impl KnownSecrets {
 
     /// Adds the secrets among a chart's values, or in any other tree.
     pub fn add_values(&mut self, values: &Value) {
-        scalars(values, Place::Ordinary, "", &mut |scalar, place, key| self.add_scalar(scalar, place, key));
+        scalars(values, Place::Ordinary, "", &mut |scalar, place, key| {
+            self.add_scalar(scalar, place, key)
+        });
     }
 
     /// Adds values that were kept encrypted, all of which are secret.
@@ -155,7 +157,9 @@ impl KnownSecrets {
                 Err(_) => self.add_credential(&text),
             },
             // An annotation with a copy of the object.
-            Place::Sealed if key.contains('/') => self.add_values(&serde_json::from_str(&text).unwrap_or_default()),
+            Place::Sealed if key.contains('/') => {
+                self.add_values(&serde_json::from_str(&text).unwrap_or_default())
+            }
             Place::Sealed => self.add_entry(key, text.as_bytes()),
             Place::DigestOfSecret => {}
             _ => self.add_found_in(&text, place),
@@ -176,7 +180,9 @@ impl KnownSecrets {
 
     fn add_found_in(&mut self, text: &str, place: Place) {
         if text.len() >= LONG
-            && !self.searched.insert(BuildHasherDefault::<DefaultHasher>::default().hash_one((text, place)))
+            && !self
+                .searched
+                .insert(BuildHasherDefault::<DefaultHasher>::default().hash_one((text, place)))
         {
             return;
         }
@@ -194,7 +200,9 @@ impl KnownSecrets {
         match place {
             Place::DigestOfSecret => return,
             Place::Encoded => self.add_whole(&BASE64_STANDARD.decode(secret).unwrap_or_default()),
-            Place::Credential | Place::SecretOrItsName | Place::Likely if !secret.trim().contains('\n') => {
+            Place::Credential | Place::SecretOrItsName | Place::Likely
+                if !secret.trim().contains('\n') =>
+            {
                 self.credentials.insert(secret.trim().to_owned());
             }
             _ => {}
@@ -215,7 +223,11 @@ impl KnownSecrets {
         for line in str::from_utf8(value).unwrap_or_default().lines().map(str::trim) {
             if line.starts_with("-----") {
                 is_certificate = line.starts_with("-----BEGIN CERTIFICATE");
-            } else if line.len() >= 40 && !is_certificate && !line.contains(' ') && shape::is_credential_like(line) {
+            } else if line.len() >= 40
+                && !is_certificate
+                && !line.contains(' ')
+                && shape::is_credential_like(line)
+            {
                 self.values.insert(line.into());
             }
         }

@@ -54,7 +54,11 @@ pub fn merge_spans(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
 }
 
 /// Replaces each span of `text`, overlapping ones as one, with the mark for what stood there.
-pub fn replace_spans(text: &str, spans: Vec<Range<usize>>, mark: impl Fn(&str) -> &'static str) -> String {
+pub fn replace_spans(
+    text: &str,
+    spans: Vec<Range<usize>>,
+    mark: impl Fn(&str) -> &'static str,
+) -> String {
     let mut out = String::new();
     let mut done = 0;
     for span in merge_spans(spans) {

@@ -11,7 +11,8 @@ pub static STEMS: Vocabulary = Vocabulary::new(
 );
 
 /// These name a credential even at the end of a longer word, as in `PGPASSWORD`.
-const ENDINGS: [&str; 7] = ["community", "password", "passwd", "passphrase", "token", "credential", "pwd"];
+const ENDINGS: [&str; 7] =
+    ["community", "password", "passwd", "passphrase", "token", "credential", "pwd"];
 static CREDENTIALS: Vocabulary = Vocabulary::new(
     "pass pw psk salt pepper passcode authorization bearer basicauth httpauth masterauth dsn
      connectionstring secretkeybase keydata userlist keytab pin pincode rootpw bindpw dbpw
@@ -22,8 +23,9 @@ static PLURALS: Vocabulary = Vocabulary::new("passwords passphrases tokens salts
 /// Names over a credential and the settings that go with it, such as a user's name.
 static GROUPS: Vocabulary = Vocabulary::new("credentials creds sensitive");
 /// Words that end in `pass` and have nothing to do with passwords.
-static NOT_PASSWORDS: Vocabulary =
-    Vocabulary::new("bypass compass surpass overpass encompass trespass multipass askpass lowpass sshpass");
+static NOT_PASSWORDS: Vocabulary = Vocabulary::new(
+    "bypass compass surpass overpass encompass trespass multipass askpass lowpass sshpass",
+);
 /// `proxy_pass` and its like give nginx an address, but `PROXY_PASS` may be a proxy's password.
 static UPSTREAMS: Vocabulary = Vocabulary::new("proxy fastcgi uwsgi scgi grpc memcached");
 /// Names that hold a credential in some programs and a setting in others.
@@ -50,8 +52,9 @@ static NAMING_A_SECRET: Vocabulary = Vocabulary::new(
      passwords users bundle ini",
 );
 /// After `secret` or `secure`, these name what it contains: `secretEnv`, `secureJsonData`.
-static CONTENTS: Vocabulary =
-    Vocabulary::new("env envs environment vars variables files config configs settings data values json");
+static CONTENTS: Vocabulary = Vocabulary::new(
+    "env envs environment vars variables files config configs settings data values json",
+);
 /// A credential's name followed by one of these is still the credential.
 static QUALIFIERS: Vocabulary = Vocabulary::new(
     "value values val hash hashed base b plain plaintext string str text raw hex encoded content contents
@@ -112,7 +115,9 @@ pub fn place_under(name: &str) -> Place {
         {
             words = rest;
         }
-        if let Some(place) = whole_name(name, &all).or_else(|| last_word(words)).or_else(|| inner_word(words)) {
+        if let Some(place) =
+            whole_name(name, &all).or_else(|| last_word(words)).or_else(|| inner_word(words))
+        {
             return place;
         }
     }
@@ -151,27 +156,36 @@ fn whole_name(name: &str, words: &[&str]) -> Option<Place> {
     let is_about_secrets = has("secret") || has("secrets");
     Some(match words {
         // The digest of a short password gives it away.
-        _ if has("checksum") && (is_about_secrets || has("password") || has("credentials")) => Place::DigestOfSecret,
+        _ if has("checksum") && (is_about_secrets || has("password") || has("credentials")) => {
+            Place::DigestOfSecret
+        }
         _ if has("checksum") => Place::Identifier,
         [.., "key" | "keys"] if has("existing") => Place::Doubtful,
         [.., "secret" | "secrets"] if has("existing") => Place::NameOfSecret,
         ["existing", ..] => Place::Doubtful,
         [.., "tokens"] if ["max", "min", "num", "total"].into_iter().any(has) => Place::Ordinary,
         // The key under which a Secret holds the password.
-        [.., "password" | "token" | "credentials" | "account" | "key", "secret", "key"] => Place::Doubtful,
+        [.., "password" | "token" | "credentials" | "account" | "key", "secret", "key"] => {
+            Place::Doubtful
+        }
         // Ingress controllers' annotations.
         [.., "auth", "secret"] if name.contains('/') => Place::NameOfSecret,
-        [.., "public" | "pub" | "site" | "host", "key" | "keys"] | [.., "authorized", "keys"] => Place::Identifier,
+        [.., "public" | "pub" | "site" | "host", "key" | "keys"] | [.., "authorized", "keys"] => {
+            Place::Identifier
+        }
         [.., "secret" | "secrets" | "secure", last] if CONTENTS.has(last) => Place::Group,
         [.., "secure", "json", "data"] => Place::Group,
-        [.., "secret", "key", "base"] | [.., "connection", "string"] | [.., "pass", "phrase"] => Place::Credential,
-        [.., "basic" | "http" | "master" | "redis", "auth"] | [.., "erlang", "cookie"] => Place::Credential,
+        [.., "secret", "key", "base"] | [.., "connection", "string"] | [.., "pass", "phrase"] => {
+            Place::Credential
+        }
+        [.., "basic" | "http" | "master" | "redis", "auth"] | [.., "erlang", "cookie"] => {
+            Place::Credential
+        }
         [.., "auth", "users"] => Place::Group,
         [.., "key", "data"] | [.., "auth", "string"] => Place::Credential,
         [.., "secret" | "token" | "session", "id"] | [.., "access", "key", "id"] => Place::Doubtful,
-        [.., "webhook" | "hook", "url" | "uri" | "urls"] | [.., "webhook" | "webhooks" | "webhookurl"] => {
-            Place::Webhook
-        }
+        [.., "webhook" | "hook", "url" | "uri" | "urls"]
+        | [.., "webhook" | "webhooks" | "webhookurl"] => Place::Webhook,
         _ => return None,
     })
 }
@@ -192,7 +206,8 @@ fn last_word(words: &[&str]) -> Option<Place> {
     }
     if let Some(joined) = last.strip_suffix("key").or_else(|| last.strip_suffix("keys")) {
         let kind = if joined.is_empty() { before } else { joined };
-        let is_credential = KINDS_OF_KEY.has(kind) || ["api", "secret", "access"].iter().any(|end| kind.ends_with(end));
+        let is_credential = KINDS_OF_KEY.has(kind)
+            || ["api", "secret", "access"].iter().any(|end| kind.ends_with(end));
         return match last {
             // Bitnami's charts list the keys of an existing Secret under `secretKeys`.
             "keys" if kind == "secret" => Some(Place::Doubtful),
@@ -238,7 +253,8 @@ fn inner_word(words: &[&str]) -> Option<Place> {
         }
         let is_password = word.ends_with("password") || word.ends_with("passwd");
         // `token` alone opens too many settings, but `apiToken` does not.
-        let is_specific = end > 1 && word != "pass" && last_word(&words[..end]) == Some(Place::Credential);
+        let is_specific =
+            end > 1 && word != "pass" && last_word(&words[..end]) == Some(Place::Credential);
         if (is_password || is_specific) && after.len() == 1 {
             return Some(Place::Likely);
         }

@@ -39,6 +39,9 @@ pub enum Place {
 impl Place {
     /// Whether the members of a map in this place are credentials.
     pub(super) fn holds_credentials(self) -> bool {
-        matches!(self, Self::Credential | Self::SecretOrItsName | Self::Likely | Self::Group | Self::Secrets)
+        matches!(
+            self,
+            Self::Credential | Self::SecretOrItsName | Self::Likely | Self::Group | Self::Secrets
+        )
     }
 }

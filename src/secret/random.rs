@@ -51,7 +51,9 @@ pub fn is_hex(text: &str) -> bool {
 }
 
 pub fn is_uuid(text: &str) -> bool {
-    text.len() == 36 && text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.split('-').all(is_hex)
+    text.len() == 36
+        && text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.split('-').all(is_hex)
 }
 
 /// Hexadecimal text does not count, as it is far more often a digest or a commit than a key.
@@ -64,7 +66,8 @@ pub fn parts(run: &str) -> Vec<&str> {
     if run.len() < SHORTEST {
         return Vec::new();
     }
-    let is_path = run.starts_with("//") || (run.contains('/') && !run.ends_with('=') && has_word(run));
+    let is_path =
+        run.starts_with("//") || (run.contains('/') && !run.ends_with('=') && has_word(run));
     if !is_path {
         return if is_token(run) { vec![run] } else { Vec::new() };
     }
@@ -72,7 +75,9 @@ pub fn parts(run: &str) -> Vec<&str> {
     let mut start = 0;
     for segment in run.split('/') {
         let is_generated = !is_plain_word(segment) && segment.len() >= 4 && is_random(segment);
-        if is_token(segment) || (is_generated && is_token(&run[start..run.floor_char_boundary(start + 64)])) {
+        if is_token(segment)
+            || (is_generated && is_token(&run[start..run.floor_char_boundary(start + 64)]))
+        {
             return vec![&run[start..]];
         }
         start += segment.len() + 1;
@@ -95,7 +100,10 @@ fn is_token(text: &str) -> bool {
         return true;
     }
     let is_mixed = |piece: &str| {
-        piece.len() >= 8 && piece.contains(char::is_lowercase) && piece.contains(char::is_uppercase) && is_random(piece)
+        piece.len() >= 8
+            && piece.contains(char::is_lowercase)
+            && piece.contains(char::is_uppercase)
+            && is_random(piece)
     };
     text.len() >= SHORTEST + 2 && pieces().any(is_mixed) && oddness(text) >= 0.55
 }

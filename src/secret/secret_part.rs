@@ -30,7 +30,11 @@ impl Place {
             text = rest.trim();
             start = whole.trim_end().len() - text.len();
         }
-        if text.is_empty() || shape::is_switch(text) || shape::is_path(text) || shape::is_public_key(text) {
+        if text.is_empty()
+            || shape::is_switch(text)
+            || shape::is_path(text)
+            || shape::is_public_key(text)
+        {
             return None;
         }
         if shape::is_reference(text) {
@@ -57,8 +61,12 @@ impl Place {
 fn default_of_variable(text: &str) -> Option<Range<usize>> {
     let (name, rest) = text.strip_prefix("${")?.strip_suffix('}')?.split_once(':')?;
     // In `${env:NAME}` and `${file:/path}`, the first word says where to look.
-    let is_source = name.bytes().all(|byte| byte.is_ascii_alphabetic()) && name.starts_with(char::is_lowercase);
-    if (is_source && !rest.starts_with(['-', '='])) || rest.starts_with(['?', '+']) || name.contains('}') {
+    let is_source =
+        name.bytes().all(|byte| byte.is_ascii_alphabetic()) && name.starts_with(char::is_lowercase);
+    if (is_source && !rest.starts_with(['-', '=']))
+        || rest.starts_with(['?', '+'])
+        || name.contains('}')
+    {
         return None;
     }
     let default = rest.strip_prefix(['-', '=']).unwrap_or(rest);

@@ -8,7 +8,8 @@ static SWITCHES: Vocabulary = Vocabulary::new(
     "true false yes no on off none null nil ~ enabled disabled enable disable required optional auto
      always never 0 1",
 );
-static UNITS: Vocabulary = Vocabulary::new("ns us ms s m h d w y k ki kb mi mb g gi gb t ti tb b %");
+static UNITS: Vocabulary =
+    Vocabulary::new("ns us ms s m h d w y k ki kb mi mb g gi gb t ti tb b %");
 static EXTENSIONS: Vocabulary =
     Vocabulary::new("json yaml yml txt conf ini toml xml properties pem crt jks p12 pfx keytab");
 /// What a value opens with when it only says where the secret is kept.
@@ -102,42 +103,61 @@ pub fn is_credential_like(text: &str) -> bool {
         return false;
     }
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_selector = text.starts_with(['-', '.', '~', '*', '^', '$', '%']) || text.ends_with(['*', ':']);
-    let words = if is_selector { text.trim_matches(|c: char| c.is_ascii_punctuation()) } else { text };
-    let is_assignment = words
-        .split_once('=')
-        .is_some_and(|(name, value)| !value.is_empty() && is_wordy(name.trim_end_matches('!')) && is_wordy(value));
+    let is_selector =
+        text.starts_with(['-', '.', '~', '*', '^', '$', '%']) || text.ends_with(['*', ':']);
+    let words =
+        if is_selector { text.trim_matches(|c: char| c.is_ascii_punctuation()) } else { text };
+    let is_assignment = words.split_once('=').is_some_and(|(name, value)| {
+        !value.is_empty() && is_wordy(name.trim_end_matches('!')) && is_wordy(value)
+    });
     let is_name = is_wordy(words) && !ends_like_a_password(words);
-    !(is_number || is_assignment || is_name || is_measure(text) || is_path(text) || is_address(text))
+    !(is_number
+        || is_assignment
+        || is_name
+        || is_measure(text)
+        || is_path(text)
+        || is_address(text))
 }
 
 /// People end a password with digits. The digits that end a name are those of `sha256` or `x509`.
 fn ends_like_a_password(text: &str) -> bool {
     let letters = text.trim_end_matches(|c: char| c.is_ascii_digit());
     let digits = &text[letters.len()..];
-    let is_technical = matches!(digits, "16" | "32" | "53" | "64" | "86" | "128" | "256" | "384" | "509" | "512");
+    let is_technical =
+        matches!(digits, "16" | "32" | "53" | "64" | "86" | "128" | "256" | "384" | "509" | "512");
     text.len() >= 7 && digits.len() >= 2 && !is_technical && letters.ends_with(char::is_lowercase)
 }
 
 /// A certificate or the public half of a key, with nothing private beside it.
 pub fn is_public_key(text: &str) -> bool {
-    let is_ssh = ["ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-"].iter().any(|opening| text.starts_with(opening));
-    let is_pem = text.starts_with("-----BEGIN CERTIFICATE") || text.starts_with("-----BEGIN PUBLIC KEY");
-    (is_ssh && !text.contains('\n')) || (is_pem && text.ends_with("-----") && !text.contains("PRIVATE"))
+    let is_ssh = ["ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-"]
+        .iter()
+        .any(|opening| text.starts_with(opening));
+    let is_pem =
+        text.starts_with("-----BEGIN CERTIFICATE") || text.starts_with("-----BEGIN PUBLIC KEY");
+    (is_ssh && !text.contains('\n'))
+        || (is_pem && text.ends_with("-----") && !text.contains("PRIVATE"))
 }
 
 /// A path, or the name of a file of a usual type.
 pub fn is_path(text: &str) -> bool {
-    if text.rsplit_once('.').is_some_and(|(name, extension)| EXTENSIONS.has(extension) && is_wordy(name)) {
+    if text
+        .rsplit_once('.')
+        .is_some_and(|(name, extension)| EXTENSIONS.has(extension) && is_wordy(name))
+    {
         return !text.contains(':');
     }
-    let Some(rest) = ["/", "./", "../", "~/"].iter().find_map(|root| text.strip_prefix(root)) else {
+    let Some(rest) = ["/", "./", "../", "~/"].iter().find_map(|root| text.strip_prefix(root))
+    else {
         return false;
     };
-    let is_plain = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_plain =
+        |piece: &str| piece.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     // Base64 may start with a slash too.
-    rest.split(['/', '-', '_', '.', '*']).all(|piece| is_word(piece) || (is_plain(piece) && piece.len() < 16))
-        && (!rest.contains(char::is_uppercase) || (rest.contains('/') && rest.contains(char::is_lowercase)))
+    rest.split(['/', '-', '_', '.', '*'])
+        .all(|piece| is_word(piece) || (is_plain(piece) && piece.len() < 16))
+        && (!rest.contains(char::is_uppercase)
+            || (rest.contains('/') && rest.contains(char::is_lowercase)))
 }
 
 /// A URL without a user or a query, a host with its port, or a mailbox.
@@ -156,13 +176,15 @@ pub fn is_address(text: &str) -> bool {
 }
 
 fn is_host(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-_:".contains(&byte))
+    text.bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-_:".contains(&byte))
 }
 
 /// Whether Kubernetes would take this for an object's name, and nobody for a generated password.
 pub fn is_object_name(text: &str) -> bool {
     let is_generated = |piece: &str| piece.len() >= 16 && (is_hex(piece) || is_random(piece));
-    text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-/".contains(&byte))
+    text.bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-/".contains(&byte))
         && !is_uuid(text)
         && !text.split(['.', '-', '/']).any(is_generated)
 }
@@ -192,14 +214,17 @@ pub fn substitution_length(text: &str) -> Option<usize> {
 
 /// Whether a value is only variables, templates or a pointer to where the secret is kept.
 pub fn is_reference(text: &str) -> bool {
-    if POINTERS.iter().any(|pointer| text.starts_with(pointer)) || is_placeholder(text) || is_call(text) {
+    if POINTERS.iter().any(|pointer| text.starts_with(pointer))
+        || is_placeholder(text)
+        || is_call(text)
+    {
         return true;
     }
     let (mut rest, mut substitutes) = (text, false);
     let mut literal = String::new();
     while let Some(next) = rest.chars().next() {
-        let length =
-            substitution_length(rest).or_else(|| variable_length(rest, literal.ends_with(char::is_alphanumeric)));
+        let length = substitution_length(rest)
+            .or_else(|| variable_length(rest, literal.ends_with(char::is_alphanumeric)));
         match length {
             Some(_) => substitutes = true,
             None => literal.push(next),
@@ -218,15 +243,19 @@ fn variable_length(text: &str, is_within_word: bool) -> Option<usize> {
     let name = &rest[..rest.find(|c| !is_part(c)).unwrap_or(rest.len())];
     let is_one_case = !name.contains(char::is_lowercase) || !name.contains(char::is_uppercase);
     let is_variable = name.len() == 1
-        || (is_wordy(name) && (is_one_case || name.contains(['.', ':', '_']) || STEMS.finder().is_match(name)));
+        || (is_wordy(name)
+            && (is_one_case || name.contains(['.', ':', '_']) || STEMS.finder().is_match(name)));
     (!name.is_empty() && is_variable && !is_within_word).then_some(1 + name.len())
 }
 
 /// `<password>`, `__PASSWORD__`, `%s` and `****`, which something else fills in.
 fn is_placeholder(text: &str) -> bool {
     for (opening, closing) in [("<", ">"), ("__", "__"), ("@", "@"), ("%", "%"), ("{", "}")] {
-        if let Some(inner) = text.strip_prefix(opening).and_then(|rest| rest.strip_suffix(closing)) {
-            let is_name = !inner.contains(char::is_lowercase) || STEMS.finder().is_match(inner) || opening == "<";
+        if let Some(inner) = text.strip_prefix(opening).and_then(|rest| rest.strip_suffix(closing))
+        {
+            let is_name = !inner.contains(char::is_lowercase)
+                || STEMS.finder().is_match(inner)
+                || opening == "<";
             return is_name && inner.split([' ', '@', '#', '|']).all(is_wordy);
         }
     }
@@ -236,8 +265,13 @@ fn is_placeholder(text: &str) -> bool {
 /// `os.getenv("X")`, `config["x"]` and `args.token`: code that fetches the value.
 fn is_call(text: &str) -> bool {
     let Some(bracket) = text.find(['(', '[']) else {
-        let objects = ["args", "config", "settings", "options", "opts", "params", "this", "request", "response"];
-        return text.split_once('.').is_some_and(|(object, field)| objects.contains(&object) && is_wordy(field));
+        let objects = [
+            "args", "config", "settings", "options", "opts", "params", "this", "request",
+            "response",
+        ];
+        return text
+            .split_once('.')
+            .is_some_and(|(object, field)| objects.contains(&object) && is_wordy(field));
     };
     let (function, arguments) = text.split_at(bracket);
     let arguments = arguments.trim_end_matches([';', ',']);

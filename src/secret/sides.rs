@@ -16,7 +16,11 @@ pub fn mask_sides(old: (&str, Vec<Range<usize>>), new: (&str, Vec<Range<usize>>)
         if let DiffOp::Replace { old_index, old_len, new_index, new_len } = op {
             for offset in 0..old_len.min(new_len) {
                 let spans = old.spans_within(old_index + offset, 1);
-                let parts = successors(old.lines[old_index + offset], &spans, new.lines[new_index + offset]);
+                let parts = successors(
+                    old.lines[old_index + offset],
+                    &spans,
+                    new.lines[new_index + offset],
+                );
                 new.adopt(new_index + offset, parts.unwrap_or_default());
             }
         }
@@ -67,7 +71,15 @@ impl<'a> Side<'a> {
             starts.push(starts[number] + line.len());
         }
         let is_changed = vec![true; lines.len()];
-        Self { text, lines, starts, is_changed, spans: merge_spans(spans), adopted: Vec::new(), changed_mark }
+        Self {
+            text,
+            lines,
+            starts,
+            is_changed,
+            spans: merge_spans(spans),
+            adopted: Vec::new(),
+            changed_mark,
+        }
     }
 
     /// The parts of spans that lie on these lines, counted from the start of the first.
@@ -98,7 +110,8 @@ impl<'a> Side<'a> {
         let mut counts: HashMap<&str, usize> = HashMap::new();
         let mut secrets = Vec::new();
         for span in merge_spans([self.spans.as_slice(), &self.adopted].concat()) {
-            let lines = line_of(span.start)..self.lines.len().min(line_of(span.end.max(span.start + 1) - 1) + 1);
+            let lines = line_of(span.start)
+                ..self.lines.len().min(line_of(span.end.max(span.start + 1) - 1) + 1);
             let mut identity = None;
             if self.text.is_empty() || self.is_changed[lines.clone()].contains(&true) {
                 let name = word_before(self.text, span.start);
@@ -128,7 +141,8 @@ impl<'a> Side<'a> {
         for group in secrets.chunk_by(|one, next| one.lines.end > next.lines.start) {
             let last = &group[group.len() - 1];
             if group.iter().any(|secret| secret.identity.is_some()) {
-                let masked = self.masked(self.starts[group[0].lines.start]..self.starts[last.lines.end], group);
+                let masked = self
+                    .masked(self.starts[group[0].lines.start]..self.starts[last.lines.end], group);
                 lines.entry(masked).or_default().extend(first..first + group.len());
             }
             first += group.len();
@@ -171,7 +185,11 @@ fn successors(old: &str, spans: &[Range<usize>], new: &str) -> Option<Vec<Range<
     let mut parts = Vec::new();
     for (number, span) in spans.iter().enumerate() {
         let between = &old[span.end..spans.get(number + 1).map_or(old.len(), |next| next.start)];
-        let length = if number + 1 < spans.len() { rest.find(between)? } else { rest.strip_suffix(between)?.len() };
+        let length = if number + 1 < spans.len() {
+            rest.find(between)?
+        } else {
+            rest.strip_suffix(between)?.len()
+        };
         let successor = &rest[..length];
         let is_word = !successor.starts_with('-') && !successor.contains(char::is_whitespace);
         if is_word && Place::Credential.secret_part(successor) == Some(0..length) {
@@ -185,6 +203,7 @@ fn successors(old: &str, spans: &[Range<usize>], new: &str) -> Option<Vec<Range<
 
 fn word_before(text: &str, at: usize) -> &str {
     let is_part = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-    let before = text[text.ceil_char_boundary(at.saturating_sub(NAME_REACH))..at].trim_end_matches(|c| !is_part(c));
+    let before = text[text.ceil_char_boundary(at.saturating_sub(NAME_REACH))..at]
+        .trim_end_matches(|c| !is_part(c));
     before.rsplit(|c| !is_part(c)).next().unwrap_or(before)
 }

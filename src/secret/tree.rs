@@ -33,7 +33,9 @@ impl Place {
 
     /// The place of a map's member. `sibling` gives the text of the map's other members.
     pub(super) fn of_key<'a>(self, key: &str, sibling: &dyn Fn(&str) -> Option<&'a str>) -> Self {
-        let has = |names: &[&str]| names.iter().any(|name| sibling(name).is_some_and(|text| !text.is_empty()));
+        let has = |names: &[&str]| {
+            names.iter().any(|name| sibling(name).is_some_and(|text| !text.is_empty()))
+        };
         if matches!(self, Self::Schema | Self::Encoded | Self::Sealed) {
             return self;
         }
@@ -42,7 +44,9 @@ impl Place {
             "data" if sibling("kind") == Some("Secret") => return Self::Encoded,
             "stringData" => return Self::Sealed,
             "binaryData" => return Self::Identifier,
-            _ if COPIES_OF_THE_OBJECT.iter().any(|ending| key.ends_with(ending)) => return Self::Sealed,
+            _ if COPIES_OF_THE_OBJECT.iter().any(|ending| key.ends_with(ending)) => {
+                return Self::Sealed;
+            }
             "value" | "Value" | "values" => {
                 let mut named = LABELS.iter().filter_map(|label| sibling(label)).map(place_under);
                 // A selector's `values` are those of a label.
@@ -51,25 +55,40 @@ impl Place {
                 {
                     return place;
                 }
-                if matches!(self, Self::Credential | Self::SecretOrItsName | Self::Doubtful | Self::Webhook) {
+                if matches!(
+                    self,
+                    Self::Credential | Self::SecretOrItsName | Self::Doubtful | Self::Webhook
+                ) {
                     return self;
                 }
             }
             // The key of a selector, of a pair, or of an entry in a Secret.
             "key" if has(&["operator", "effect", "value"]) => return Self::Ordinary,
-            "key" if ["name", "secretName", "existingSecret", "path"].iter().any(|name| sibling(name).is_some()) => {
+            "key"
+                if ["name", "secretName", "existingSecret", "path"]
+                    .iter()
+                    .any(|name| sibling(name).is_some()) =>
+            {
                 return Self::Doubtful;
             }
             "key" if self == Self::KeyOwner => return Self::Likely,
-            "secretKey" if sibling("secretName").or_else(|| sibling("remoteRef")).is_some() => return Self::Doubtful,
-            "secret" if has(&["key"]) && sibling("key").is_some_and(shape::is_wordy) => return Self::NameOfSecret,
+            "secretKey" if sibling("secretName").or_else(|| sibling("remoteRef")).is_some() => {
+                return Self::Doubtful;
+            }
+            "secret" if has(&["key"]) && sibling("key").is_some_and(shape::is_wordy) => {
+                return Self::NameOfSecret;
+            }
             "url" if self == Self::Webhook => return self,
             _ => {}
         }
         let named = place_under(key);
         match named {
             _ if self == Self::Identifier && named == Self::Ordinary => self,
-            _ if !(self.holds_credentials() || self == Self::Property) || named.holds_credentials() => named,
+            _ if !(self.holds_credentials() || self == Self::Property)
+                || named.holds_credentials() =>
+            {
+                named
+            }
             Self::NameOfSecret | Self::DigestOfSecret => named,
             Self::Doubtful if key.ends_with("Key") || key.ends_with("Keys") => named,
             _ if is_structure(key) => Self::Ordinary,
@@ -101,7 +120,12 @@ pub(super) fn sibling_text(member: &Value) -> &str {
 }
 
 /// Calls `found` with each scalar of a value, its place, and the key above it.
-pub fn scalars<'v>(value: &'v Value, place: Place, key: &'v str, found: &mut impl FnMut(&'v Value, Place, &'v str)) {
+pub fn scalars<'v>(
+    value: &'v Value,
+    place: Place,
+    key: &'v str,
+    found: &mut impl FnMut(&'v Value, Place, &'v str),
+) {
     match value {
         _ if place == Place::Schema => {}
         Value::Object(map) => {

@@ -44,8 +44,10 @@ pub fn spaced_words(name: &str) -> String {
             let previous = bytes[at - 1];
             let next = &bytes[at + 1..];
             // The `s` of `URLs` starts no word.
-            let lower_case_follows = next.iter().take(2).filter(|next| next.is_ascii_lowercase()).count() == 2;
-            let is_hump = byte.is_ascii_uppercase() && (previous.is_ascii_lowercase() || lower_case_follows);
+            let lower_case_follows =
+                next.iter().take(2).filter(|next| next.is_ascii_lowercase()).count() == 2;
+            let is_hump =
+                byte.is_ascii_uppercase() && (previous.is_ascii_lowercase() || lower_case_follows);
             if is_hump || !previous.is_ascii_alphabetic() {
                 words.push(' ');
             }

@@ -19,19 +19,27 @@ pub struct RecordValues<'a> {
 }
 
 /// The user's changes come first, and last the settings that a new chart brings along.
-pub fn changes(before: &RecordValues, after: &RecordValues, traced: Option<&Resolution>) -> Vec<ValueChange> {
+pub fn changes(
+    before: &RecordValues,
+    after: &RecordValues,
+    traced: Option<&Resolution>,
+) -> Vec<ValueChange> {
     let all = diff::changes(&before.all, &after.all);
-    let by_path: HashMap<&FieldPath, &Change> = all.iter().map(|change| (&change.path, change)).collect();
+    let by_path: HashMap<&FieldPath, &Change> =
+        all.iter().map(|change| (&change.path, change)).collect();
     // Globals and imports copy a value to other paths, so the user's are known by their text.
     let given: HashSet<String> = [before.given, after.given].into_iter().flat_map(texts).collect();
     let mut described = Vec::new();
     for change in &all {
-        if repeats_global(&change.path, |top| by_path.get(top).is_some_and(|top| top.before == change.before)) {
+        if repeats_global(&change.path, |top| {
+            by_path.get(top).is_some_and(|top| top.before == change.before)
+        }) {
             continue;
         }
         let old_path = by_position(&change.path, &[&before.all, &after.all]);
         let new_path = by_position(&change.path, &[&after.all, &before.all]);
-        let mut origins = traced.and_then(|traced| origins_of(change, &new_path, traced)).unwrap_or_default();
+        let mut origins =
+            traced.and_then(|traced| origins_of(change, &new_path, traced)).unwrap_or_default();
         origins.retain(|origin| *origin.source != Source::Helm);
         let chart_default = !origins.iter().any(|origin| origin.source.is_users())
             && !sets(before.given, &change.path)
@@ -45,7 +53,10 @@ pub fn changes(before: &RecordValues, after: &RecordValues, traced: Option<&Reso
             chart_default,
             places: [Place::at(&before.all, &old_path), Place::at(&after.all, &new_path)],
             given: sides.flat_map(texts).filter(|text| given.contains(text)).collect(),
-            change: Change { path: if change.after.is_some() { new_path } else { old_path }, ..change.clone() },
+            change: Change {
+                path: if change.after.is_some() { new_path } else { old_path },
+                ..change.clone()
+            },
         });
     }
     described.sort_by_key(|value| (value.chart_default, value.is_new_default()));
@@ -104,7 +115,12 @@ fn origins_of(change: &Change, path: &FieldPath, traced: &Resolution) -> Option<
     }
     let cause = match path.0.iter().position(|step| !matches!(step, PathStep::Field(_))) {
         Some(list) => traced.values.at(&path.0[..list]),
-        None => traced.given.values.at(&path.0).or_else(|| traced.config.at(&path.0)).filter(Node::is_null),
+        None => traced
+            .given
+            .values
+            .at(&path.0)
+            .or_else(|| traced.config.at(&path.0))
+            .filter(Node::is_null),
     };
     Some(vec![cause?.origin])
 }

@@ -54,7 +54,11 @@ impl Chart {
     /// Takes in `Chart.yaml`, or the `requirements.yaml` that Helm lays over it.
     pub fn describe(&mut self, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
         let file = yaml::print::string(&format!("{}{file_name}", self.folder));
-        let fault = |line, problem: &str| Error::File { file: file.clone(), line, problem: problem.to_owned() };
+        let fault = |line, problem: &str| Error::File {
+            file: file.clone(),
+            line,
+            problem: problem.to_owned(),
+        };
         let loaded = yaml::decode(bytes).and_then(|text| file::load_map(&text));
         let (metadata, lines) = loaded.map_err(|error| fault(error.line, &error.problem))?;
         for (key, slot) in [("name", &mut self.name), ("version", &mut self.version)] {
@@ -76,8 +80,15 @@ impl Chart {
         let mut sections = HashSet::new();
         for (nth, dependency) in dependencies.iter().enumerate() {
             let line = lines.children.get(&nth.to_string()).unwrap_or(lines).line;
-            if !dependency.alias.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')) {
-                return Err(fault(line, "an alias may hold only ASCII letters, digits, `-` and `_`"));
+            if !dependency
+                .alias
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+            {
+                return Err(fault(
+                    line,
+                    "an alias may hold only ASCII letters, digits, `-` and `_`",
+                ));
             }
             if !sections.insert(dependency.section()) {
                 return Err(fault(line, "an earlier dependency has the same name or alias"));
@@ -109,8 +120,12 @@ impl Dependency {
 impl Import {
     fn read(entry: &Value) -> Option<Self> {
         match entry {
-            Value::String(name) => Some(Self { child: format!("exports.{name}"), parent: ".".into() }),
-            Value::Object(_) => Some(Self { child: text(entry, "child"), parent: text(entry, "parent") }),
+            Value::String(name) => {
+                Some(Self { child: format!("exports.{name}"), parent: ".".into() })
+            }
+            Value::Object(_) => {
+                Some(Self { child: text(entry, "child"), parent: text(entry, "parent") })
+            }
             _ => None,
         }
     }

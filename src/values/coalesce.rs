@@ -1,7 +1,7 @@
 //! Fills values from a chart's defaults, and hands sections and globals down to its subcharts.
 //!
-//! A port of `pkg/chartutil/coalesce.go` in Helm 3.19.0, whose functions the comments name. `HelmBehaviour`
-//! has what other versions do otherwise.
+//! A port of `pkg/chartutil/coalesce.go` in Helm 3.19.0, whose functions the comments name.
+//! `HelmBehaviour` has what other versions do otherwise.
 
 use super::origin::{Origin, Source};
 use super::tree::{Node, Table};
@@ -20,21 +20,34 @@ pub enum Nulls {
 /// A copy of `values`, completed by `chart` and its subcharts.
 ///
 /// Upstream: `CoalesceValues`, or `MergeValues` if nulls are kept.
-pub fn walk(chart: &Instance, values: &Table, nulls: Nulls, helm: &HelmBehaviour) -> Result<Table, Error> {
+pub fn walk(
+    chart: &Instance,
+    values: &Table,
+    nulls: Nulls,
+    helm: &HelmBehaviour,
+) -> Result<Table, Error> {
     let values = values.copy();
     complete(chart, &values, nulls, helm)?;
     Ok(values)
 }
 
 /// Upstream: `coalesce` and `coalesceDeps`.
-fn complete(chart: &Instance, values: &Table, nulls: Nulls, helm: &HelmBehaviour) -> Result<(), Error> {
+fn complete(
+    chart: &Instance,
+    values: &Table,
+    nulls: Nulls,
+    helm: &HelmBehaviour,
+) -> Result<(), Error> {
     let subcharts = chart.subcharts.borrow();
     let is_section = |key: &str| subcharts.iter().any(|subchart| subchart.name == key);
     add_defaults(values, &chart.defaults.borrow(), is_section, nulls, helm)?;
     for subchart in subcharts.iter() {
         let section = values.get(&subchart.name).unwrap_or_else(made_by_helm);
         let Some(table) = section.table() else {
-            return Err(Error::SectionIsNoMap { subchart: subchart.name.clone(), origin: section.origin.to_string() });
+            return Err(Error::SectionIsNoMap {
+                subchart: subchart.name.clone(),
+                origin: section.origin.to_string(),
+            });
         };
         push_globals(values, table, helm)?;
         complete(subchart, table, nulls, helm)?;
@@ -132,7 +145,10 @@ fn push_globals(parent: &Table, section: &Table, helm: &HelmBehaviour) -> Result
     for (key, global) in pushed.members() {
         let present = own.get(&key);
         // A map and a value of another type never replace each other.
-        if present.as_ref().is_some_and(|present| present.table().is_some() != global.table().is_some()) {
+        if present
+            .as_ref()
+            .is_some_and(|present| present.table().is_some() != global.table().is_some())
+        {
             continue;
         }
         let Some(table) = global.table() else {

@@ -23,7 +23,8 @@ pub enum Imports {
 
 impl DependencyState<'_> {
     fn declares(&self, subchart: &Instance, helm: &HelmBehaviour) -> bool {
-        self.name() == subchart.name && range::covers(&self.declared.range, &subchart.chart.version, helm)
+        self.name() == subchart.name
+            && range::covers(&self.declared.range, &subchart.chart.version, helm)
     }
 
     /// The first condition that is set decides. Failing that, one tag that is on is enough.
@@ -58,9 +59,13 @@ impl Instance<'_> {
         let Some(dependencies) = self.dependencies.borrow().clone() else { return Ok(()) };
         let present = self.subcharts.take();
         let mut subcharts = present.clone();
-        subcharts.retain(|subchart| !dependencies.iter().any(|dependency| dependency.declares(subchart, helm)));
+        subcharts.retain(|subchart| {
+            !dependencies.iter().any(|dependency| dependency.declares(subchart, helm))
+        });
         for dependency in &dependencies {
-            if let Some(subchart) = present.iter().find(|subchart| dependency.declares(subchart, helm)) {
+            if let Some(subchart) =
+                present.iter().find(|subchart| dependency.declares(subchart, helm))
+            {
                 subcharts.push(Rc::new(subchart.aliased(&dependency.declared.alias, helm)));
             }
             dependency.is_renamed.set(true);
@@ -69,13 +74,17 @@ impl Instance<'_> {
 
         // At every depth Helm walks the top chart's values here, not this chart's section.
         let coalesced = walk(self, values, Nulls::Delete, helm)?;
-        let (enabled, disabled): (Vec<_>, Vec<_>) =
-            dependencies.into_iter().partition(|dependency| dependency.is_enabled(&coalesced, prefix));
-        subcharts.retain(|subchart| !disabled.iter().any(|dependency| dependency.name() == subchart.name));
+        let (enabled, disabled): (Vec<_>, Vec<_>) = dependencies
+            .into_iter()
+            .partition(|dependency| dependency.is_enabled(&coalesced, prefix));
+        subcharts.retain(|subchart| {
+            !disabled.iter().any(|dependency| dependency.name() == subchart.name)
+        });
         for subchart in &subcharts {
             subchart.enable(&coalesced, &format!("{prefix}{}.", subchart.name), helm)?;
         }
-        self.disabled.replace(disabled.iter().map(|dependency| dependency.name().to_owned()).collect());
+        self.disabled
+            .replace(disabled.iter().map(|dependency| dependency.name().to_owned()).collect());
         self.dependencies.replace(if enabled.is_empty() { None } else { Some(enabled) });
         self.subcharts.replace(subcharts);
         Ok(())

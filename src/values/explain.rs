@@ -79,8 +79,15 @@ impl Resolution<'_> {
             top.put(&section.0, Node::map(values.clone(), &Source::Helm.into()));
             if section.is_root() { values.clone() } else { top }
         };
-        let mut layers: Vec<_> =
-            self.given.layers.iter().rev().chain(&self.stored).chain(&self.kept_defaults).cloned().collect();
+        let mut layers: Vec<_> = self
+            .given
+            .layers
+            .iter()
+            .rev()
+            .chain(&self.stored)
+            .chain(&self.kept_defaults)
+            .cloned()
+            .collect();
         layers.extend(sections.iter().map(|(section, instance)| placed(section, &instance.own)));
         for (section, instance) in sections.iter().rev() {
             layers.extend(instance.offered.borrow().iter().map(|offered| placed(section, offered)));
@@ -88,11 +95,14 @@ impl Resolution<'_> {
         layers.into_iter().map(Layer::new).collect()
     }
 
-    /// Strongest first: a global of the top chart, those of the charts between, and the path itself.
+    /// Strongest first: a global of the top chart, those of the charts between, and the path
+    /// itself.
     fn claims<'a>(&self, path: &FieldPath, layers: &'a [Layer]) -> Vec<Claim<'a>> {
         let sections = self.root.sections();
         let depth = match path.0.iter().position(|step| *step == PathStep::field(GLOBAL)) {
-            Some(depth) if sections.iter().any(|(section, _)| section.0 == path.0[..depth]) => depth,
+            Some(depth) if sections.iter().any(|(section, _)| section.0 == path.0[..depth]) => {
+                depth
+            }
             _ => 0,
         };
         let mut claims = Vec::new();
@@ -103,12 +113,21 @@ impl Resolution<'_> {
         claims
     }
 
-    fn explain_one(&self, path: FieldPath, layers: &[Layer], result: &Layer, mask: &Mask) -> Explanation {
+    fn explain_one(
+        &self,
+        path: FieldPath,
+        layers: &[Layer],
+        result: &Layer,
+        mask: &Mask,
+    ) -> Explanation {
         let mut claims = self.claims(&path, layers);
         let outcome = result.claim(&path, 0);
-        let is_live = |claim: &Claim| *claim.node.origin.source != Source::Stored || self.reused.is_some();
+        let is_live =
+            |claim: &Claim| *claim.node.origin.source != Source::Stored || self.reused.is_some();
         let mut winner = match &outcome {
-            Some(outcome) => claims.iter().position(|claim| claim.node.origin.is_same_place(&outcome.node.origin)),
+            Some(outcome) => claims
+                .iter()
+                .position(|claim| claim.node.origin.is_same_place(&outcome.node.origin)),
             None => claims.iter().position(|claim| claim.node.is_null() && is_live(claim)),
         };
         // No layer has what Helm itself made, such as a subchart's section.
@@ -126,10 +145,13 @@ impl Resolution<'_> {
 
         let mut verdicts = Vec::new();
         for (rank, claim) in claims.iter().enumerate() {
-            let contributes = contributors.iter().any(|origin| origin.source == claim.node.origin.source);
+            let contributes =
+                contributors.iter().any(|origin| origin.source == claim.node.origin.source);
             let rule = match winner {
                 _ if !is_live(claim) => "the release's values are not reused".into(),
-                Some(winner) if winner == rank => self.how_it_acts(claim, &path, outcome.is_some()).into(),
+                Some(winner) if winner == rank => {
+                    self.how_it_acts(claim, &path, outcome.is_some()).into()
+                }
                 _ if contributes => "merged".into(),
                 Some(winner) if winner < rank || claims[winner].node.origin.imported => {
                     why_it_loses(claim, &claims[winner])
@@ -137,7 +159,11 @@ impl Resolution<'_> {
                 _ => self.why_it_is_ignored(claim).into(),
             };
             verdicts.push(Contribution {
-                origin: format!("{}{}", if claim.pushed > 0 { "global, " } else { "" }, claim.node.origin),
+                origin: format!(
+                    "{}{}",
+                    if claim.pushed > 0 { "global, " } else { "" },
+                    claim.node.origin
+                ),
                 path: claim.path.clone(),
                 value: claim.value(mask),
                 wins: winner == Some(rank) || contributes,
@@ -160,7 +186,10 @@ impl Resolution<'_> {
             true if !is_present => "null deletes the key",
             _ if claim.is_above => "it replaces everything below it",
             _ if claim.pushed > 0 => "globals are copied into every subchart",
-            _ if is_default && !claim.node.origin.imported && !self.owns(&claim.node.origin, path) => {
+            _ if is_default
+                && !claim.node.origin.imported
+                && !self.owns(&claim.node.origin, path) =>
+            {
                 "Helm shares this map with another chart, whose defaults show through"
             }
             _ => "the strongest layer that sets it",
@@ -169,10 +198,9 @@ impl Resolution<'_> {
 
     /// Whether `origin` is the `values.yaml` of a chart whose section holds `path`.
     fn owns(&self, origin: &Origin, path: &FieldPath) -> bool {
-        self.root
-            .sections()
-            .iter()
-            .any(|(section, instance)| path.starts_with(section) && *origin.source == instance.chart.source())
+        self.root.sections().iter().any(|(section, instance)| {
+            path.starts_with(section) && *origin.source == instance.chart.source()
+        })
     }
 
     fn why_it_is_ignored(&self, claim: &Claim) -> &'static str {
@@ -195,7 +223,9 @@ impl Resolution<'_> {
             for name in instance.disabled.borrow().iter() {
                 if path.starts_with(&section.child(PathStep::field(name))) {
                     let name = print::string(name);
-                    return Some(format!("the subchart {name} is disabled, so its defaults do not count"));
+                    return Some(format!(
+                        "the subchart {name} is disabled, so its defaults do not count"
+                    ));
                 }
             }
         }
@@ -215,8 +245,12 @@ fn why_it_loses(loser: &Claim, winner: &Claim) -> String {
         (Source::Flag { kind, .. }, Source::Flag { kind: other, .. }) if kind != other => {
             format!("{} overrides {} wherever it stands", kind.flag(), other.flag())
         }
-        (Source::Flag { .. }, Source::Flag { .. }) => "a later flag overrides an earlier one".into(),
-        (Source::File(_) | Source::Flag { .. }, Source::Stored) => "given values override reused ones".into(),
+        (Source::Flag { .. }, Source::Flag { .. }) => {
+            "a later flag overrides an earlier one".into()
+        }
+        (Source::File(_) | Source::Flag { .. }, Source::Stored) => {
+            "given values override reused ones".into()
+        }
         (Source::StoredDefault, _) => "--reuse-values keeps the deployed chart's defaults".into(),
         (Source::Default(_), _) => "a parent chart overrides its subchart".into(),
         _ => String::from("the user's values override defaults"),
@@ -258,7 +292,8 @@ impl fmt::Display for Explanation {
         }
         let width = self.layers.iter().map(|layer| layer.origin.chars().count()).max().unwrap_or(0);
         for Contribution { origin, path, value, wins, rule } in &self.layers {
-            let place = if *path == self.path { String::new() } else { format!("{}: ", shown(path)) };
+            let place =
+                if *path == self.path { String::new() } else { format!("{}: ", shown(path)) };
             let verb = if *wins { "wins " } else { "loses" };
             writeln!(f, "  {verb}  {origin:width$}  {place}{}  ({rule})", print::inline(value))?;
         }

@@ -10,7 +10,11 @@ const LINE_BUFFER: usize = 4096;
 
 pub fn read(bytes: &[u8], source: Source, helm: &HelmBehaviour) -> Result<Table, Error> {
     let file = source.to_string();
-    parse(bytes, source, helm).map_err(|fault| Error::File { file, line: fault.line, problem: fault.problem })
+    parse(bytes, source, helm).map_err(|fault| Error::File {
+        file,
+        line: fault.line,
+        problem: fault.problem,
+    })
 }
 
 fn fault(line: usize, problem: &str) -> yaml::Error {
@@ -23,9 +27,11 @@ fn parse(bytes: &[u8], source: Source, helm: &HelmBehaviour) -> Result<Table, ya
     }
     let text = yaml::decode(bytes)?;
     let (origin, merged) = (source.into(), Table::default());
-    let parts = if helm.merges_documents { cut(&text, helm)? } else { vec![(0, text.into_owned())] };
+    let parts =
+        if helm.merges_documents { cut(&text, helm)? } else { vec![(0, text.into_owned())] };
     for (lines_above, part) in parts {
-        let (value, mut lines) = load_map(&part).map_err(|error| fault(error.line + lines_above, &error.problem))?;
+        let (value, mut lines) =
+            load_map(&part).map_err(|error| fault(error.line + lines_above, &error.problem))?;
         move_down(&mut lines, lines_above);
         merged.overlay(&Table::decoded(&value, &origin, Some(&lines)));
     }
@@ -42,7 +48,8 @@ pub fn load_map(text: &str) -> Result<(Value, Lines), yaml::Error> {
     Err(unseen_cause(text, error.line).unwrap_or(error))
 }
 
-/// The parser's words do not help with what pasting leaves behind, on the line that it names or the one above.
+/// The parser's words do not help with what pasting leaves behind, on the line that it names or the
+/// one above.
 fn unseen_cause(text: &str, faulty: usize) -> Option<yaml::Error> {
     text.lines().zip(1..).take(faulty).skip(faulty.saturating_sub(2)).find_map(|(line, number)| {
         let content = line.trim_start_matches(' ');
@@ -65,7 +72,8 @@ fn move_down(lines: &mut Lines, by: usize) {
     }
 }
 
-/// Cuts the text at its `---` lines without parsing it. Each part comes with the number of lines above it.
+/// Cuts the text at its `---` lines without parsing it. Each part comes with the number of lines
+/// above it.
 fn cut(text: &str, helm: &HelmBehaviour) -> Result<Vec<(usize, String)>, yaml::Error> {
     let (mut parts, mut part) = (Vec::new(), (0, String::new()));
     for (line, number) in text.split_inclusive('\n').zip(1..) {
@@ -76,7 +84,9 @@ fn cut(text: &str, helm: &HelmBehaviour) -> Result<Vec<(usize, String)>, yaml::E
             Some(rest) if !rest.is_empty() && !rest.starts_with('#') => {
                 return Err(fault(number, "Helm 4 allows only a comment after `---`"));
             }
-            Some(_) if !part.1.is_empty() => parts.push(std::mem::replace(&mut part, (number, String::new()))),
+            Some(_) if !part.1.is_empty() => {
+                parts.push(std::mem::replace(&mut part, (number, String::new())))
+            }
             _ => part.1.extend([line.strip_suffix('\n').unwrap_or(line), "\n"]),
         }
     }

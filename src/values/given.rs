@@ -38,7 +38,9 @@ impl Arguments {
     fn flags_in_order(&self) -> Vec<(SetKind, &str, Origin)> {
         let mut flags = Vec::new();
         for (at, (kind, text)) in self.flags.iter().enumerate() {
-            let count = |flags: &[(SetKind, String)]| flags.iter().filter(|(other, _)| other == kind).count();
+            let count = |flags: &[(SetKind, String)]| {
+                flags.iter().filter(|(other, _)| other == kind).count()
+            };
             let nth = (count(&self.flags) > 1).then(|| count(&self.flags[..=at]));
             flags.push((*kind, text.as_str(), Source::Flag { kind: *kind, nth }.into()));
         }
@@ -57,12 +59,18 @@ impl Arguments {
 
     /// Combines the arguments, but merges each list that a rule names into the earlier one, or else
     /// into that of `base`.
-    pub fn combine_merging(&self, list_rules: &[ListRule], base: &Table, helm: &HelmBehaviour) -> Result<Given, Error> {
+    pub fn combine_merging(
+        &self,
+        list_rules: &[ListRule],
+        base: &Table,
+        helm: &HelmBehaviour,
+    ) -> Result<Given, Error> {
         let (values, mut layers) = (Table::default(), Vec::new());
         for ValuesFile { name, bytes } in &self.files {
             let source = Source::File(name.clone());
             let layer = file::read(bytes, source.clone(), helm)?;
-            let merged = ListMerger { rules: list_rules, source: &source }.merge_all(&layer, &values, base);
+            let merged =
+                ListMerger { rules: list_rules, source: &source }.merge_all(&layer, &values, base);
             values.overlay(&layer);
             for (path, list) in merged {
                 values.put(&path.0, list);
@@ -74,7 +82,9 @@ impl Arguments {
         let (of_files, of_flags) = (values.copy(), Table::default());
         let flags = self.flags_in_order();
         for (kind, text, origin) in &flags {
-            let apply = |values: &Table| set::apply(*kind, text, origin, values, helm, &|name| self.text(name));
+            let apply = |values: &Table| {
+                set::apply(*kind, text, origin, values, helm, &|name| self.text(name))
+            };
             apply(&values)?;
             // On other values than Helm's a flag may stop early, which is not the user's fault.
             let layer = Table::default();

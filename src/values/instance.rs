@@ -56,7 +56,8 @@ impl<'a> Instance<'a> {
         for subchart in &chart.subcharts {
             subcharts.push(Rc::new(Self::new(subchart, helm)?));
         }
-        let dependencies = chart.dependencies.as_ref().map(|list| list.iter().map(DependencyState::new).collect());
+        let dependencies =
+            chart.dependencies.as_ref().map(|list| list.iter().map(DependencyState::new).collect());
         Ok(Self {
             chart,
             name: chart.name.clone(),

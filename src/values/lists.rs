@@ -45,12 +45,18 @@ impl FromStr for ListRule {
         };
         let scope = match source {
             None => RuleScope::All,
-            Some("") => return Err("expected set, files or the name of a values file after @".into()),
+            Some("") => {
+                return Err("expected set, files or the name of a values file after @".into());
+            }
             Some("set") => RuleScope::Flags,
             Some("files") => RuleScope::Files,
             Some(name) => RuleScope::File(name.to_owned()),
         };
-        Ok(Self { pattern: path.parse::<PathPattern>().map_err(|error| error.to_string())?, strategy, scope })
+        Ok(Self {
+            pattern: path.parse::<PathPattern>().map_err(|error| error.to_string())?,
+            strategy,
+            scope,
+        })
     }
 }
 
@@ -93,7 +99,9 @@ impl ListRule {
 
     fn applies(&self, path: &FieldPath, source: &Source) -> bool {
         let in_scope = match (&self.scope, source) {
-            (RuleScope::All, _) | (RuleScope::Flags, Source::Flag { .. }) | (RuleScope::Files, Source::File(_)) => true,
+            (RuleScope::All, _)
+            | (RuleScope::Flags, Source::Flag { .. })
+            | (RuleScope::Files, Source::File(_)) => true,
             (RuleScope::File(wanted), Source::File(name)) => is_same_file(wanted, name),
             _ => false,
         };
@@ -115,13 +123,20 @@ pub struct ListMerger<'a> {
 impl ListMerger<'_> {
     /// What becomes of each list in `later` that a rule merges. It goes into the list at the same
     /// path of `earlier`, or else of `base`.
-    pub fn merge_all(&self, later: &Table, earlier: &Table, base: &Table) -> Vec<(FieldPath, Node)> {
+    pub fn merge_all(
+        &self,
+        later: &Table,
+        earlier: &Table,
+        base: &Table,
+    ) -> Vec<(FieldPath, Node)> {
         let mut merged = Vec::new();
         if self.rules.is_empty() {
             return merged;
         }
         for (path, node) in later.leaves() {
-            if node.items().is_none() || matches!(self.strategy(&path), None | Some(Strategy::Replace)) {
+            if node.items().is_none()
+                || matches!(self.strategy(&path), None | Some(Strategy::Replace))
+            {
                 continue;
             }
             let earlier = earlier.at(&path.0).or_else(|| base.at(&path.0));
@@ -132,13 +147,26 @@ impl ListMerger<'_> {
     }
 
     fn strategy(&self, path: &FieldPath) -> Option<&Strategy> {
-        self.rules.iter().rev().find(|rule| rule.applies(path, self.source)).map(|rule| &rule.strategy)
+        self.rules
+            .iter()
+            .rev()
+            .find(|rule| rule.applies(path, self.source))
+            .map(|rule| &rule.strategy)
     }
 
     /// `outer` is the strategy of the list that this value lies in.
-    fn node(&self, path: &FieldPath, earlier: Option<&Node>, later: &Node, outer: &Strategy) -> Node {
+    fn node(
+        &self,
+        path: &FieldPath,
+        earlier: Option<&Node>,
+        later: &Node,
+        outer: &Strategy,
+    ) -> Node {
         if let Some(table) = later.table() {
-            return Node::map(self.members(path, earlier.and_then(Node::table), table, outer), &later.origin);
+            return Node::map(
+                self.members(path, earlier.and_then(Node::table), table, outer),
+                &later.origin,
+            );
         }
         let Some(items) = later.items() else { return later.clone() };
         let is_item = matches!(path.0.last(), Some(PathStep::Index(_)));
@@ -148,10 +176,19 @@ impl ListMerger<'_> {
             _ => &Strategy::Replace,
         };
         let earlier = earlier.and_then(Node::items).unwrap_or_default();
-        Node::list(self.items(path, earlier, items, self.strategy(path).unwrap_or(inherited)), &later.origin)
+        Node::list(
+            self.items(path, earlier, items, self.strategy(path).unwrap_or(inherited)),
+            &later.origin,
+        )
     }
 
-    fn members(&self, path: &FieldPath, earlier: Option<&Table>, later: &Table, outer: &Strategy) -> Table {
+    fn members(
+        &self,
+        path: &FieldPath,
+        earlier: Option<&Table>,
+        later: &Table,
+        outer: &Strategy,
+    ) -> Table {
         let merged = earlier.map(Table::copy).unwrap_or_default();
         for (key, node) in later.members() {
             match merged.get(&key) {
@@ -160,7 +197,12 @@ impl ListMerger<'_> {
                 // Helm would keep a null inside a list, so it must delete here.
                 Some(_) if node.is_null() => merged.remove(&key),
                 earlier => {
-                    let member = self.node(&path.child(PathStep::field(&key)), earlier.as_ref(), &node, outer);
+                    let member = self.node(
+                        &path.child(PathStep::field(&key)),
+                        earlier.as_ref(),
+                        &node,
+                        outer,
+                    );
                     merged.insert(key, member);
                 }
             }
@@ -168,11 +210,18 @@ impl ListMerger<'_> {
         merged
     }
 
-    fn items(&self, path: &FieldPath, earlier: &[Node], later: &[Node], strategy: &Strategy) -> Vec<Node> {
+    fn items(
+        &self,
+        path: &FieldPath,
+        earlier: &[Node],
+        later: &[Node],
+        strategy: &Strategy,
+    ) -> Vec<Node> {
         let from_flags = matches!(self.source, Source::Flag { .. });
-        let replaces =
-            *strategy == Strategy::Replace || (*strategy == Strategy::Sparse && !later.iter().any(Node::is_null));
-        let mut merged: Vec<Node> = if replaces { vec![] } else { earlier.iter().map(Node::copy).collect() };
+        let replaces = *strategy == Strategy::Replace
+            || (*strategy == Strategy::Sparse && !later.iter().any(Node::is_null));
+        let mut merged: Vec<Node> =
+            if replaces { vec![] } else { earlier.iter().map(Node::copy).collect() };
         let mut deleted = Vec::new();
         for (index, item) in later.iter().enumerate() {
             let same_index = (index < earlier.len()).then_some(index);
@@ -183,7 +232,9 @@ impl ListMerger<'_> {
                 // The gaps that `--set list[2]=x` leaves are not items.
                 _ if from_flags && item.is_null() => continue,
                 Strategy::Key(field) => match member_text(item, field) {
-                    Some(key) => merged.iter().position(|other| member_text(other, field).as_ref() == Some(&key)),
+                    Some(key) => merged
+                        .iter()
+                        .position(|other| member_text(other, field).as_ref() == Some(&key)),
                     // `--set list[0].x=1` names its item by the index alone.
                     None if from_flags && item.table().is_some() => same_index,
                     None => None,

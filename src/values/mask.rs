@@ -24,7 +24,9 @@ impl Arguments {
         let together = Table::default();
         for (kind, text) in &self.flags {
             let apply = |values: &Table| {
-                set::apply(*kind, text, &Source::Untraced.into(), values, &helm, &|name| self.text(name))
+                set::apply(*kind, text, &Source::Untraced.into(), values, &helm, &|name| {
+                    self.text(name)
+                })
             };
             // A value that a later flag overrides is still a secret.
             let alone = Table::default();
@@ -32,10 +34,22 @@ impl Arguments {
             known.add_values(&alone.value());
             if *kind == SetKind::File && !self.decrypted.is_empty() {
                 // Here the texts that were not decrypted are empty, and so hold no secret.
-                let only_decrypted =
-                    |name: &str| if self.decrypted.contains(name) { self.text(name) } else { Some(String::new()) };
+                let only_decrypted = |name: &str| {
+                    if self.decrypted.contains(name) {
+                        self.text(name)
+                    } else {
+                        Some(String::new())
+                    }
+                };
                 let decrypted = Table::default();
-                let _ = set::apply(*kind, text, &Source::Untraced.into(), &decrypted, &helm, &only_decrypted);
+                let _ = set::apply(
+                    *kind,
+                    text,
+                    &Source::Untraced.into(),
+                    &decrypted,
+                    &helm,
+                    &only_decrypted,
+                );
                 known.add_decrypted(&decrypted.value());
             }
             if is_malformed {
@@ -52,7 +66,9 @@ impl Arguments {
 impl Chart {
     /// Adds the secrets among the defaults. A chart that is not published may hold real ones.
     pub fn add_secrets(&self, known: &mut KnownSecrets) {
-        if let Ok(defaults) = file::read(&self.values, self.source(), &HelmBehaviour::most_lenient()) {
+        if let Ok(defaults) =
+            file::read(&self.values, self.source(), &HelmBehaviour::most_lenient())
+        {
             known.add_values(&defaults.value());
         }
         for subchart in &self.subcharts {

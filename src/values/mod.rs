@@ -1,7 +1,8 @@
 //! Helm's rules for values, with the origin of each value, and the merging that Helm lacks.
 //!
-//! `given` combines files (`file`) and flags (`set`), `dependencies` settles the subcharts, and `coalesce` adds the
-//! defaults; `resolve` runs them in that order. Whatever depends on Helm's version is in `HelmBehaviour`.
+//! `given` combines files (`file`) and flags (`set`), `dependencies` settles the subcharts, and
+//! `coalesce` adds the defaults; `resolve` runs them in that order. Whatever depends on Helm's
+//! version is in `HelmBehaviour`.
 
 mod changes;
 mod chart;
@@ -42,7 +43,9 @@ pub enum Error {
     Flag { flag: String, character: usize, problem: String },
     #[error("type mismatch: the values of the subchart {subchart:?} must be a map ({origin})")]
     SectionIsNoMap { subchart: String, origin: String },
-    #[error("the dependency {0:?} is in Chart.yaml but not in charts/; run `helm dependency build`")]
+    #[error(
+        "the dependency {0:?} is in Chart.yaml but not in charts/; run `helm dependency build`"
+    )]
     MissingSubchart(String),
     #[error("import-values imports a map into itself")]
     ImportIntoItself,

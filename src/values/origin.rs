@@ -51,7 +51,9 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File(name) | Self::Default(name) => f.write_str(&crate::yaml::print::string(name)),
+            Self::File(name) | Self::Default(name) => {
+                f.write_str(&crate::yaml::print::string(name))
+            }
             Self::Flag { kind, nth: None } => f.write_str(kind.flag()),
             Self::Flag { kind, nth: Some(nth) } => write!(f, "{} #{nth}", kind.flag()),
             Self::Untraced => f.write_str("an argument read by Helm"),

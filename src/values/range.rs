@@ -22,7 +22,9 @@ struct Bound<'a> {
 ///
 /// Upstream: `NewConstraint` and `Constraints.Check`.
 pub fn covers(range: &str, version: &str, helm: &HelmBehaviour) -> bool {
-    let Some(PartialVersion { lowest: version, .. }) = PartialVersion::parse(version) else { return false };
+    let Some(PartialVersion { lowest: version, .. }) = PartialVersion::parse(version) else {
+        return false;
+    };
     let mut is_covered = false;
     for alternative in range.split("||") {
         let Some(bounds) = parse_bounds(alternative) else { return false };
@@ -61,7 +63,9 @@ fn admit_prereleases(bounds: &[Bound], helm: &HelmBehaviour) -> bool {
     if helm.one_bound_admits_prereleases {
         return bounds.iter().any(is_prerelease);
     }
-    bounds.iter().all(|bound| is_prerelease(bound) || (bound.operator == "!=" && bound.version.written == 3))
+    bounds
+        .iter()
+        .all(|bound| is_prerelease(bound) || (bound.operator == "!=" && bound.version.written == 3))
 }
 
 impl PartialVersion {
@@ -80,7 +84,8 @@ impl PartialVersion {
             written += 1;
         }
         let [major, minor, patch] = numbers;
-        let lowest = Version { pre: Prerelease::new(pre).ok()?, ..Version::new(major, minor, patch) };
+        let lowest =
+            Version { pre: Prerelease::new(pre).ok()?, ..Version::new(major, minor, patch) };
         Some(Self { lowest, written })
     }
 }

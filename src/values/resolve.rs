@@ -30,7 +30,8 @@ impl Recorded<'_> {
 
     /// What `helm get values --all` shows. A record holds no subcharts, so none is walked.
     pub(super) fn coalesced(&self, helm: &HelmBehaviour) -> Result<Table, Error> {
-        let (values, defaults) = (self.config(), Table::decoded(self.defaults, &Source::StoredDefault.into(), None));
+        let (values, defaults) =
+            (self.config(), Table::decoded(self.defaults, &Source::StoredDefault.into(), None));
         add_defaults(&values, &defaults, |_| false, Nulls::Delete, helm)?;
         Ok(values)
     }
@@ -107,12 +108,17 @@ impl<'a> Engine<'a> {
 
     /// `merging` only rewrites the given values. Helm's own rules then make the result, so it is
     /// one that Helm can reach.
-    pub fn resolve(&self, arguments: &Arguments, merging: &Merging) -> Result<Resolution<'a>, Error> {
+    pub fn resolve(
+        &self,
+        arguments: &Arguments,
+        merging: &Merging,
+    ) -> Result<Resolution<'a>, Error> {
         self.require_subcharts()?;
         let mut given = arguments.combine(&self.helm)?;
         if !merging.lists.is_empty() {
             let plain = self.resolve_given(given, merging.imports)?;
-            let base = walk(&plain.root, &plain.reused.unwrap_or_default(), Nulls::Delete, &self.helm)?;
+            let base =
+                walk(&plain.root, &plain.reused.unwrap_or_default(), Nulls::Delete, &self.helm)?;
             given = arguments.combine_merging(&merging.lists, &base, &self.helm)?;
         }
         if merging.imports == Imports::Win {
@@ -196,8 +202,12 @@ fn add_differences(given: &Table, wanted: &Table, plain: &Table) {
     // Where an imported null or empty map won.
     for (path, node) in plain.leaves() {
         match wanted.at(&path.0) {
-            None if wanted.obstacle(&path.0).is_none() => given.put(&path.0, Node::scalar(Value::Null, &node.origin)),
-            Some(found) if found.table().is_some_and(Table::is_empty) => given.put(&path.0, found.copy()),
+            None if wanted.obstacle(&path.0).is_none() => {
+                given.put(&path.0, Node::scalar(Value::Null, &node.origin))
+            }
+            Some(found) if found.table().is_some_and(Table::is_empty) => {
+                given.put(&path.0, found.copy())
+            }
             _ => {}
         }
     }

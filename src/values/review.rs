@@ -32,13 +32,15 @@ impl<'a> Engine<'a> {
         let mut review = Review::default();
         let traced = self.trace(arguments, rendered.config);
         if traced.is_err() {
-            review
-                .warnings
-                .push("The values could not be traced to their origins; `helm rdiff values` tells why.".into());
+            review.warnings.push(
+                "The values could not be traced to their origins; `helm rdiff values` tells why."
+                    .into(),
+            );
         }
         let traced = traced.ok();
         if let Some(deployed) = self.deployed
-            && let (Ok(before), Ok(after)) = (deployed.coalesced(&self.helm), rendered.coalesced(&self.helm))
+            && let (Ok(before), Ok(after)) =
+                (deployed.coalesced(&self.helm), rendered.coalesced(&self.helm))
         {
             let old = RecordValues { all: before.value(), given: deployed.config };
             let new = RecordValues { all: after.value(), given: rendered.config };
@@ -74,26 +76,34 @@ impl<'a> Engine<'a> {
         let mut dropped = Vec::new();
         for (path, node) in stored.leaves() {
             let is_given = config.at(&path.0).is_some() || config.obstacle(&path.0).is_some();
-            if !is_given && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value() {
+            if !is_given
+                && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value()
+            {
                 dropped.push(path.to_string());
             }
         }
         let paths = listed(&dropped)?;
-        Some(format!("This upgrade drops values that were set on the deployed release: {paths}.{advice}"))
+        Some(format!(
+            "This upgrade drops values that were set on the deployed release: {paths}.{advice}"
+        ))
     }
 
     fn hidden_defaults(&self, traced: &Resolution) -> Option<String> {
         traced.kept_defaults.as_ref()?;
         let engine = Engine { reuse: Reuse::Values, ..*self };
         let nothing = Given { values: Table::default(), layers: vec![] };
-        let fresh = engine.resolve_config(traced.config.clone(), nothing, None, Imports::FillGaps).ok()?;
+        let fresh =
+            engine.resolve_config(traced.config.clone(), nothing, None, Imports::FillGaps).ok()?;
         let mut hidden = BTreeSet::new();
         for (path, default) in fresh.values.leaves() {
             let kept = traced.values.at(&path.0);
             // A stored value that the user now nulls lives on among the old defaults, but hides no
             // new one.
             let was_users = kept.as_ref().is_some_and(|kept| kept.origin.source.is_users());
-            if !default.is_null() && !was_users && kept.is_none_or(|kept| kept.value() != default.value()) {
+            if !default.is_null()
+                && !was_users
+                && kept.is_none_or(|kept| kept.value() != default.value())
+            {
                 hidden.insert(path);
             }
         }
@@ -127,14 +137,22 @@ fn discarded_items(traced: &Resolution) -> Option<String> {
     let mut lists = Vec::new();
     for (path, earlier) in traced.given.layers.iter().flat_map(Table::leaves) {
         let Some(earlier_items) = earlier.items() else { continue };
-        let Some(Node { content: Content::List(kept), origin }) = traced.config.at(&path.0) else { continue };
-        if !matches!(*earlier.origin.source, Source::File(_)) || origin.source == earlier.origin.source {
+        let Some(Node { content: Content::List(kept), origin }) = traced.config.at(&path.0) else {
+            continue;
+        };
+        if !matches!(*earlier.origin.source, Source::File(_))
+            || origin.source == earlier.origin.source
+        {
             continue;
         }
         let kept: HashSet<Value> = kept.iter().map(identity).collect();
         let lost = earlier_items.iter().filter(|item| !kept.contains(&identity(item))).count();
         if lost > 0 {
-            lists.push(format!("{path} ({} of {}, by {origin})", count(lost, "item"), earlier.origin));
+            lists.push(format!(
+                "{path} ({} of {}, by {origin})",
+                count(lost, "item"),
+                earlier.origin
+            ));
         }
     }
     let lists = listed(&lists)?;
@@ -148,7 +166,9 @@ fn identity(item: &Node) -> Value {
 }
 
 fn shadowed_imports(traced: &Resolution) -> Option<String> {
-    let standing = |values: &Table, path: &[PathStep]| values.at(path).or_else(|| Some(values.obstacle(path)?.1));
+    let standing = |values: &Table, path: &[PathStep]| {
+        values.at(path).or_else(|| Some(values.obstacle(path)?.1))
+    };
     let mut shadowed = Vec::new();
     for (section, instance) in traced.root.sections() {
         for (inner, import) in instance.offered.borrow().iter().flat_map(Table::leaves) {
@@ -156,7 +176,8 @@ fn shadowed_imports(traced: &Resolution) -> Option<String> {
             if import.is_null() || standing(&traced.config, &path.0).is_some() {
                 continue;
             }
-            let winner = standing(&traced.values, &path.0).or_else(|| standing(&instance.defaults.borrow(), &inner.0));
+            let winner = standing(&traced.values, &path.0)
+                .or_else(|| standing(&instance.defaults.borrow(), &inner.0));
             // Old imports that --reuse-values keeps are no `Default`, and have their own warning.
             if let Some(winner) = winner
                 && matches!(*winner.origin.source, Source::Default(_))

@@ -26,8 +26,14 @@ pub fn set_file_names(text: &str) -> Vec<String> {
         Some(String::new())
     };
     // A fault is reported when the flag is applied for real.
-    let _ =
-        apply(SetKind::File, text, &Source::Untraced.into(), &Table::default(), &HelmBehaviour::most_lenient(), &note);
+    let _ = apply(
+        SetKind::File,
+        text,
+        &Source::Untraced.into(),
+        &Table::default(),
+        &HelmBehaviour::most_lenient(),
+        &note,
+    );
     names.into_inner()
 }
 
@@ -45,9 +51,11 @@ pub fn apply(
     let outcome = if is_json_object { parser.object(values) } else { parser.assignments(values) };
     match outcome {
         Ok(()) | Err(Stop::End) => Ok(()),
-        Err(Stop::Fault { at, problem }) => {
-            Err(Error::Flag { flag: origin.to_string(), character: text[..at].chars().count() + 1, problem })
-        }
+        Err(Stop::Fault { at, problem }) => Err(Error::Flag {
+            flag: origin.to_string(),
+            character: text[..at].chars().count() + 1,
+            problem,
+        }),
     }
 }
 
@@ -115,12 +123,19 @@ impl SetParser<'_> {
             }
         };
         let conflict = |found: &Node, wanted| {
-            fault(start, format!("this key is used as a {wanted}, but {} made it something else", found.origin))
+            fault(
+                start,
+                format!(
+                    "this key is used as a {wanted}, but {} made it something else",
+                    found.origin
+                ),
+            )
         };
         match stop {
             None if key.is_empty() => Err(Stop::End),
             Some('=') => {
-                let ends_here = self.rest.is_empty() && !matches!(self.kind, SetKind::Json | SetKind::Literal);
+                let ends_here =
+                    self.rest.is_empty() && !matches!(self.kind, SetKind::Json | SetKind::Literal);
                 set(self.value()?);
                 if ends_here { Err(Stop::End) } else { Ok(()) }
             }
@@ -128,16 +143,21 @@ impl SetParser<'_> {
                 let index = self.index()?;
                 let (mut items, origin) = match map.get(&key) {
                     None => (Vec::new(), self.origin.clone()),
-                    Some(Node { content: Content::List(items), origin }) => (items.to_vec(), origin),
+                    Some(Node { content: Content::List(items), origin }) => {
+                        (items.to_vec(), origin)
+                    }
                     Some(other) => return conflict(&other, "list"),
                 };
                 let outcome = self.item(&mut items, index, dots);
                 set(Node::list(items, &origin));
                 outcome
             }
-            Some('.') if dots == MAX_DOTS => fault(start, format!("a key may have at most {MAX_DOTS} dots")),
+            Some('.') if dots == MAX_DOTS => {
+                fault(start, format!("a key may have at most {MAX_DOTS} dots"))
+            }
             Some('.') => {
-                let node = map.get(&key).unwrap_or_else(|| Node::map(Table::default(), self.origin));
+                let node =
+                    map.get(&key).unwrap_or_else(|| Node::map(Table::default(), self.origin));
                 let Some(inner) = node.table() else { return conflict(&node, "map") };
                 let outcome = self.member(inner, dots + 1);
                 if !inner.is_empty() {
@@ -148,7 +168,10 @@ impl SetParser<'_> {
                 outcome
             }
             _ if self.kind == SetKind::Literal => fault(start, "this key has no `=` and value"),
-            _ => fault(start, r"this key has no `=` and value; a comma inside a value is written `\,`"),
+            _ => fault(
+                start,
+                r"this key has no `=` and value; a comma inside a value is written `\,`",
+            ),
         }
     }
 
@@ -158,7 +181,11 @@ impl SetParser<'_> {
         self.indexes += 1;
         let (digits, closing) = self.until("]");
         if closing.is_none() {
-            return if self.helm.ignores_open_index { Err(Stop::End) } else { fault(start, "`]` is missing") };
+            return if self.helm.ignores_open_index {
+                Err(Stop::End)
+            } else {
+                fault(start, "`]` is missing")
+            };
         }
         if self.indexes > MAX_INDEXES {
             return fault(start, format!("a key may have at most {MAX_INDEXES} indexes"));
@@ -197,7 +224,9 @@ impl SetParser<'_> {
                         let origin = &other.origin;
                         return fault(
                             start,
-                            format!("this item is used as a list, but {origin} made it something else"),
+                            format!(
+                                "this item is used as a list, but {origin} made it something else"
+                            ),
                         );
                     }
                     _ => self.item(&mut inner, inner_index, dots)?,
@@ -230,7 +259,9 @@ impl SetParser<'_> {
         let start = self.offset();
         match self.kind {
             SetKind::Json => return self.json(),
-            SetKind::Literal => return Ok(Node::scalar(std::mem::take(&mut self.rest), self.origin)),
+            SetKind::Literal => {
+                return Ok(Node::scalar(std::mem::take(&mut self.rest), self.origin));
+            }
             _ if self.rest.is_empty() => return Ok(Node::scalar("", self.origin)),
             _ => {}
         }
@@ -241,7 +272,9 @@ impl SetParser<'_> {
         let mut items = Vec::new();
         loop {
             let item_start = self.offset();
-            let (word, Some(stop)) = self.until(",}") else { return fault(start, "this list has no closing `}`") };
+            let (word, Some(stop)) = self.until(",}") else {
+                return fault(start, "this list has no closing `}`");
+            };
             items.push(self.leaf(word, item_start)?);
             if stop == '}' {
                 self.eat(',');
@@ -274,7 +307,10 @@ impl SetParser<'_> {
     fn json_value(&mut self) -> Result<Value, Stop> {
         let mut values = serde_json::Deserializer::from_str(self.rest).into_iter();
         let Some(Ok(value)) = values.next() else {
-            return fault(self.offset(), "the value that starts here is not JSON; a string needs double quotes");
+            return fault(
+                self.offset(),
+                "the value that starts here is not JSON; a string needs double quotes",
+            );
         };
         self.rest = &self.rest[values.byte_offset()..];
         Ok(value)

@@ -20,24 +20,39 @@ impl Resolution<'_> {
 
     /// The values as YAML, with each one's origin in a comment.
     pub fn annotated(&self, mask: &Mask) -> String {
-        let sections: Vec<_> =
-            self.root.sections().into_iter().map(|(path, instance)| (path, instance.chart.folder.clone())).collect();
+        let sections: Vec<_> = self
+            .root
+            .sections()
+            .into_iter()
+            .map(|(path, instance)| (path, instance.chart.folder.clone()))
+            .collect();
         print::annotated(&mask.apply(self.values()), &|path| {
             let node = self.values.at(&path.0)?;
-            let is_pushed =
-                sections.iter().any(|(section, folder)| self.is_pushed_global(path, &node, section, folder));
+            let is_pushed = sections
+                .iter()
+                .any(|(section, folder)| self.is_pushed_global(path, &node, section, folder));
             Some(format!("{}{}", if is_pushed { "global, " } else { "" }, node.origin))
         })
     }
 
     /// Whether the subchart at `section` got this value from its parent's `global`.
-    fn is_pushed_global(&self, path: &FieldPath, node: &Node, section: &FieldPath, folder: &str) -> bool {
+    fn is_pushed_global(
+        &self,
+        path: &FieldPath,
+        node: &Node,
+        section: &FieldPath,
+        folder: &str,
+    ) -> bool {
         let Some((_, parent)) = section.0.split_last() else { return false };
         let inner = path.0.strip_prefix(section.0.as_slice()).unwrap_or_default();
-        let is_own = matches!(&*node.origin.source, Source::Default(file) if file.starts_with(folder));
+        let is_own =
+            matches!(&*node.origin.source, Source::Default(file) if file.starts_with(folder));
         matches!(inner, [PathStep::Field(first), _, ..] if first == GLOBAL)
             && !is_own
-            && self.values.at(&[parent, inner].concat()).is_some_and(|above| above.origin == node.origin)
+            && self
+                .values
+                .at(&[parent, inner].concat())
+                .is_some_and(|above| above.origin == node.origin)
     }
 
     /// The integers from `--set` that a template would print differently if they came from a file,
@@ -87,8 +102,16 @@ impl Resolution<'_> {
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
     struct AsGo;
     impl serde_json::ser::Formatter for AsGo {
-        fn write_f64<W: ?Sized + std::io::Write>(&mut self, out: &mut W, number: f64) -> std::io::Result<()> {
-            if (1e-6..1e21).contains(&number.abs()) { write!(out, "{number}") } else { write!(out, "{number:e}") }
+        fn write_f64<W: ?Sized + std::io::Write>(
+            &mut self,
+            out: &mut W,
+            number: f64,
+        ) -> std::io::Result<()> {
+            if (1e-6..1e21).contains(&number.abs()) {
+                write!(out, "{number}")
+            } else {
+                write!(out, "{number:e}")
+            }
         }
 
         fn write_string_fragment<W: ?Sized + std::io::Write>(

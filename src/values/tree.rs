@@ -1,7 +1,8 @@
 //! Values that remember their origins.
 //!
-//! A `Table` is a reference, as a Go map is. Helm puts one map in several places, for globals and for imports, and
-//! what it then writes through one place shows in the others. Users see that, so the engine must share alike.
+//! A `Table` is a reference, as a Go map is. Helm puts one map in several places, for globals and
+//! for imports, and what it then writes through one place shows in the others. Users see that, so
+//! the engine must share alike.
 
 use super::origin::Origin;
 use crate::object::{FieldPath, PathStep};
@@ -38,17 +39,20 @@ impl Node {
         Self { content: Content::Map(table), origin: origin.clone() }
     }
 
-    /// A value as Helm holds it once it has passed through JSON, which makes every number a 64-bit float.
+    /// A value as Helm holds it once it has passed through JSON, which makes every number a 64-bit
+    /// float.
     pub fn decoded(value: &Value, origin: &Origin, lines: Option<&Lines>) -> Self {
         let origin = Origin { line: lines.map(|lines| lines.line), ..origin.clone() };
-        let child = |name: &str, value| Self::decoded(value, &origin, lines.and_then(|lines| lines.children.get(name)));
+        let child = |name: &str, value| {
+            Self::decoded(value, &origin, lines.and_then(|lines| lines.children.get(name)))
+        };
         let content = match value {
-            Value::Object(map) => {
-                Content::Map(map.iter().map(|(key, value)| (key.as_str().into(), child(key, value))).collect())
-            }
-            Value::Array(list) => {
-                Content::List(list.iter().enumerate().map(|(at, item)| child(&at.to_string(), item)).collect())
-            }
+            Value::Object(map) => Content::Map(
+                map.iter().map(|(key, value)| (key.as_str().into(), child(key, value))).collect(),
+            ),
+            Value::Array(list) => Content::List(
+                list.iter().enumerate().map(|(at, item)| child(&at.to_string(), item)).collect(),
+            ),
             Value::Number(number) => Content::Scalar(through_float(number).into()),
             scalar => Content::Scalar(scalar.clone()),
         };
@@ -75,9 +79,9 @@ impl Node {
         match (step, &self.content) {
             (PathStep::Field(name), Content::Map(table)) => table.get(name),
             (PathStep::Index(at), Content::List(items)) => items.get(*at).cloned(),
-            (_, Content::List(items)) => {
-                items.get(step.position(&items.iter().map(Node::value).collect::<Vec<_>>())?).cloned()
-            }
+            (_, Content::List(items)) => items
+                .get(step.position(&items.iter().map(Node::value).collect::<Vec<_>>())?)
+                .cloned(),
             _ => None,
         }
     }
@@ -98,8 +102,12 @@ impl Node {
     pub fn copy_with(&self, origin: &impl Fn(&Origin) -> Origin) -> Self {
         let content = match &self.content {
             Content::Scalar(value) => Content::Scalar(value.clone()),
-            Content::List(items) => Content::List(items.iter().map(|item| item.copy_with(origin)).collect()),
-            Content::Map(table) => Content::Map(table.map_members(|member| member.copy_with(origin))),
+            Content::List(items) => {
+                Content::List(items.iter().map(|item| item.copy_with(origin)).collect())
+            }
+            Content::Map(table) => {
+                Content::Map(table.map_members(|member| member.copy_with(origin)))
+            }
         };
         Self { content, origin: origin(&self.origin) }
     }
@@ -111,7 +119,8 @@ impl Node {
             Content::List(items) => items.to_vec(),
             Content::Map(table) => table.members().into_iter().map(|(_, member)| member).collect(),
         };
-        let mut found: Vec<Origin> = if children.is_empty() { vec![self.origin.clone()] } else { vec![] };
+        let mut found: Vec<Origin> =
+            if children.is_empty() { vec![self.origin.clone()] } else { vec![] };
         for origin in children.iter().flat_map(Node::origins) {
             if !found.iter().any(|known| known.source == origin.source) {
                 found.push(origin);
@@ -121,7 +130,8 @@ impl Node {
     }
 }
 
-/// Go writes a whole float with its shortest digits and no exponent, so it reads back as an integer.
+/// Go writes a whole float with its shortest digits and no exponent, so it reads back as an
+/// integer.
 fn through_float(number: &Number) -> Number {
     let float = number.as_f64().unwrap_or_default();
     if float.fract() == 0.0 && float.abs() < 1e15 {
@@ -166,7 +176,9 @@ impl Table {
     }
 
     pub fn value(&self) -> Value {
-        Value::Object(self.0.borrow().iter().map(|(key, node)| (key.to_string(), node.value())).collect())
+        Value::Object(
+            self.0.borrow().iter().map(|(key, node)| (key.to_string(), node.value())).collect(),
+        )
     }
 
     pub fn at(&self, path: &[PathStep]) -> Option<Node> {
@@ -203,8 +215,9 @@ impl Table {
 
     /// The scalar or list that stands where `path` needs a map, with the length of its own path.
     pub fn obstacle(&self, path: &[PathStep]) -> Option<(usize, Node)> {
-        (1..path.len())
-            .find_map(|length| Some((length, self.at(&path[..length])?)).filter(|(_, node)| node.table().is_none()))
+        (1..path.len()).find_map(|length| {
+            Some((length, self.at(&path[..length])?)).filter(|(_, node)| node.table().is_none())
+        })
     }
 
     /// Sets a member of nested maps, putting maps wherever the way has none.
@@ -212,11 +225,12 @@ impl Table {
         match path {
             [PathStep::Field(key)] => self.insert(key.as_str(), node),
             [PathStep::Field(key), rest @ ..] => {
-                let inner = self.get(key).and_then(|member| member.table().cloned()).unwrap_or_else(|| {
-                    let inner = Table::default();
-                    self.insert(key.as_str(), Node::map(inner.clone(), &node.origin));
-                    inner
-                });
+                let inner =
+                    self.get(key).and_then(|member| member.table().cloned()).unwrap_or_else(|| {
+                        let inner = Table::default();
+                        self.insert(key.as_str(), Node::map(inner.clone(), &node.origin));
+                        inner
+                    });
                 inner.put(rest, node);
             }
             _ => {}

@@ -68,7 +68,9 @@ impl<'a> Events<'a> {
                 EventData::DocumentStart { .. } => Event::Document,
                 EventData::Alias { anchor } => Event::Alias(anchor),
                 EventData::Scalar { anchor, tag, mut value, style, .. } => {
-                    if self.past_open_line == Some(event.end_mark.line as usize + 1) && value.ends_with('\n') {
+                    if self.past_open_line == Some(event.end_mark.line as usize + 1)
+                        && value.ends_with('\n')
+                    {
                         value.pop();
                     }
                     Event::Scalar { text: value, plain: style == ScalarStyle::Plain, tag, anchor }
@@ -83,7 +85,10 @@ impl<'a> Events<'a> {
     fn explain(&self, error: &libyaml_safer::Error) -> Error {
         let line = error.problem_mark().map_or(self.line, |mark| mark.line as usize + 1);
         if error.problem().contains("cannot start any token") {
-            return Error::at(line, "a tab is used to indent, or a value that starts with @, ` or % needs quotes");
+            return Error::at(
+                line,
+                "a tab is used to indent, or a value that starts with @, ` or % needs quotes",
+            );
         }
         let problem = format!("{} {}", error.problem(), error.context().unwrap_or_default());
         Error::at(line, problem.trim_end())

@@ -115,11 +115,15 @@ impl<'a> Loader<'a> {
         if self.owed > INSTALMENT {
             self.pay()?;
         }
-        let mut node =
-            Loaded { lines: Lines { line: self.events.line, ..Lines::default() }, weight, ..Loaded::default() };
+        let mut node = Loaded {
+            lines: Lines { line: self.events.line, ..Lines::default() },
+            weight,
+            ..Loaded::default()
+        };
         let anchor = match event {
             Event::Scalar { text, plain, tag, anchor } => {
-                node.value = resolve::scalar(text, plain, tag.as_deref()).map_err(|problem| self.fault(problem))?;
+                node.value = resolve::scalar(text, plain, tag.as_deref())
+                    .map_err(|problem| self.fault(problem))?;
                 anchor
             }
             Event::List { anchor } => {
@@ -131,12 +135,17 @@ impl<'a> Loader<'a> {
                 anchor
             }
             Event::Alias(name) => {
-                let known = self.anchors.get(&name).ok_or_else(|| self.fault("an alias names no earlier anchor"))?;
+                let known = self
+                    .anchors
+                    .get(&name)
+                    .ok_or_else(|| self.fault("an alias names no earlier anchor"))?;
                 self.check_depth(depth + known.height)?;
                 node = self.copy(known)?;
                 None
             }
-            Event::Close | Event::Document | Event::StreamEnd => return Err(self.fault("a value is missing")),
+            Event::Close | Event::Document | Event::StreamEnd => {
+                return Err(self.fault("a value is missing"));
+            }
         };
         if let Some(name) = anchor {
             self.anchors.insert(name, self.copy(&node)?);
@@ -174,7 +183,8 @@ impl<'a> Loader<'a> {
                 Event::Close => break,
                 event => event,
             };
-            let is_merge = matches!(&event, Event::Scalar { text, plain: true, .. } if text == "<<");
+            let is_merge =
+                matches!(&event, Event::Scalar { text, plain: true, .. } if text == "<<");
             let key = self.child(event, node, depth)?;
             let name = resolve::key(key.value).map_err(|problem| self.fault(problem))?;
             let event = self.events.next()?;
@@ -184,7 +194,9 @@ impl<'a> Loader<'a> {
                 continue;
             }
             if self.records_lines {
-                node.lines.children.insert(name.clone(), Lines { line: key.lines.line, ..member.lines });
+                node.lines
+                    .children
+                    .insert(name.clone(), Lines { line: key.lines.line, ..member.lines });
             }
             map.insert(name, member.value);
         }
@@ -197,13 +209,18 @@ impl<'a> Loader<'a> {
         let mut sources = Vec::new();
         if let Value::Array(list) = source.value {
             for (at, item) in list.into_iter().enumerate().rev() {
-                sources.push((item, source.lines.children.remove(&at.to_string()).unwrap_or_default()));
+                sources.push((
+                    item,
+                    source.lines.children.remove(&at.to_string()).unwrap_or_default(),
+                ));
             }
         } else {
             sources.push((source.value, source.lines));
         }
         for (value, source_lines) in sources {
-            let Value::Object(members) = value else { return Err(self.fault("<< takes a map or a list of maps")) };
+            let Value::Object(members) = value else {
+                return Err(self.fault("<< takes a map or a list of maps"));
+            };
             map.extend(members);
             lines.children.extend(source_lines.children);
         }
@@ -231,18 +248,24 @@ mod tests {
 
     #[test]
     fn keys_become_text_and_the_last_wins() {
-        assert_eq!(load_first("on: 1\n010: 2\na: 3\na: 4").unwrap(), json!({"true": 1, "8": 2, "a": 4}));
+        assert_eq!(
+            load_first("on: 1\n010: 2\na: 3\na: 4").unwrap(),
+            json!({"true": 1, "8": 2, "a": 4})
+        );
     }
 
     #[test]
     fn a_merge_key_acts_where_it_stands() {
-        let value = load_first("a: &a {p: 1, q: 1}\nb: &b {p: 2, r: 2}\nc: {p: 0, <<: [*a, *b], q: 3}").unwrap();
+        let value =
+            load_first("a: &a {p: 1, q: 1}\nb: &b {p: 2, r: 2}\nc: {p: 0, <<: [*a, *b], q: 3}")
+                .unwrap();
         assert_eq!(value["c"], json!({"p": 1, "q": 3, "r": 2}));
     }
 
     #[test]
     fn lines_are_those_of_the_keys() {
-        let (_, lines) = load_first_with_lines("\u{feff}# note\r\na:\r\n  b:\r\n    - x\r\n").unwrap();
+        let (_, lines) =
+            load_first_with_lines("\u{feff}# note\r\na:\r\n  b:\r\n    - x\r\n").unwrap();
         let b = &lines.children["a"].children["b"];
         assert_eq!((lines.children["a"].line, b.line, b.children["0"].line), (2, 3, 4));
     }

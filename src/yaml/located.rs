@@ -70,7 +70,9 @@ impl Reader<'_> {
                 let (span, quote) = self.anchors.remove(&name).unwrap_or_default();
                 Some(Node::Scalar { span, quote })
             }
-            Event::List { .. } => Some(Node::List(std::iter::from_fn(|| self.node(depth + 1)).collect())),
+            Event::List { .. } => {
+                Some(Node::List(std::iter::from_fn(|| self.node(depth + 1)).collect()))
+            }
             Event::Map { .. } => {
                 let mut members = Vec::new();
                 while let Some(key) = self.node(depth + 1)

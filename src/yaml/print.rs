@@ -33,8 +33,10 @@ pub fn quoted(text: &str) -> String {
 
 /// A string or key on one line, quoted only where it must be.
 pub fn string(text: &str) -> String {
-    let opens_syntax = text.starts_with(|c| "[]{},#&*!|>'\"%@`?: ".contains(c)) || text.starts_with("- ");
-    let is_syntax = matches!(text, "-" | "<<") || text.starts_with("---") || text.starts_with("...");
+    let opens_syntax =
+        text.starts_with(|c| "[]{},#&*!|>'\"%@`?: ".contains(c)) || text.starts_with("- ");
+    let is_syntax =
+        matches!(text, "-" | "<<") || text.starts_with("---") || text.starts_with("...");
     let holds_syntax = text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #");
     let retyped = !matches!(resolve::plain(text), Plain::Text);
     if opens_syntax || is_syntax || holds_syntax || retyped || text.contains(is_unprintable) {
@@ -57,8 +59,9 @@ fn flow(value: &Value) -> String {
         Value::String(text) => flow_string(text),
         Value::Array(list) => format!("[{}]", list.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Value::Object(map) => {
-            let members: Vec<_> =
-                ordered(map).map(|(key, value)| format!("{}: {}", flow_string(key), flow(value))).collect();
+            let members: Vec<_> = ordered(map)
+                .map(|(key, value)| format!("{}: {}", flow_string(key), flow(value)))
+                .collect();
             format!("{{{}}}", members.join(", "))
         }
         other => other.to_string(),
@@ -118,7 +121,9 @@ impl BlockWriter<'_> {
         match value {
             Value::Object(map) if !map.is_empty() => self.map(map, indent),
             Value::Array(list) if !list.is_empty() => self.list(list, indent),
-            Value::String(text) if let Some(header) = block_header(text) => self.block(header, text, indent),
+            Value::String(text) if let Some(header) = block_header(text) => {
+                self.block(header, text, indent)
+            }
             _ => {
                 self.out.push_str(&inline(value));
                 self.end_line();
@@ -209,18 +214,22 @@ mod tests {
 
     fn any_text(rng: &mut Rng) -> String {
         const PARTS: [&str; 24] = [
-            "a", "yes", "0644", "1e3", " ", "\n", "\t", ":", "#", "-", "'", "\"", "\\", "é", "\u{85}", "\u{1b}", "[",
-            "}", ",", "~", "<<", "---", "?", "\r",
+            "a", "yes", "0644", "1e3", " ", "\n", "\t", ":", "#", "-", "'", "\"", "\\", "é",
+            "\u{85}", "\u{1b}", "[", "}", ",", "~", "<<", "---", "?", "\r",
         ];
         (0..rng.usize(..5)).map(|_| PARTS[rng.usize(..PARTS.len())]).collect()
     }
 
     fn any_value(rng: &mut Rng, depth: u8) -> Value {
         match rng.u8(..if depth == 0 { 5 } else { 8 }) {
-            0 => [Value::Null, true.into(), rng.i64(..).into(), 0.25.into()][rng.usize(..4)].clone(),
+            0 => {
+                [Value::Null, true.into(), rng.i64(..).into(), 0.25.into()][rng.usize(..4)].clone()
+            }
             1..5 => any_text(rng).into(),
             5 => (0..rng.u8(..4)).map(|_| any_value(rng, depth - 1)).collect(),
-            _ => Value::Object((0..rng.u8(..4)).map(|_| (any_text(rng), any_value(rng, depth - 1))).collect()),
+            _ => Value::Object(
+                (0..rng.u8(..4)).map(|_| (any_text(rng), any_value(rng, depth - 1))).collect(),
+            ),
         }
     }
 
@@ -228,7 +237,9 @@ mod tests {
     fn what_is_printed_reads_back_the_same() {
         for seed in 0..5000 {
             let value = any_value(&mut Rng::with_seed(seed), 3);
-            for text in [document(&value), annotated(&value, &|_| Some("note".into())), inline(&value)] {
+            for text in
+                [document(&value), annotated(&value, &|_| Some("note".into())), inline(&value)]
+            {
                 assert_eq!(load_first(&text).as_ref(), Ok(&value), "seed {seed}:\n{text}");
             }
         }

@@ -16,15 +16,22 @@ pub enum Plain {
 pub fn plain(text: &str) -> Plain {
     Plain::Typed(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Value::Bool(true),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Value::Bool(false),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Value::Bool(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Value::Bool(false)
+        }
         ".nan" | ".NaN" | ".NAN" => return Plain::NotFinite,
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => return Plain::Text,
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
+            return Plain::Text;
+        }
         _ if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") => {
             return Plain::NotFinite;
         }
         _ => {
-            let digits = if text.starts_with('.') { text.to_owned() } else { text.replace('_', "") };
+            let digits =
+                if text.starts_with('.') { text.to_owned() } else { text.replace('_', "") };
             match integer(&digits).or_else(|| float(&digits)) {
                 Some(number) => Value::Number(number),
                 None => return Plain::Text,
@@ -73,8 +80,9 @@ pub fn scalar(text: String, is_plain: bool, tag: Option<&str>) -> Result<Value, 
     let standard_tag = tag.and_then(|tag| tag.strip_prefix("tag:yaml.org,2002:"));
     match standard_tag {
         Some("binary") => {
-            let bytes =
-                BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).map_err(|_| "a !!binary value is not base64")?;
+            let bytes = BASE64_STANDARD
+                .decode(text.replace(['\r', '\n'], ""))
+                .map_err(|_| "a !!binary value is not base64")?;
             Ok(String::from_utf8_lossy(&bytes).into())
         }
         Some(wanted @ ("int" | "float" | "bool" | "null")) => match (wanted, plain(&text)) {
@@ -99,7 +107,9 @@ pub fn key(value: Value) -> Result<String, &'static str> {
     match value {
         Value::String(text) => Ok(text),
         Value::Bool(flag) => Ok(flag.to_string()),
-        Value::Number(number) if number.is_f64() => Ok((number.as_f64().unwrap_or_default() as f32).to_string()),
+        Value::Number(number) if number.is_f64() => {
+            Ok((number.as_f64().unwrap_or_default() as f32).to_string())
+        }
         Value::Number(number) => Ok(number.to_string()),
         _ => Err("a key must be a string, number or boolean"),
     }

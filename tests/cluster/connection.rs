@@ -28,8 +28,7 @@ fn token(sandbox: &Sandbox) -> String {
 /// A user whose credential plugin is this script, named relative to the kubeconfig.
 fn with_plugin(sandbox: &Sandbox, script: &str) -> User {
     sandbox.script("login", script);
-    let exec =
-        json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "./login", "interactiveMode": "Never"});
+    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "./login", "interactiveMode": "Never"});
     with_user(sandbox, json!({"token": "", "exec": exec}))
 }
 
@@ -55,9 +54,16 @@ fn a_list_of_kubeconfigs_is_merged() {
         (config["current-context"], config["contexts"]) = (json!(""), Value::Null);
     });
     let second = with_user(&web.sandbox, json!({"token": "outranked"}));
-    let files =
-        [web.sandbox.path("missing"), web.sandbox.write("empty", "").into(), first.kubeconfig, second.kubeconfig];
-    web.upgrade().env("KUBECONFIG", std::env::join_paths(files).unwrap()).run().changes_mode_from("old");
+    let files = [
+        web.sandbox.path("missing"),
+        web.sandbox.write("empty", "").into(),
+        first.kubeconfig,
+        second.kubeconfig,
+    ];
+    web.upgrade()
+        .env("KUBECONFIG", std::env::join_paths(files).unwrap())
+        .run()
+        .changes_mode_from("old");
 }
 
 #[test]
@@ -82,19 +88,31 @@ fn each_setting_works_as_a_flag_and_as_a_variable() {
     let settings = [
         ("--kubeconfig", "KUBECONFIG", flawed.kubeconfig.to_str().unwrap(), ""),
         ("--kube-context", "HELM_KUBECONTEXT", "right", "no context \"gone\""),
-        ("--namespace", "HELM_NAMESPACE", &sandbox.namespace, "no release web in namespace default"),
+        (
+            "--namespace",
+            "HELM_NAMESPACE",
+            &sandbox.namespace,
+            "no release web in namespace default",
+        ),
         ("--kube-apiserver", "HELM_KUBEAPISERVER", text(&cluster["server"]), "404"),
         ("--kube-token", "HELM_KUBETOKEN", &token, "log in again"),
-        ("--kube-ca-file", "HELM_KUBECAFILE", text(&cluster["certificate-authority"]), "certificate authority"),
+        (
+            "--kube-ca-file",
+            "HELM_KUBECAFILE",
+            text(&cluster["certificate-authority"]),
+            "certificate authority",
+        ),
         ("--kube-tls-server-name", "HELM_KUBETLS_SERVER_NAME", "kubernetes", ""),
         ("--kube-as-user", "HELM_KUBEASUSER", "someone", "name a user"),
         ("--kube-as-group", "HELM_KUBEASGROUPS", "system:masters", "User \"someone\" cannot"),
     ];
     let variables = settings.map(|(_, name, value, _)| (name, value));
     let flags = settings.map(|(flag, _, value, _)| format!("{flag}={value}"));
-    for (helm, program) in
-        [(Helm::V3, Home::binary as fn(&_, _) -> _), (Helm::V3, Home::rdiff), (Helm::V4, Home::rdiff)]
-    {
+    for (helm, program) in [
+        (Helm::V3, Home::binary as fn(&_, _) -> _),
+        (Helm::V3, Home::rdiff),
+        (Helm::V4, Home::rdiff),
+    ] {
         web.upgrade_with(program(sandbox, helm)).args(&flags).run().changes_mode_from("old");
         web.upgrade_with(program(sandbox, helm)).envs(variables).run().changes_mode_from("old");
     }
@@ -118,7 +136,10 @@ fn each_setting_works_as_a_flag_and_as_a_variable() {
 #[test]
 fn a_rate_limit_holds_requests_back() {
     let web = Settings::installed();
-    web.upgrade_with(web.sandbox.rdiff(Helm::V4)).line("--qps 50 --burst-limit 1").run().changes_mode_from("old");
+    web.upgrade_with(web.sandbox.rdiff(Helm::V4))
+        .line("--qps 50 --burst-limit 1")
+        .run()
+        .changes_mode_from("old");
     let audit = web.sandbox.audit();
     let mut slow = web.drift().line("--qps 0.001 --burst-limit 2").into_command().spawn().unwrap();
     crate::support::wait_until("the burst has arrived", || audit.requests().len() >= 2);
@@ -136,13 +157,19 @@ fn a_token_file_outranks_a_token() {
     for program in [web.helm().line("status web"), web.drift()] {
         program.user(&user).line("--kube-token outranked").ok();
     }
-    web.drift().user(&with_user(&web.sandbox, json!({"tokenFile": "gone"}))).run().fails_with(&["token file", "gone"]);
+    web.drift()
+        .user(&with_user(&web.sandbox, json!({"tokenFile": "gone"})))
+        .run()
+        .fails_with(&["token file", "gone"]);
 }
 
 #[test]
 fn a_credential_plugin_runs_once() {
     let web = Settings::installed();
-    let user = with_plugin(&web.sandbox, &format!("echo >>runs\n{}", printing(json!({"token": token(&web.sandbox)}))));
+    let user = with_plugin(
+        &web.sandbox,
+        &format!("echo >>runs\n{}", printing(json!({"token": token(&web.sandbox)}))),
+    );
     for helm in Helm::BOTH {
         web.sandbox.write("runs", "");
         web.upgrade_with(web.sandbox.rdiff(helm)).user(&user).run().changes_mode_from("old");
@@ -175,7 +202,10 @@ fn counting_plugin(sandbox: &Sandbox, lifetime_seconds: u32) -> Value {
     sandbox.write("runs", "");
     let status = r#"{"token": "%d", "expirationTimestamp": "%s"}"#;
     let expiry = format!("$(date -u -d '+{lifetime_seconds} seconds' +%FT%TZ)");
-    sandbox.script("login", &format!("echo >>runs\nprintf '{{\"status\": {status}}}' $(wc -l <runs) {expiry}"));
+    sandbox.script(
+        "login",
+        &format!("echo >>runs\nprintf '{{\"status\": {status}}}' $(wc -l <runs) {expiry}"),
+    );
     json!({"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "./login", "interactiveMode": "Never"}})
 }
 
@@ -188,7 +218,9 @@ fn a_refused_token_is_renewed_once_for_all_requests() {
     let web = five_config_maps();
     let token_file = web.sandbox.write("token", "1");
     let proxy = web.sandbox.faulty(move |request| {
-        if !request.uri().path().contains("/configmaps") || request.headers()["authorization"] != "Bearer 1" {
+        if !request.uri().path().contains("/configmaps")
+            || request.headers()["authorization"] != "Bearer 1"
+        {
             return None;
         }
         fs::write(format!("{token_file}.{:?}", thread::current().id()), "2").unwrap();
@@ -216,7 +248,9 @@ fn an_expired_token_is_renewed_before_it_is_sent() {
         if request.uri().path().ends_with("/secrets") && !has_waited.swap(true, Ordering::SeqCst) {
             thread::sleep(std::time::Duration::from_secs(3));
         }
-        if request.uri().path().contains("/configmaps") && request.headers()["authorization"] == "Bearer 1" {
+        if request.uri().path().contains("/configmaps")
+            && request.headers()["authorization"] == "Bearer 1"
+        {
             sent.store(true, Ordering::SeqCst);
         }
         None
@@ -269,7 +303,9 @@ fn a_bad_kubeconfig_is_named_and_not_quoted() {
     let home = Home::empty();
     let drift = || home.binary(Helm::V3).line("drift web").run();
     drift().fails_with(&["no cluster is configured"]);
-    for (text, cause) in [("users:\n- user: {token: marker\n  name: a\n", "line 3"), ("users: marker", "wrong type")] {
+    for (text, cause) in
+        [("users:\n- user: {token: marker\n  name: a\n", "line 3"), ("users: marker", "wrong type")]
+    {
         let path = home.write("kubeconfig", text);
         drift().fails_with(&[&path, cause]);
         assert!(!drift().stderr.contains("marker"));
@@ -281,8 +317,13 @@ fn make_version_one_certificate(home: &Home, name: &str) {
     let openssl = |line: String| home.program("openssl").line(&line).run();
     let subject = format!("-subj /O=system:masters/CN={name}");
     let signer = "-CA authority.crt -CAkey authority.key";
-    openssl(format!("req -new -newkey rsa:2048 -nodes {subject} -keyout {name}.key -out {name}.csr"));
-    if openssl(format!("req -x509v1 -config /dev/null -in {name}.csr {signer} -out {name}.crt")).code != 0 {
+    openssl(format!(
+        "req -new -newkey rsa:2048 -nodes {subject} -keyout {name}.key -out {name}.csr"
+    ));
+    if openssl(format!("req -x509v1 -config /dev/null -in {name}.csr {signer} -out {name}.crt"))
+        .code
+        != 0
+    {
         openssl(format!("x509 -req -in {name}.csr {signer} -out {name}.crt"));
     }
     assert!(openssl(format!("x509 -text -in {name}.crt")).stdout.contains("Version: 1 "));
@@ -297,12 +338,18 @@ fn client_certificates_work_in_every_form_that_go_takes() {
     make_certificate(&home, "large", "P-521", signed);
     home.program("openssl").line("ec -in large.key -out sec1.key").ok();
     make_version_one_certificate(&home, "old");
-    let served = make_certificate(&home, "server", "P-521", &format!("{signed} -addext subjectAltName=DNS:large.test"));
+    let served = make_certificate(
+        &home,
+        "server",
+        "P-521",
+        &format!("{signed} -addext subjectAltName=DNS:large.test"),
+    );
     let flags = [
         format!("--client-ca-file={authority}"),
         format!("--tls-sni-cert-key={served},{}", home.path("server.key").display()),
     ];
-    let [certificate, key] = ["client.crt", "client.key"].map(|name| fs::read_to_string(home.path(name)).unwrap());
+    let [certificate, key] =
+        ["client.crt", "client.key"].map(|name| fs::read_to_string(home.path(name)).unwrap());
     let web = Settings::installed_in(Sandbox::with(Cluster::start(&[&flags[0], &flags[1]]), home));
 
     let files = |certificate: &str, key: &str| {
@@ -315,7 +362,10 @@ fn client_certificates_work_in_every_form_that_go_takes() {
         files("large.crt", "sec1.key"),
         files("old.crt", "old.key"),
         with_user(&web.sandbox, data),
-        with_plugin(&web.sandbox, &printing(json!({"clientCertificateData": certificate, "clientKeyData": key}))),
+        with_plugin(
+            &web.sandbox,
+            &printing(json!({"clientCertificateData": certificate, "clientKeyData": key})),
+        ),
     ] {
         web.drift().user(&user).ok();
     }
@@ -331,8 +381,11 @@ fn client_certificates_work_in_every_form_that_go_takes() {
 type Handshake = fn(&mut TcpStream) -> io::Result<String>;
 
 fn connect_handshake(client: &mut TcpStream) -> io::Result<String> {
-    let head: Vec<_> =
-        BufReader::new(&*client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> = BufReader::new(&*client)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
     let basic = head.iter().find_map(|line| line.split_once(": Basic ")).unwrap_or_default().1;
     Ok(String::from_utf8(BASE64.decode(basic).unwrap()).unwrap())
@@ -356,7 +409,8 @@ fn socks_handshake(client: &mut TcpStream) -> io::Result<String> {
 /// A proxy that leads only to the sandbox's cluster.
 /// Gives its address, and the credentials of each connection.
 fn tunnel(sandbox: &Sandbox, handshake: Handshake) -> (String, Receiver<String>) {
-    let server = text(&sandbox.kubeconfig()["clusters"][0]["cluster"]["server"]).replace("https://", "");
+    let server =
+        text(&sandbox.kubeconfig()["clusters"][0]["cluster"]["server"]).replace("https://", "");
     let (listener, (sender, seen)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || {
@@ -364,7 +418,9 @@ fn tunnel(sandbox: &Sandbox, handshake: Handshake) -> (String, Receiver<String>)
             let Ok(credentials) = handshake(&mut client) else { continue };
             sender.send(credentials).ok();
             let server = TcpStream::connect(&server).unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+            for (mut from, mut to) in
+                [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)]
+            {
                 thread::spawn(move || io::copy(&mut from, &mut to));
             }
         }
@@ -375,9 +431,12 @@ fn tunnel(sandbox: &Sandbox, handshake: Handshake) -> (String, Receiver<String>)
 #[test]
 fn http_and_socks_proxies_are_used_with_their_credentials() {
     let web = Settings::installed();
-    for (scheme, handshake) in [("http", connect_handshake as Handshake), ("socks5", socks_handshake)] {
+    for (scheme, handshake) in
+        [("http", connect_handshake as Handshake), ("socks5", socks_handshake)]
+    {
         let (address, seen) = tunnel(&web.sandbox, handshake);
-        let user = with_cluster(&web.sandbox, "proxy-url", &format!("{scheme}://me:p%40ss@{address}"));
+        let user =
+            with_cluster(&web.sandbox, "proxy-url", &format!("{scheme}://me:p%40ss@{address}"));
         web.drift().user(&user).ok();
         assert_eq!(seen.try_recv().unwrap(), "me:p@ss");
         web.upgrade().user(&user).run().changes_mode_from("old");
@@ -399,10 +458,22 @@ fn any_other_driver_is_read_through_helm() {
     web.sandbox.api().delete(&web.url("secrets/sh.helm.release.v1.web.v1"));
     let data = web.sandbox.write("releases.json", json!([release]).to_string());
     let driver = [("HELM_DRIVER", "memory"), ("HELM_MEMORY_DRIVER_DATA", &data)];
-    let user = with_plugin(&web.sandbox, &format!("echo >>runs\n{}", printing(json!({"token": token(&web.sandbox)}))));
+    let user = with_plugin(
+        &web.sandbox,
+        &format!("echo >>runs\n{}", printing(json!({"token": token(&web.sandbox)}))),
+    );
     for helm in Helm::BOTH {
-        web.upgrade_with(web.sandbox.binary(helm)).envs(driver).user(&user).run().changes_mode_from("old");
-        web.sandbox.binary(helm).line("drift other").envs(driver).run().fails_with(&["no release other"]);
+        web.upgrade_with(web.sandbox.binary(helm))
+            .envs(driver)
+            .user(&user)
+            .run()
+            .changes_mode_from("old");
+        web.sandbox
+            .binary(helm)
+            .line("drift other")
+            .envs(driver)
+            .run()
+            .fails_with(&["no release other"]);
     }
     assert_eq!(fs::read_to_string(web.sandbox.path("runs")).unwrap(), "\n\n");
     web.drift().envs(driver).ok();

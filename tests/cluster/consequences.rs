@@ -1,4 +1,5 @@
-//! What a report says that the changes mean, and the cases that users have reported against other tools.
+//! What a report says that the changes mean, and the cases that users have reported against other
+//! tools.
 
 use serde_json::json;
 
@@ -17,11 +18,18 @@ fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
             object("ConfigMap", "settings", &format!("data: {{level: '{version}'}}")),
             object("Secret", "login", &format!("stringData: {{password: p{version}}}")),
             object("Service", "dns", &format!("spec: {{ports: [{{name: tcp, port: 53}}{ports}]}}")),
-            object("Role", "web", &format!("rules: [{{apiGroups: [''], resources: [secrets], verbs: [{verbs}]}}]")),
+            object(
+                "Role",
+                "web",
+                &format!("rules: [{{apiGroups: [''], resources: [secrets], verbs: [{verbs}]}}]"),
+            ),
         ];
         objects.concat() + scaler
     };
-    sandbox.install(Helm::V3, &[common(1, "", "get"), claim("data", "1Gi", "slow"), crd(&group, "a")].concat());
+    sandbox.install(
+        Helm::V3,
+        &[common(1, "", "get"), claim("data", "1Gi", "slow"), crd(&group, "a")].concat(),
+    );
     sandbox.kubectl().line(&format!("wait --for condition=established crd/gadgets.{group}")).ok();
     sandbox.create(&format!("{{apiVersion: {group}/v1, kind: Gadget, metadata: {{name: one}}}}"));
     sandbox.kubectl().line("set image deployment/web app=app:hotfix").ok();
@@ -45,11 +53,14 @@ fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
         ("hook", "pre-upgrade runs Job"),
     ];
     expected.iter().for_each(|(kind, phrase)| assert_says(&plan.consequences(kind), phrase));
-    let kinds: Vec<_> = items(&plan.release()["consequences"]).iter().map(|found| found["kind"].clone()).collect();
+    let kinds: Vec<_> =
+        items(&plan.release()["consequences"]).iter().map(|found| found["kind"].clone()).collect();
     assert_eq!(kinds, expected.map(|(kind, _)| json!(kind)));
     for condition in ["data-loss", "restart", "delete", "change", "drift"] {
         assert_eq!(
-            sandbox.preview(Helm::V3, &new, &format!("--detailed-exitcode --fail-on {condition}")).code,
+            sandbox
+                .preview(Helm::V3, &new, &format!("--detailed-exitcode --fail-on {condition}"))
+                .code,
             3,
             "{condition}"
         );
@@ -61,12 +72,17 @@ fn a_crd_that_an_upgrade_skips_is_named_and_is_no_change() {
     let sandbox = Sandbox::new();
     let group = format!("{}.example.test", sandbox.namespace);
     let chart = |field| {
-        sandbox
-            .chart_of(&[("crds/gadget.yaml", &crd(&group, field)), ("templates/a.yaml", &object("ConfigMap", "a", ""))])
+        sandbox.chart_of(&[
+            ("crds/gadget.yaml", &crd(&group, field)),
+            ("templates/a.yaml", &object("ConfigMap", "a", "")),
+        ])
     };
     sandbox.helm(Helm::V4).args(["install", "web", &chart("a")]).ok();
     let preview = |field| {
-        sandbox.binary(Helm::V4).args(["upgrade", "web", &chart(field), "-o", "plan", "--detailed-exitcode"]).run()
+        sandbox
+            .binary(Helm::V4)
+            .args(["upgrade", "web", &chart(field), "-o", "plan", "--detailed-exitcode"])
+            .run()
     };
     assert!(preview("a").consequences("undelivered").is_empty());
     let changed = preview("b");
@@ -82,7 +98,11 @@ fn a_generated_value_is_labelled_and_one_kept_by_lookup_is_no_change() {
         "data: {password: {{ dig `data` `password` (randAlphaNum 16 | b64enc) (lookup `v1` `Secret` .Release.Namespace `kept`) }} }",
     );
     let fresh = |edited: &str| {
-        object("Secret", "fresh", &format!("stringData: {{password: '{{{{ randAlphaNum 16 }}}}', user: {edited}}}"))
+        object(
+            "Secret",
+            "fresh",
+            &format!("stringData: {{password: '{{{{ randAlphaNum 16 }}}}', user: {edited}}}"),
+        )
     };
     for helm in Helm::BOTH {
         let sandbox = Sandbox::new();
@@ -96,14 +116,18 @@ fn a_generated_value_is_labelled_and_one_kept_by_lookup_is_no_change() {
             )]
         );
         assert_eq!(items(&plan.release()["objects"]).len(), 1);
-        assert!(sandbox.preview(helm, &kept, "--dry-run").stdout.contains("`lookup` finds nothing"));
+        assert!(
+            sandbox.preview(helm, &kept, "--dry-run").stdout.contains("`lookup` finds nothing")
+        );
     }
 }
 
 #[test]
 fn a_first_install_is_previewed_whatever_the_way_of_reusing_values() {
     let sandbox = Sandbox::new();
-    for (helm, flags) in [(Helm::V3, "--allow-unreleased"), (Helm::V4, "--allow-unreleased --reuse-values")] {
+    for (helm, flags) in
+        [(Helm::V3, "--allow-unreleased"), (Helm::V4, "--allow-unreleased --reuse-values")]
+    {
         let chart = sandbox.chart(&object("ConfigMap", "a", ""));
         let plan = sandbox
             .rdiff(helm)
@@ -128,7 +152,13 @@ fn reused_values_hide_a_new_default_as_they_do_in_helm() {
     let template = object("ConfigMap", "a", "data: {tier: '{{ .Values.tier }}'}");
     sandbox.helm(Helm::V3).args(["install", "web", &sandbox.chart(&template), "--set", "a=1"]).ok();
     let new = sandbox.chart_of(&[("templates/all.yaml", &template), ("values.yaml", "tier: gold")]);
-    let code = |flag| sandbox.rdiff(Helm::V3).args(["upgrade", "web", &new, "--detailed-exitcode", flag]).run().code;
+    let code = |flag| {
+        sandbox
+            .rdiff(Helm::V3)
+            .args(["upgrade", "web", &new, "--detailed-exitcode", flag])
+            .run()
+            .code
+    };
     assert_eq!((code("--reuse-values"), code("--reset-then-reuse-values")), (0, 2));
 }
 
@@ -140,14 +170,19 @@ fn version_labels_fold_and_the_one_real_change_leads() {
         let maps = (0..50).map(|number| {
             format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{number}, {labels} }} }}\n")
         });
-        let relabelled = deployment("worker", "worker:1", "")
-            .replace("{labels: {app: worker}", &format!("{{labels: {{app: worker, version: v{version}}}"));
-        maps.chain([deployment("web", &format!("app:{version}"), ""), relabelled]).collect::<String>()
+        let relabelled = deployment("worker", "worker:1", "").replace(
+            "{labels: {app: worker}",
+            &format!("{{labels: {{app: worker, version: v{version}}}"),
+        );
+        maps.chain([deployment("web", &format!("app:{version}"), ""), relabelled])
+            .collect::<String>()
     };
     sandbox.install(Helm::V3, &manifest(1));
     let text = sandbox.preview(Helm::V3, &manifest(2), "").stdout;
     assert!(
-        text.lines().count() < 50 && text.contains("50 objects") && text.contains("worker restarts 2 pods: pod labels"),
+        text.lines().count() < 50
+            && text.contains("50 objects")
+            && text.contains("worker restarts 2 pods: pod labels"),
         "{text}"
     );
     assert!(text.find("app:2") < text.find("helm.sh/chart"), "{text}");
@@ -183,7 +218,9 @@ fn a_failed_last_revision_and_a_deleted_object_are_each_worth_an_upgrade() {
     assert_eq!(sandbox.helm(Helm::V3).args(["upgrade", "web", &refused]).run().code, 1);
     let retry = sandbox.preview(Helm::V3, &manifest(2), "--detailed-exitcode");
     assert!(
-        retry.code == 2 && retry.stdout.contains("Revision 2 failed") && retry.stdout.contains("app:1 → 2"),
+        retry.code == 2
+            && retry.stdout.contains("Revision 2 failed")
+            && retry.stdout.contains("app:1 → 2"),
         "{retry:?}"
     );
 }
@@ -201,7 +238,8 @@ fn a_claim_template_that_grows_is_named_beside_the_rest_of_the_diff() {
     };
     sandbox.install(Helm::V3, &manifest(1));
     let plan = sandbox.preview(Helm::V3, &manifest(2), "-o plan").release();
-    let actions: Vec<_> = items(&plan["objects"]).iter().map(|object| object["action"].clone()).collect();
+    let actions: Vec<_> =
+        items(&plan["objects"]).iter().map(|object| object["action"].clone()).collect();
     assert_eq!(
         (actions, &plan["blockers"][0]["path"]),
         (vec![json!("update"); 2], &json!("spec.volumeClaimTemplates"))

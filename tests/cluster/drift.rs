@@ -1,4 +1,5 @@
-//! The `drift` command: many releases, other managers, ignore rules, the way back, and the least rights.
+//! The `drift` command: many releases, other managers, ignore rules, the way back, and the least
+//! rights.
 
 use std::fs;
 
@@ -27,7 +28,8 @@ fn drift(sandbox: &Sandbox, flags: &str) -> Outcome {
 fn running_the_printed_patches_leaves_no_drift_and_no_conflict() {
     for helm in Helm::BOTH {
         let sandbox = Sandbox::new();
-        let manifest = workload() + &object("Widget", "web", "spec: {max: 10, steps: [{run: a}, {run: b}]}");
+        let manifest =
+            workload() + &object("Widget", "web", "spec: {max: 10, steps: [{run: a}, {run: b}]}");
         sandbox.install(helm, &manifest);
         for edit in [
             "set env deployment/web A- B=9 DEBUG=1",
@@ -54,8 +56,10 @@ fn running_the_printed_patches_leaves_no_drift_and_no_conflict() {
         assert_eq!(restore("").drifted(), ["Secret data.password"]);
         assert_eq!(restore("--show-secrets").code, 0);
         assert_eq!(sandbox.preview(helm, &manifest, "--detailed-exitcode").code, 0);
-        let changed =
-            manifest.replace("max: 10", "max: 11").replace("replicas: 2", "replicas: 3").replace("here", "there");
+        let changed = manifest
+            .replace("max: 10", "max: 11")
+            .replace("replicas: 2", "replicas: 3")
+            .replace("here", "there");
         sandbox.helm(helm).args(["upgrade", "web", &sandbox.chart(&changed)]).ok();
     }
 }
@@ -66,9 +70,13 @@ fn ignored_drift_and_changes_are_counted_and_leave_the_exit_code_alone() {
     sandbox.install(Helm::V3, &workload());
     sandbox.kubectl().line("scale deployment/web --replicas 5").ok();
     sandbox.kubectl().line("label service web by=hand").ok();
-    assert_eq!(drift(&sandbox, "-o plan --ignore manager=kubectl-label").drifted(), ["Deployment spec.replicas"]);
+    assert_eq!(
+        drift(&sandbox, "-o plan --ignore manager=kubectl-label").drifted(),
+        ["Deployment spec.replicas"]
+    );
 
-    sandbox.write(".rdiff.yaml", "ignore:\n- {kind: Deployment, name: 'w*', path: spec.replicas}\n");
+    sandbox
+        .write(".rdiff.yaml", "ignore:\n- {kind: Deployment, name: 'w*', path: spec.replicas}\n");
     let all = drift(&sandbox, "-o plan --ignore metadata.labels");
     assert_eq!((all.code, &all.release()["ignored"]), (0, &json!(2)));
     let new = workload().replace("app:1", "app:2");
@@ -84,7 +92,8 @@ fn ignored_drift_and_changes_are_counted_and_leave_the_exit_code_alone() {
 #[test]
 fn a_whole_cluster_is_checked_by_lists_and_past_a_broken_release() {
     let sandbox = Sandbox::with(Cluster::start(&[]), Home::new());
-    let chart = sandbox.chart(&[object("ConfigMap", "a", "data: {a: b}"), object("ConfigMap", "b", "")].concat());
+    let chart = sandbox
+        .chart(&[object("ConfigMap", "a", "data: {a: b}"), object("ConfigMap", "b", "")].concat());
     for number in 0..7 {
         let team = if number < 2 { "shop" } else { "other" };
         sandbox
@@ -98,7 +107,10 @@ fn a_whole_cluster_is_checked_by_lists_and_past_a_broken_release() {
 
     let audit = sandbox.audit();
     let all = drift(&sandbox, "-A -o plan");
-    assert_eq!((all.code, all.drifted()), (3, vec!["ConfigMap ".to_owned(), "ConfigMap data.a".to_owned()]));
+    assert_eq!(
+        (all.code, all.drifted()),
+        (3, vec!["ConfigMap ".to_owned(), "ConfigMap data.a".to_owned()])
+    );
     let reads: Vec<_> = audit
         .requests()
         .into_iter()
@@ -108,9 +120,10 @@ fn a_whole_cluster_is_checked_by_lists_and_past_a_broken_release() {
     assert_eq!(reads, ["list", "get"], "one list, and one look for the object that it lacked");
     assert_eq!(items(&drift(&sandbox, "-A -l team=shop -o plan").json()["releases"]).len(), 2);
 
-    sandbox
-        .api()
-        .merge("/api/v1/namespaces/n0/secrets/sh.helm.release.v1.web.v1", &json!({"data": {"release": "YnJva2Vu"}}));
+    sandbox.api().merge(
+        "/api/v1/namespaces/n0/secrets/sh.helm.release.v1.web.v1",
+        &json!({"data": {"release": "YnJva2Vu"}}),
+    );
     let broken = drift(&sandbox, "-A -o plan");
     assert!(broken.release()["error"].as_str().unwrap().contains("n0/sh.helm.release.v1.web.v1"));
     assert_eq!((broken.code, broken.drifted().len()), (1, 2));
@@ -121,17 +134,23 @@ fn releases_of_flux_and_terraform_show_only_real_drift() {
     for manager in ["helm-controller", "terraform-provider-helm_v3.0.2_x5", "an-operator"] {
         let sandbox = Sandbox::new();
         sandbox.install(Helm::V3, &workload());
-        // As such a program leaves it: its own manager, an image that admission rewrote, and the record in another namespace.
-        sandbox.kubectl().line("set image deployment/web app=mirror/app:1 --field-manager helm").ok();
+        // As such a program leaves it: its own manager, an image that admission rewrote, and the
+        // record in another namespace.
+        sandbox
+            .kubectl()
+            .line("set image deployment/web app=mirror/app:1 --field-manager helm")
+            .ok();
         let path = format!("/apis/apps/v1/namespaces/{}/deployments/web", sandbox.namespace);
         let mut entries = sandbox.api().get(&path).unwrap()["metadata"]["managedFields"].clone();
         entries[0]["manager"] = manager.into();
         sandbox.api().merge(&path, &json!({"metadata": {"managedFields": entries}}));
         let storage = format!("{}-storage", sandbox.namespace);
         sandbox.cluster.create_namespace(&storage);
-        let record_path = format!("/api/v1/namespaces/{}/secrets/sh.helm.release.v1.web.v1", sandbox.namespace);
+        let record_path =
+            format!("/api/v1/namespaces/{}/secrets/sh.helm.release.v1.web.v1", sandbox.namespace);
         let mut record = sandbox.api().get(&record_path).unwrap();
-        record["metadata"] = json!({"name": record["metadata"]["name"], "labels": record["metadata"]["labels"]});
+        record["metadata"] =
+            json!({"name": record["metadata"]["name"], "labels": record["metadata"]["labels"]});
         sandbox.api().create(&format!("/api/v1/namespaces/{storage}/secrets"), &record);
         sandbox.api().delete(&record_path);
         assert!(Record::newest(sandbox.api(), &sandbox.namespace).is_none());
@@ -143,8 +162,13 @@ fn releases_of_flux_and_terraform_show_only_real_drift() {
             ["Deployment spec.replicas"]
         );
         let templated = workload()
-            + &object("ConfigMap", "where", "data: {is: '{{ .Release.Namespace }}/{{ .Release.Revision }}'}");
-        let plan = sandbox.preview(Helm::V3, &templated, &format!("-n {storage} -o plan")).release();
+            + &object(
+                "ConfigMap",
+                "where",
+                "data: {is: '{{ .Release.Namespace }}/{{ .Release.Revision }}'}",
+            );
+        let plan =
+            sandbox.preview(Helm::V3, &templated, &format!("-n {storage} -o plan")).release();
         assert_eq!(plan["objects"][0]["after"]["data"]["is"], format!("{}/2", sandbox.namespace));
     }
 }
@@ -154,9 +178,15 @@ fn the_defaults_that_an_edit_brings_are_not_drift() {
     let sandbox = Sandbox::new();
     sandbox.install(Helm::V4, &workload());
     sandbox.kubectl().line("set serviceaccount deployment/web other").ok();
-    sandbox.kubectl().line(r#"patch service web -p '{"spec":{"type":"NodePort","sessionAffinity":"ClientIP"}}'"#).ok();
-    let expected =
-        ["Deployment spec.template.spec.serviceAccountName", "Service spec.sessionAffinity", "Service spec.type"];
+    sandbox
+        .kubectl()
+        .line(r#"patch service web -p '{"spec":{"type":"NodePort","sessionAffinity":"ClientIP"}}'"#)
+        .ok();
+    let expected = [
+        "Deployment spec.template.spec.serviceAccountName",
+        "Service spec.sessionAffinity",
+        "Service spec.type",
+    ];
     assert_eq!(drift(&sandbox, "web -o plan").drifted(), expected);
 }
 
@@ -178,19 +208,37 @@ fn the_documented_role_is_enough_and_costs_one_refused_request() {
     sandbox.create(role);
     sandbox
         .kubectl()
-        .line(&format!("create rolebinding rdiff --role rdiff --serviceaccount default:{}", sandbox.namespace))
+        .line(&format!(
+            "create rolebinding rdiff --role rdiff --serviceaccount default:{}",
+            sandbox.namespace
+        ))
         .ok();
     sandbox.install(Helm::V4, &workload());
     sandbox.kubectl().line("scale deployment/web --replicas 5").ok();
 
-    let (audit, new) = (sandbox.audit(), sandbox.chart(&workload().replace("app:1", "app:2").replace("here", "there")));
-    let upgrade = sandbox.rdiff(Helm::V4).args(["upgrade", "web", &new, "-o", "plan"]).user(&user).run();
-    assert_eq!((upgrade.code, &upgrade.release()["blockers"][0]["reason"]), (3, &json!("conflict")));
+    let (audit, new) = (
+        sandbox.audit(),
+        sandbox.chart(&workload().replace("app:1", "app:2").replace("here", "there")),
+    );
+    let upgrade =
+        sandbox.rdiff(Helm::V4).args(["upgrade", "web", &new, "-o", "plan"]).user(&user).run();
+    assert_eq!(
+        (upgrade.code, &upgrade.release()["blockers"][0]["reason"]),
+        (3, &json!("conflict"))
+    );
     assert!(upgrade.release()["unchecked"].as_str().unwrap().contains("admission"));
     assert_eq!(audit.requests().iter().filter(|request| request.uri.contains("dryRun")).count(), 1);
-    assert_eq!(sandbox.rdiff(Helm::V4).line("drift -o plan").user(&user).run().drifted(), ["Deployment spec.replicas"]);
     assert_eq!(
-        sandbox.rdiff(Helm::V4).args(["upgrade", "web", &new, "--evidence", "server"]).user(&user).run().code,
+        sandbox.rdiff(Helm::V4).line("drift -o plan").user(&user).run().drifted(),
+        ["Deployment spec.replicas"]
+    );
+    assert_eq!(
+        sandbox
+            .rdiff(Helm::V4)
+            .args(["upgrade", "web", &new, "--evidence", "server"])
+            .user(&user)
+            .run()
+            .code,
         1
     );
 }

@@ -1,4 +1,5 @@
-//! A variable given twice in a long list, where the outcome hangs on the order in which Go's unstable sort leaves the two.
+//! A variable given twice in a long list, where the outcome hangs on the order in which Go's
+//! unstable sort leaves the two.
 
 use serde_json::Value;
 
@@ -15,12 +16,20 @@ fn a_client_side_patch_mixes_up_repeated_variables_as_predicted() {
                 rng.shuffle(&mut names);
             }
             names.push(names[rng.usize(..names.len())].clone());
-            names.iter().enumerate().map(|(at, name)| format!("{{name: {name}, value: v{at}}}")).collect()
+            names
+                .iter()
+                .enumerate()
+                .map(|(at, name)| format!("{{name: {name}, value: v{at}}}"))
+                .collect()
         })
         .collect();
     let manifest = |added: &str| -> String {
         let workload = |(number, list): (usize, &Vec<String>)| {
-            deployment(&format!("d{number}"), "app:1", &format!("env: [{}{added}]", list.join(", ")))
+            deployment(
+                &format!("d{number}"),
+                "app:1",
+                &format!("env: [{}{added}]", list.join(", ")),
+            )
         };
         lists.iter().enumerate().map(workload).collect()
     };
@@ -32,15 +41,25 @@ fn a_client_side_patch_mixes_up_repeated_variables_as_predicted() {
 
     let env = |object: &Value| object["spec"]["template"]["spec"]["containers"][0]["env"].clone();
     for object in items(&plan["objects"]) {
-        let path = format!("/apis/apps/v1/namespaces/{}/deployments/{}", sandbox.namespace, text(&object["name"]));
+        let path = format!(
+            "/apis/apps/v1/namespaces/{}/deployments/{}",
+            sandbox.namespace,
+            text(&object["name"])
+        );
         assert_eq!(env(&object["after"]), env(&sandbox.api().get(&path).unwrap()), "{path}");
     }
     let values = |object: &Value| {
-        items(&env(object)).iter().map(|item| item["value"].to_string()).collect::<std::collections::BTreeSet<_>>()
+        items(&env(object))
+            .iter()
+            .map(|item| item["value"].to_string())
+            .collect::<std::collections::BTreeSet<_>>()
     };
     let mixed_up = items(&plan["objects"])
         .iter()
         .filter(|object| !values(&object["before"]).is_subset(&values(&object["after"])))
         .count();
-    assert!(items(&plan["objects"]).len() == 40 && mixed_up > 0, "the lists must provoke the fault");
+    assert!(
+        items(&plan["objects"]).len() == 40 && mixed_up > 0,
+        "the lists must provoke the fault"
+    );
 }

@@ -11,7 +11,8 @@ use helm_rdiff::io::cluster::{self, Client, Connection, Relay};
 use serde_json::json;
 
 use crate::support::{
-    Asked, Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, in_parallel, is_from_helm, wait_until,
+    Asked, Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, in_parallel, is_from_helm,
+    wait_until,
 };
 
 const TIMEOUT: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
@@ -27,7 +28,11 @@ fn tries_settings(request: &Asked) -> bool {
 #[test]
 fn a_stalled_or_trickling_server_is_reported() {
     let web = Settings::installed();
-    let cases = [("drift -A", Fault::Stall), ("drift web", Fault::Trickle), ("uninstall web", Fault::Trickle)];
+    let cases = [
+        ("drift -A", Fault::Stall),
+        ("drift web", Fault::Trickle),
+        ("uninstall web", Fault::Trickle),
+    ];
     in_parallel(3, &cases, |(command, fault)| {
         let fault = fault.clone();
         let proxy = web.sandbox.faulty(move |_| Some(fault.clone()));
@@ -41,16 +46,24 @@ fn one_unanswered_read_fails_only_its_release() {
     let web = Settings::installed();
     let other = web.sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: other} }");
     web.helm().args(["install", "other", &other]).ok();
-    in_parallel(2, &[(Fault::Stall, "stalled for 5 s"), (Fault::Drop, "got no answer")], |(fault, problem)| {
-        let fault = fault.clone();
-        let proxy = web.sandbox.faulty(move |request| reads_settings(request).then(|| fault.clone()));
-        let drift = web.sandbox.binary(Helm::V3).line("drift --output plan");
-        let outcome = drift.user(&proxy.user).env(TIMEOUT, "5").run();
-        let plan = outcome.json();
-        let (healthy, failed) = (&plan["releases"][0], &plan["releases"][1]);
-        assert!(outcome.code == 1 && healthy["name"] == "other" && healthy["error"].is_null(), "{outcome:?}");
-        assert!(failed["error"].to_string().contains(problem), "{outcome:?}");
-    });
+    in_parallel(
+        2,
+        &[(Fault::Stall, "stalled for 5 s"), (Fault::Drop, "got no answer")],
+        |(fault, problem)| {
+            let fault = fault.clone();
+            let proxy =
+                web.sandbox.faulty(move |request| reads_settings(request).then(|| fault.clone()));
+            let drift = web.sandbox.binary(Helm::V3).line("drift --output plan");
+            let outcome = drift.user(&proxy.user).env(TIMEOUT, "5").run();
+            let plan = outcome.json();
+            let (healthy, failed) = (&plan["releases"][0], &plan["releases"][1]);
+            assert!(
+                outcome.code == 1 && healthy["name"] == "other" && healthy["error"].is_null(),
+                "{outcome:?}"
+            );
+            assert!(failed["error"].to_string().contains(problem), "{outcome:?}");
+        },
+    );
 }
 
 fn client_of(user: &User) -> Client {
@@ -82,7 +95,8 @@ fn lookups_are_the_same_within_a_relay_and_fresh_in_the_next() {
     let url = web.url("configmaps/settings");
     let look_up = |relay: &Relay| {
         let kubectl = web.sandbox.kubectl().env("KUBECONFIG", "/dev/null");
-        let answer = kubectl.args(["get", "configmap", "settings", "--output=jsonpath={.data.mode}"]);
+        let answer =
+            kubectl.args(["get", "configmap", "settings", "--output=jsonpath={.data.mode}"]);
         answer.args(["--server", &relay.address, "--namespace", &web.sandbox.namespace]).ok()
     };
     let runtime = tokio::runtime::Runtime::new().unwrap();
@@ -141,11 +155,15 @@ fn a_gateways_answer_is_an_error_with_its_status() {
     for (place, is_hit) in places {
         cases.extend(answers.map(|answer| (place, is_hit, answer)));
     }
-    for answer in [(409, r#"{"message": "Conflict"}"#), (413, "<h1>Too large</h1>"), (200, "<h1>Log in</h1>")] {
+    for answer in
+        [(409, r#"{"message": "Conflict"}"#), (413, "<h1>Too large</h1>"), (200, "<h1>Log in</h1>")]
+    {
         cases.push(("dry run", tries_settings, answer));
     }
     in_parallel(2, &cases, |&(place, is_hit, (status, body))| {
-        let proxy = web.sandbox.faulty(move |request| is_hit(request).then(|| Fault::Answer(status, body.into())));
+        let proxy = web
+            .sandbox
+            .faulty(move |request| is_hit(request).then(|| Fault::Answer(status, body.into())));
         let outcome = web.upgrade().user(&proxy.user).run();
         let expected = format!("has the status {status} but is not the API server's own");
         let said = format!("{}{}", outcome.stdout, outcome.stderr);
@@ -168,9 +186,15 @@ fn only_the_servers_own_plain_404_means_not_served() {
             assert!(client.published_schema("absent.test/v1").await.unwrap().is_none());
         }
         let client = client_of(&hiding.user);
-        let errors = [client.serves("apps/v1", "").await.err(), client.published_schema("apps/v1").await.err()];
+        let errors = [
+            client.serves("apps/v1", "").await.err(),
+            client.published_schema("apps/v1").await.err(),
+        ];
         for error in errors {
-            assert!(matches!(error, Some(cluster::Error::Foreign { status: 404, .. })), "{error:?}");
+            assert!(
+                matches!(error, Some(cluster::Error::Foreign { status: 404, .. })),
+                "{error:?}"
+            );
         }
     });
 }
@@ -178,7 +202,9 @@ fn only_the_servers_own_plain_404_means_not_served() {
 #[test]
 fn a_failed_discovery_is_no_missing_api() {
     let web = Settings::installed();
-    let proxy = web.sandbox.faulty(|request| (request.uri().path() == "/api").then_some(Fault::Status(400)));
+    let proxy = web
+        .sandbox
+        .faulty(|request| (request.uri().path() == "/api").then_some(Fault::Status(400)));
     web.drift().user(&proxy.user).run().fails_with(&["400", "the index of APIs"]);
     web.upgrade().user(&proxy.user).run().fails_with(&["400"]);
 }
@@ -202,9 +228,20 @@ fn a_passing_fault_is_ridden_out() {
     let web = Settings::installed();
     let (reads, tries) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let proxy = web.sandbox.faulty(move |request| {
-        let next = |count: &AtomicUsize, faults: &[Fault]| faults.get(count.fetch_add(1, Ordering::SeqCst)).cloned();
+        let next = |count: &AtomicUsize, faults: &[Fault]| {
+            faults.get(count.fetch_add(1, Ordering::SeqCst)).cloned()
+        };
         if reads_settings(request) {
-            next(&reads, &[Fault::Drop, Fault::Cut, Fault::Status(500), Fault::Status(503), Fault::Status(429)])
+            next(
+                &reads,
+                &[
+                    Fault::Drop,
+                    Fault::Cut,
+                    Fault::Status(500),
+                    Fault::Status(503),
+                    Fault::Status(429),
+                ],
+            )
         } else if tries_settings(request) {
             next(&tries, &[Fault::Status(429), Fault::Drop, Fault::Status(503)])
         } else {
@@ -252,10 +289,14 @@ fn an_expired_list_starts_again_once() {
             let page = json!({"kind": "SecretList", "metadata": {"continue": "next"}, "items": [{"metadata": {"labels": labels}}]});
             (expired.load(Ordering::SeqCst) < expiries).then(|| Fault::Answer(200, page.to_string()))
         });
-        let outcome = web.sandbox.binary(Helm::V3).line("drift --output plan").user(&proxy.user).run();
+        let outcome =
+            web.sandbox.binary(Helm::V3).line("drift --output plan").user(&proxy.user).run();
         if expiries == 1 {
             let releases = &outcome.json()["releases"];
-            assert!(outcome.code == 0 && releases[0]["name"] == "web" && releases[1].is_null(), "{outcome:?}");
+            assert!(
+                outcome.code == 0 && releases[0]["name"] == "web" && releases[1].is_null(),
+                "{outcome:?}"
+            );
         } else {
             outcome.fails_with(&["410", "release records"]);
         }
@@ -265,10 +306,13 @@ fn an_expired_list_starts_again_once() {
 #[test]
 fn an_object_that_changes_during_the_run_is_read_again() {
     let web = Settings::installed();
-    let (cluster, url, once) = (web.sandbox.cluster.clone(), web.url("configmaps/settings"), Once::new());
+    let (cluster, url, once) =
+        (web.sandbox.cluster.clone(), web.url("configmaps/settings"), Once::new());
     let proxy = web.sandbox.faulty(move |request| {
         if tries_settings(request) {
-            once.call_once(|| drop(cluster.api.merge(&url, &json!({"data": {"mode": "edited", "extra": "x"}}))));
+            once.call_once(|| {
+                drop(cluster.api.merge(&url, &json!({"data": {"mode": "edited", "extra": "x"}})))
+            });
         }
         None
     });
@@ -279,10 +323,13 @@ fn an_object_that_changes_during_the_run_is_read_again() {
 fn a_release_that_changes_during_the_run_is_an_error() {
     for command in [Settings::upgrade, Settings::drift] {
         let web = Settings::installed();
-        let (cluster, namespace, once) = (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
+        let (cluster, namespace, once) =
+            (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
         let proxy = web.sandbox.faulty(move |request| {
             if reads_settings(request) {
-                once.call_once(|| Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2));
+                once.call_once(|| {
+                    Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2)
+                });
             }
             None
         });
@@ -293,11 +340,13 @@ fn a_release_that_changes_during_the_run_is_an_error() {
 #[test]
 fn a_corrupt_or_huge_record_is_named() {
     let web = Settings::installed();
-    let release = Record::newest(web.sandbox.api(), &web.sandbox.namespace).unwrap().release.to_string();
+    let release =
+        Record::newest(web.sandbox.api(), &web.sandbox.namespace).unwrap().release.to_string();
     let store = |text: String| {
-        web.sandbox
-            .api()
-            .merge(&web.url("secrets/sh.helm.release.v1.web.v1"), &json!({"stringData": {"release": text}}))
+        web.sandbox.api().merge(
+            &web.url("secrets/sh.helm.release.v1.web.v1"),
+            &json!({"stringData": {"release": text}}),
+        )
     };
     let packed = |bytes: &[u8]| {
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -331,14 +380,21 @@ fn rights_in_one_namespace_suffice_and_a_missing_one_is_named() {
         let rbac = format!("/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}");
         let metadata = json!({"name": resource});
         let rules = json!([{"apiGroups": [""], "resources": [resource], "verbs": ["get", "list"]}]);
-        web.sandbox.api().create(&format!("{rbac}/roles"), &json!({"metadata": metadata, "rules": rules}));
-        let subjects = json!([{"kind": "ServiceAccount", "namespace": "default", "name": namespace}]);
-        let binding =
-            json!({"metadata": metadata, "roleRef": {"kind": "Role", "name": resource}, "subjects": subjects});
+        web.sandbox
+            .api()
+            .create(&format!("{rbac}/roles"), &json!({"metadata": metadata, "rules": rules}));
+        let subjects =
+            json!([{"kind": "ServiceAccount", "namespace": "default", "name": namespace}]);
+        let binding = json!({"metadata": metadata, "roleRef": {"kind": "Role", "name": resource}, "subjects": subjects});
         web.sandbox.api().create(&format!("{rbac}/rolebindings"), &binding);
-        wait_until("the role holds", || web.sandbox.kubectl().args(["get", resource]).user(&user).run().code == 0);
+        wait_until("the role holds", || {
+            web.sandbox.kubectl().args(["get", resource]).user(&user).run().code == 0
+        });
     };
-    web.upgrade().user(&user).run().fails_with(&["cannot read the release records", "Ask for that right"]);
+    web.upgrade()
+        .user(&user)
+        .run()
+        .fails_with(&["cannot read the release records", "Ask for that right"]);
     grant("secrets");
     for run in [web.upgrade(), web.drift()] {
         run.user(&user).run().fails_with(&[&format!("cannot read ConfigMap {namespace}/settings")]);
@@ -360,25 +416,40 @@ fn a_broken_aggregated_api_matters_only_to_a_release_that_uses_it() {
         &json!({"metadata": {"name": "v1.broken.test"}, "spec": spec}),
     );
     wait_until("it is broken", || {
-        web.sandbox.kubectl().line("get --raw /apis/broken.test/v1").run().stderr.contains("Unavailable")
+        web.sandbox
+            .kubectl()
+            .line("get --raw /apis/broken.test/v1")
+            .run()
+            .stderr
+            .contains("Unavailable")
     });
     for helm in Helm::BOTH {
         web.upgrade_with(web.sandbox.binary(helm)).run().changes_mode_from("old");
     }
     web.drift().arg("-A").ok();
     let uses_it = "{apiVersion: broken.test/v1, kind: Thing, metadata: {name: a}}";
-    web.sandbox.binary(Helm::V3).line("manifest web").stdin(uses_it).run().fails_with(&["503", "broken.test/v1"]);
+    web.sandbox
+        .binary(Helm::V3)
+        .line("manifest web")
+        .stdin(uses_it)
+        .run()
+        .fails_with(&["503", "broken.test/v1"]);
 
     // Helm 3.14 asks every API for its resources, and must not wait for retries of this one.
     let down = Fault::Answer(503, "service unavailable\n".into());
-    let proxy =
-        web.sandbox.faulty(move |request| (request.uri().path() == "/apis/broken.test/v1").then(|| down.clone()));
+    let proxy = web.sandbox.faulty(move |request| {
+        (request.uri().path() == "/apis/broken.test/v1").then(|| down.clone())
+    });
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let relay = runtime.block_on(Relay::start(&client_of(&proxy.user))).unwrap();
     let (address, key) = relay.address.trim_start_matches("http://").split_once('/').unwrap();
     let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
     write!(stream, "GET /{key}/apis/broken.test/v1 HTTP/1.0\r\n\r\n").unwrap();
     stream.read_to_string(&mut answer).unwrap();
-    assert!(answer.contains(" 503 ") && relay.failure().is_none(), "{answer} {:?}", relay.failure());
+    assert!(
+        answer.contains(" 503 ") && relay.failure().is_none(),
+        "{answer} {:?}",
+        relay.failure()
+    );
     assert_eq!(proxy.faults(), 1);
 }

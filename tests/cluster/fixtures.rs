@@ -52,7 +52,10 @@ pub fn stateful_set(name: &str, size: &str) -> String {
 
 #[track_caller]
 pub fn assert_says(messages: &[String], phrase: &str) {
-    assert!(messages.iter().any(|message| message.contains(phrase)), "{phrase:?} is not in {messages:#?}");
+    assert!(
+        messages.iter().any(|message| message.contains(phrase)),
+        "{phrase:?} is not in {messages:#?}"
+    );
 }
 
 /// Defines Gadget, with one field in its `spec`.
@@ -88,7 +91,8 @@ impl Outcome {
     /// Each drifted field of a plan, as `Kind path`.
     pub fn drifted(&self) -> Vec<String> {
         let plan = self.json();
-        let objects = items(&plan["releases"]).iter().flat_map(|release| items(&release["objects"]));
+        let objects =
+            items(&plan["releases"]).iter().flat_map(|release| items(&release["objects"]));
         objects
             .flat_map(|object| {
                 items(&object["drift"])

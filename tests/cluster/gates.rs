@@ -16,8 +16,9 @@ fn a_loss_fails_the_run_in_every_mode() {
     let rest = object("ConfigMap", "settings", "");
     let old = sandbox.install(Helm::V3, &(claim("data", "1Gi", "slow") + &rest));
     let (new, file) = (sandbox.chart(&rest), sandbox.write("new.yaml", &rest));
-    let fails =
-        |command: &str| assert_exits(&sandbox.binary(Helm::V3).line(command).line("--fail-on data-loss").run(), 3);
+    let fails = |command: &str| {
+        assert_exits(&sandbox.binary(Helm::V3).line(command).line("--fail-on data-loss").run(), 3)
+    };
     fails(&format!("upgrade web {new}"));
     fails(&format!("upgrade web {new} --three-way-merge=false"));
     fails(&format!("manifest web {file}"));
@@ -37,8 +38,12 @@ fn a_gate_that_needs_the_cluster_reads_it_or_is_an_error() {
     let chart = sandbox.install(Helm::V3, &manifest);
     sandbox.kubectl().line("scale deployment web --replicas 8").ok();
     assert_exits(&sandbox.preview(Helm::V3, &manifest, "--three-way-merge=false"), 0);
-    assert_exits(&sandbox.preview(Helm::V3, &manifest, "--three-way-merge=false --fail-on drift"), 3);
-    let offline = sandbox.binary(Helm::V3).args(["local", &chart, &chart, "--fail-on", "drift"]).run();
+    assert_exits(
+        &sandbox.preview(Helm::V3, &manifest, "--three-way-merge=false --fail-on drift"),
+        3,
+    );
+    let offline =
+        sandbox.binary(Helm::V3).args(["local", &chart, &chart, "--fail-on", "drift"]).run();
     assert_exits(&offline, 1);
     assert!(offline.stderr.contains("cannot tell whether --fail-on drift"), "{offline:?}");
 }
@@ -61,8 +66,10 @@ fn two_hooks_of_one_name_are_each_compared() {
             "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: hook, annotations: {{helm.sh/hook: {event}}} }}, data: {{key: {value}}} }}\n"
         )
     };
-    let with =
-        |value| [object("ConfigMap", "a", ""), hook("pre-upgrade", value), hook("post-delete", "other")].concat();
+    let with = |value| {
+        [object("ConfigMap", "a", ""), hook("pre-upgrade", value), hook("post-delete", "other")]
+            .concat()
+    };
     sandbox.install(Helm::V3, &with("first"));
     assert_exits(&sandbox.preview(Helm::V3, &with("first"), "--detailed-exitcode"), 0);
     let changed = sandbox.preview(Helm::V3, &with("second"), "--detailed-exitcode");
@@ -79,31 +86,49 @@ fn an_ignore_rule_hides_no_restart_and_no_loss() {
     };
     let data = claim("data", "1Gi", "slow");
     sandbox.install(Helm::V3, &(labelled("v1") + &data));
-    let restart = sandbox.preview(Helm::V3, &(labelled("v2") + &data), "--ignore **.labels.chart --fail-on restart");
+    let restart = sandbox.preview(
+        Helm::V3,
+        &(labelled("v2") + &data),
+        "--ignore **.labels.chart --fail-on restart",
+    );
     assert_exits(&restart, 3);
     assert!(restart.stdout.lines().last().unwrap().contains("ignored"), "{restart:?}");
-    assert_exits(&sandbox.preview(Helm::V3, &labelled("v1"), "--ignore name=data --fail-on data-loss"), 3);
+    assert_exits(
+        &sandbox.preview(Helm::V3, &labelled("v1"), "--ignore name=data --fail-on data-loss"),
+        3,
+    );
 }
 
 #[test]
 fn an_ignored_removal_is_no_move_and_stays_in_the_plan() {
     let sandbox = Sandbox::new();
     let with = |variables: &str| deployment("web", "app:1", &format!("env: [{variables}]"));
-    sandbox.install(Helm::V3, &with("{name: DEBUG, value: x}, {name: A, value: x}, {name: B, value: x}"));
+    sandbox.install(
+        Helm::V3,
+        &with("{name: DEBUG, value: x}, {name: A, value: x}, {name: B, value: x}"),
+    );
     let new = with("{name: A, value: x}, {name: B, value: z}");
     let text = sandbox.preview(Helm::V3, &new, "--ignore **.env[name=DEBUG]").stdout;
     assert!(text.contains("value: z") && !text.contains("moved from"), "{text}");
     assert!(!text.lines().any(|line| line.starts_with('-') && line.contains("DEBUG")), "{text}");
-    let object = &sandbox.preview(Helm::V3, &new, "--ignore **.env[name=DEBUG] -o plan").release()["objects"][0];
-    assert!(!object["after"].to_string().contains("DEBUG") && object["before"].to_string().contains("DEBUG"));
+    let object = &sandbox.preview(Helm::V3, &new, "--ignore **.env[name=DEBUG] -o plan").release()
+        ["objects"][0];
+    assert!(
+        !object["after"].to_string().contains("DEBUG")
+            && object["before"].to_string().contains("DEBUG")
+    );
 }
 
 #[test]
 fn a_port_has_one_path_and_a_rule_may_spell_it_either_way() {
     let sandbox = Sandbox::new();
-    let service = object("Service", "web", "spec: {ports: [{name: http, port: 80, targetPort: 8080}]}");
+    let service =
+        object("Service", "web", "spec: {ports: [{name: http, port: 80, targetPort: 8080}]}");
     sandbox.install(Helm::V4, &service);
-    sandbox.kubectl().line(r#"patch service web -p '{"spec":{"ports":[{"port":80,"targetPort":9090}]}}'"#).ok();
+    sandbox
+        .kubectl()
+        .line(r#"patch service web -p '{"spec":{"ports":[{"port":80,"targetPort":9090}]}}'"#)
+        .ok();
     let release = sandbox.preview(Helm::V4, &service, "-o plan").release();
     let object = &release["objects"][0];
     for found in [&object["changes"][0], &object["drift"][0], &release["blockers"][0]] {
@@ -120,7 +145,11 @@ fn an_upgrade_that_takes_up_an_edit_ends_the_drift() {
     let old = deployment("web", "app:1", "");
     sandbox.install(Helm::V4, &old);
     sandbox.kubectl().line("scale deployment web --replicas 8").ok();
-    let plan = sandbox.preview(Helm::V4, &old.replace("replicas: 2", "replicas: 8"), "--fail-on drift -o plan");
+    let plan = sandbox.preview(
+        Helm::V4,
+        &old.replace("replicas: 2", "replicas: 8"),
+        "--fail-on drift -o plan",
+    );
     assert_exits(&plan, 0);
     assert_eq!(plan.release()["objects"][0]["drift"][0]["fate"], "adopted");
 }
@@ -147,7 +176,6 @@ fn drift_never_passes_for_want_of_a_namespace_or_of_a_format() {
     sandbox.kubectl().line(r#"patch configmap a -p '{"data":{"key":"edited"}}'"#).ok();
     let drift = |format| sandbox.binary(Helm::V3).args(["drift", "web", "-o", format]).run().json();
     assert_eq!(drift("json")[0]["change"], "MODIFY");
-    let undoing =
-        json!({"path": "data", "field": "key", "change": "replace", "oldValue": "edited", "newValue": "chart"});
+    let undoing = json!({"path": "data", "field": "key", "change": "replace", "oldValue": "edited", "newValue": "chart"});
     assert_eq!(drift("structured")[0]["changes"], json!([undoing]));
 }

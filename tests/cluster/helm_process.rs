@@ -11,10 +11,14 @@ use crate::support::{BINARY, Helm, Sandbox, Settings, items, wait_until};
 #[test]
 fn a_missing_or_old_helm_is_named() {
     let web = Settings::installed();
-    web.upgrade().env("HELM_BIN", web.sandbox.path("none")).run().fails_with(&["cannot run", "HELM_BIN"]);
+    web.upgrade()
+        .env("HELM_BIN", web.sandbox.path("none"))
+        .run()
+        .fails_with(&["cannot run", "HELM_BIN"]);
     let old = web.sandbox.script("old", r#"[ "$1" = version ] && echo v3.9.4+gdbc6d8e"#);
     web.upgrade().env("HELM_BIN", old).run().fails_with(&["3.9.4 is too old"]);
-    let killed = web.sandbox.script("killed", r#"[ "$1" = version ] && echo v3.19.0 || kill -KILL $$"#);
+    let killed =
+        web.sandbox.script("killed", r#"[ "$1" = version ] && echo v3.19.0 || kill -KILL $$"#);
     web.upgrade().env("HELM_BIN", killed).run().fails_with(&["helm upgrade failed", "SIGKILL"]);
     web.drift().env("HELM_BIN", web.sandbox.path("none")).ok();
 }
@@ -23,9 +27,14 @@ fn a_missing_or_old_helm_is_named() {
 fn a_template_error_is_shown_whole_and_masked() {
     let web = Settings::absent(Sandbox::new());
     web.helm().line("install web --set password=stored-marker-1").arg(&web.chart).ok();
-    let chart = web.sandbox.chart("\n{{ fail (printf \"first %s\\nlast %s\" .Values.password .Values.apiToken) }}");
+    let chart = web
+        .sandbox
+        .chart("\n{{ fail (printf \"first %s\\nlast %s\" .Values.password .Values.apiToken) }}");
     for helm in Helm::BOTH {
-        let run = web.sandbox.binary(helm).line("upgrade web --debug --reuse-values --set apiToken=given-marker-2");
+        let run = web
+            .sandbox
+            .binary(helm)
+            .line("upgrade web --debug --reuse-values --set apiToken=given-marker-2");
         let outcome = run.arg(&chart).run();
         outcome.fails_with(&["templates/all.yaml:2", "first ", "last "]);
         assert!(!outcome.stderr.contains("marker"), "{outcome:?}");
@@ -40,10 +49,12 @@ fn a_signal_leaves_no_process_and_no_temporary_file() {
     fs::create_dir(&temporary).unwrap();
     for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
         let files = ["version.pids", "pull.pids"].map(|name| web.sandbox.write(name, ""));
-        let pids = || files.iter().map(|file| fs::read_to_string(file).unwrap()).collect::<String>();
+        let pids =
+            || files.iter().map(|file| fs::read_to_string(file).unwrap()).collect::<String>();
         // With no terminal, as in CI, where a signal goes to one process only.
         let run = web.sandbox.program("perl").args(["-MPOSIX", "-e", "setsid; exec @ARGV", BINARY]);
-        let run = run.line("upgrade web repo/chart").env("HELM_BIN", &wrapper).env("TMPDIR", &temporary);
+        let run =
+            run.line("upgrade web repo/chart").env("HELM_BIN", &wrapper).env("TMPDIR", &temporary);
         let mut child = run.into_command().spawn().unwrap();
         wait_until("Helm runs", || pids().lines().count() == 2);
         assert_eq!(fs::read_dir(&temporary).unwrap().count(), 1);
@@ -52,7 +63,9 @@ fn a_signal_leaves_no_process_and_no_temporary_file() {
         assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
         for pid in pids().split_whitespace() {
             let state = || web.sandbox.program("ps").args(["-o", "stat=", "-p", pid]).run().stdout;
-            wait_until("Helm has ended", || state().trim().chars().next().is_none_or(|state| state == 'Z'));
+            wait_until("Helm has ended", || {
+                state().trim().chars().next().is_none_or(|state| state == 'Z')
+            });
         }
     }
 }
@@ -61,12 +74,17 @@ fn a_signal_leaves_no_process_and_no_temporary_file() {
 fn a_closed_pipe_is_quiet_and_keeps_the_exit_code() {
     let web = Settings::installed();
     let bare = |line| web.sandbox.binary(Helm::V3).line(line);
-    for (run, code) in
-        [(web.upgrade().arg("--detailed-exitcode"), 2), (bare("--help"), 0), (bare("completion bash"), 0)]
-    {
+    for (run, code) in [
+        (web.upgrade().arg("--detailed-exitcode"), 2),
+        (bare("--help"), 0),
+        (bare("completion bash"), 0),
+    ] {
         let (_, closed) = std::io::pipe().unwrap();
         let output = run.into_command().stdout(closed).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(code), "".into()));
+        assert_eq!(
+            (output.status.code(), String::from_utf8_lossy(&output.stderr)),
+            (Some(code), "".into())
+        );
     }
 }
 
@@ -95,9 +113,13 @@ data:
         let file = sandbox.write("values.yaml", helm_rdiff::yaml::print::document(&values));
         sandbox.helm(helm).args(["install", "web", &chart, "--values", &file]).ok();
         let upgrade = ["upgrade", "web", &chart, "--reuse-values", "--set", "more=1"];
-        let plan = sandbox.rdiff(helm).args(upgrade).line("--output plan --show-secrets").run().json();
+        let plan =
+            sandbox.rdiff(helm).args(upgrade).line("--output plan --show-secrets").run().json();
         sandbox.helm(helm).args(upgrade).ok();
-        let live = sandbox.api().get(&format!("/api/v1/namespaces/{}/configmaps/seen", sandbox.namespace)).unwrap();
+        let live = sandbox
+            .api()
+            .get(&format!("/api/v1/namespaces/{}/configmaps/seen", sandbox.namespace))
+            .unwrap();
         let predicted = &items(&plan["releases"][0]["objects"])[0]["after"]["data"];
         assert!(*predicted == live["data"], "{helm:?} renders otherwise");
     }

@@ -22,13 +22,24 @@ fn follows_a_release_through_its_life(helm: Helm) {
         let client_side = if helm == Helm::V4 { vec!["--server-side=false"] } else { vec![] };
         let file = json!({"helmDefaults": {"syncArgs": client_side}, "releases": [release]});
         sandbox.write("helmfile.yaml", helm_rdiff::yaml::print::document(&file));
-        sandbox.program("helmfile").args(["--helm-binary", &helm.path(), "--no-color"]).line(command).run()
+        sandbox
+            .program("helmfile")
+            .args(["--helm-binary", &helm.path(), "--no-color"])
+            .line(command)
+            .run()
     };
     let newest = || Record::newest(api, namespace).unwrap();
     let apply = |color: &str, revision: u32, words: &str| {
         let outcome = helmfile("apply", color);
-        assert!(outcome.code == 0 && outcome.stdout.contains(words), "wanted {words:?}: {outcome:?}");
-        assert_eq!((&newest().release["version"], newest().status()), (&json!(revision), "deployed"), "{outcome:?}");
+        assert!(
+            outcome.code == 0 && outcome.stdout.contains(words),
+            "wanted {words:?}: {outcome:?}"
+        );
+        assert_eq!(
+            (&newest().release["version"], newest().status()),
+            (&json!(revision), "deployed"),
+            "{outcome:?}"
+        );
     };
     let added = format!("{namespace}, a, ConfigMap (v1) has been added:");
     let config_map = format!("/api/v1/namespaces/{namespace}/configmaps/a");
@@ -50,7 +61,10 @@ fn follows_a_release_through_its_life(helm: Helm) {
     let blob = format!("/apis/example.test/v1/namespaces/{namespace}/blobs/b");
     api.merge(&format!("{blob}?fieldManager=kubectl-edit"), &json!({"spec": {"size": 9}}));
     let shown = helmfile("diff", "blue");
-    assert!(shown.stdout.contains("spec.size") && shown.stdout.contains("kubectl-edit"), "{shown:?}");
+    assert!(
+        shown.stdout.contains("spec.size") && shown.stdout.contains("kubectl-edit"),
+        "{shown:?}"
+    );
     apply("blue", 4, "");
 }
 

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::support::{Helm, Home, Settings};
 
-const MANIFEST: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  mode: |-\n    new\n";
+const MANIFEST: &str =
+    "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  mode: |-\n    new\n";
 
 /// The same text as other editors and systems save it.
 fn as_saved(text: &str) -> Vec<Vec<u8>> {
@@ -17,8 +18,7 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
 #[test]
 fn a_manifest_reads_the_same_however_it_was_saved() {
     let web = Settings::installed();
-    let object =
-        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"mode": "new"}});
+    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"mode": "new"}});
     let other_forms = [
         "{apiVersion: v1, kind: ConfigMap, metadata: {<<: &a {name: settings}, <<: *a}, data: {mode: new}}".into(),
         format!("{object:#}").replace("  ", "\t"),
@@ -26,7 +26,12 @@ fn a_manifest_reads_the_same_however_it_was_saved() {
         json!({"apiVersion": "v1", "kind": "List", "items": [object]}).to_string(),
     ];
     for form in as_saved(MANIFEST).into_iter().chain(other_forms.map(String::into_bytes)) {
-        web.sandbox.binary(Helm::V3).line("manifest web --output plan").stdin(form).run().changes_mode_from("old");
+        web.sandbox
+            .binary(Helm::V3)
+            .line("manifest web --output plan")
+            .stdin(form)
+            .run()
+            .changes_mode_from("old");
     }
 }
 
@@ -34,8 +39,13 @@ fn a_manifest_reads_the_same_however_it_was_saved() {
 fn a_configuration_reads_the_same_however_it_was_saved() {
     let web = Settings::installed();
     web.sandbox.api().merge(&web.url("configmaps/settings"), &json!({"data": {"mode": "edited"}}));
-    let other_forms = [r#"{"ignore": [{"path": "data.mode"}]}"#, "ignore: [&a {path: größe}, {<<: *a, path: data}]"];
-    for form in as_saved("ignore:\n- path: data.mode\n").into_iter().chain(other_forms.map(Vec::from)) {
+    let other_forms = [
+        r#"{"ignore": [{"path": "data.mode"}]}"#,
+        "ignore: [&a {path: größe}, {<<: *a, path: data}]",
+    ];
+    for form in
+        as_saved("ignore:\n- path: data.mode\n").into_iter().chain(other_forms.map(Vec::from))
+    {
         web.sandbox.write(".rdiff.yaml", form);
         web.drift().ok();
     }
@@ -48,7 +58,11 @@ fn a_fault_names_its_file_and_line() {
     let home = Home::empty();
     for (file, content, words) in [
         ("in.yaml", &b"a: 1\nb: gr\xf6\xdfe\n"[..], &["in.yaml: line 2", "UTF-8"][..]),
-        ("in.yaml", b"\r\n---\r\n# Source: c/templates/a.yaml\r\na: b: c\r\n", &["line 4, from c/templates/a.yaml:"]),
+        (
+            "in.yaml",
+            b"\r\n---\r\n# Source: c/templates/a.yaml\r\na: b: c\r\n",
+            &["line 4, from c/templates/a.yaml:"],
+        ),
         ("in.yaml", b"---\n---\nkind: A\n", &["line 3", "apiVersion"]),
         ("in.yaml", b"kind: A\r---\rkind: B\r", &["lone CR"]),
         ("in.yaml", b"# nothing\n", &["holds no manifests"]),

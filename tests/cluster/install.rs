@@ -1,4 +1,5 @@
-//! Installs the plugin in each documented way, away from the checkout, and runs a real diff with it.
+//! Installs the plugin in each documented way, away from the checkout, and runs a real diff with
+//! it.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -48,7 +49,8 @@ fn assert_diffs(sandbox: &Sandbox, helm: Helm, rdiff: Run) {
     let chart =
         sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {color: {{ .Values.color }} }}");
     sandbox.helm(helm).args(["upgrade", "--install", "web", &chart, "--set=color=red"]).ok();
-    let outcome = rdiff.args(["upgrade", "web", &chart, "--set=color=blue", "--detailed-exitcode"]).run();
+    let outcome =
+        rdiff.args(["upgrade", "web", &chart, "--set=color=blue", "--detailed-exitcode"]).run();
     assert!(outcome.code == 2 && outcome.stdout.contains("color: blue"), "{outcome:?}");
 }
 
@@ -58,7 +60,10 @@ fn assert_uninstalls(sandbox: &Sandbox, helm: Helm) {
     sandbox.write("plugins/rdiff-post-render/placeholder", "");
     sandbox.write("plugins/unrelated/placeholder", "");
     sandbox.helm(helm).line("plugin uninstall rdiff").ok();
-    let left: Vec<_> = fs::read_dir(sandbox.path("plugins")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let left: Vec<_> = fs::read_dir(sandbox.path("plugins"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
     assert_eq!(left, ["unrelated"]);
 }
 
@@ -76,12 +81,20 @@ fn helm_3_installs_an_archive_from_a_url() {
 
 #[test]
 fn helm_4_installs_an_archive_from_a_url() {
-    install_archive(Helm::V4, &serve(&archives(), &format!("rdiff-{VERSION}-test.tgz")), "--verify=false");
+    install_archive(
+        Helm::V4,
+        &serve(&archives(), &format!("rdiff-{VERSION}-test.tgz")),
+        "--verify=false",
+    );
 }
 
 #[test]
 fn helm_4_installs_an_archive_from_a_file() {
-    install_archive(Helm::V4, &format!("{}/rdiff-{VERSION}-test.tgz", archives()), "--verify=false");
+    install_archive(
+        Helm::V4,
+        &format!("{}/rdiff-{VERSION}-test.tgz", archives()),
+        "--verify=false",
+    );
 }
 
 #[test]
@@ -100,8 +113,12 @@ fn an_unpacked_archive_serves_both_helms() {
 #[test]
 fn the_checksums_cover_both_archives() {
     let sums = format!("rdiff-{VERSION}-test.sha256");
-    let checked =
-        Home::empty().program("sha256sum").args(["--check", &sums]).into_command().current_dir(archives()).output();
+    let checked = Home::empty()
+        .program("sha256sum")
+        .args(["--check", &sums])
+        .into_command()
+        .current_dir(archives())
+        .output();
     assert_eq!(String::from_utf8(checked.unwrap().stdout).unwrap().matches(".tgz: OK").count(), 2);
 }
 
@@ -118,7 +135,9 @@ fn source_without_cargo_says_what_to_do() {
 
 /// Lets a command in a clean home find Rust, and reuse what earlier builds compiled.
 fn with_rust(run: Run) -> Run {
-    let folder = |variable, default| env::var(variable).unwrap_or(format!("{}/{default}", env::var("HOME").unwrap()));
+    let folder = |variable, default| {
+        env::var(variable).unwrap_or(format!("{}/{default}", env::var("HOME").unwrap()))
+    };
     run.env("CARGO_HOME", folder("CARGO_HOME", ".cargo"))
         .env("RUSTUP_HOME", folder("RUSTUP_HOME", ".rustup"))
         .env("CARGO_TARGET_DIR", format!("{}/install", env!("CARGO_TARGET_TMPDIR")))
@@ -135,19 +154,28 @@ fn every_way_of_building_from_source() {
     for (helm, flags) in [(Helm::V3, ""), (Helm::V4, "--verify=false")] {
         let sandbox = without_plugin();
         let git = |line: &str| {
-            sandbox.program("git").line("-C source -c user.name=Test -c user.email=test@example.test").line(line).ok()
+            sandbox
+                .program("git")
+                .line("-C source -c user.name=Test -c user.email=test@example.test")
+                .line(line)
+                .ok()
         };
         sandbox.program("git").args(["clone", ROOT, "source"]).ok();
         git("checkout -B main");
         let source = sandbox.path("source").display().to_string();
 
-        with_rust(sandbox.helm(helm)).args(["plugin", "install", &format!("file://{source}")]).line(flags).ok();
+        with_rust(sandbox.helm(helm))
+            .args(["plugin", "install", &format!("file://{source}")])
+            .line(flags)
+            .ok();
         assert_diffs(&sandbox, helm, sandbox.rdiff(helm));
         for file in ["source/Cargo.toml", "source/Cargo.lock"] {
             let version = |number| format!("name = \"helm-rdiff\"\nversion = \"{number}\"");
             sandbox.write(
                 file,
-                fs::read_to_string(sandbox.path(file)).unwrap().replace(&version(VERSION), &version("99.0.0")),
+                fs::read_to_string(sandbox.path(file))
+                    .unwrap()
+                    .replace(&version(VERSION), &version("99.0.0")),
             );
         }
         git("commit --all --message 'Raise the version'");
@@ -160,7 +188,9 @@ fn every_way_of_building_from_source() {
         assert_uninstalls(&sandbox, helm);
         assert!(sandbox.path("source/Cargo.toml").exists(), "uninstalling removed the checkout");
 
-        with_rust(sandbox.program("cargo")).line("install --locked --path source --root installed").ok();
+        with_rust(sandbox.program("cargo"))
+            .line("install --locked --path source --root installed")
+            .ok();
         let installed = sandbox.path("installed/bin/helm-rdiff").display().to_string();
         assert_diffs(&sandbox, helm, sandbox.program(&installed).env("HELM_BIN", helm.path()));
     }

@@ -6,12 +6,22 @@ use crate::support::{Helm, Sandbox};
 #[test]
 fn a_claim_that_is_a_hook_is_emptied_by_each_upgrade() {
     let sandbox = Sandbox::new();
-    let hook = claim("data", "1Gi", "slow")
-        .replace("name: 'data'", "name: data, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'} ");
+    let hook = claim("data", "1Gi", "slow").replace(
+        "name: 'data'",
+        "name: data, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'} ",
+    );
     let manifest = hook + &object("ConfigMap", "a", "");
     sandbox.install(Helm::V3, &manifest);
-    assert_says(&sandbox.preview(Helm::V3, &manifest, "-o plan").consequences("data-loss"), "/data");
-    assert!(sandbox.preview(Helm::V3, &manifest, "-o plan --no-hooks").consequences("data-loss").is_empty());
+    assert_says(
+        &sandbox.preview(Helm::V3, &manifest, "-o plan").consequences("data-loss"),
+        "/data",
+    );
+    assert!(
+        sandbox
+            .preview(Helm::V3, &manifest, "-o plan --no-hooks")
+            .consequences("data-loss")
+            .is_empty()
+    );
 }
 
 #[test]
@@ -19,7 +29,9 @@ fn a_renamed_stateful_set_starts_empty() {
     let sandbox = Sandbox::new();
     sandbox.install(Helm::V4, &stateful_set("db", "1Gi"));
     assert_says(
-        &sandbox.preview(Helm::V4, &stateful_set("db-east", "1Gi"), "-o plan").consequences("data-loss"),
+        &sandbox
+            .preview(Helm::V4, &stateful_set("db-east", "1Gi"), "-o plan")
+            .consequences("data-loss"),
         "db-east",
     );
 }
@@ -29,7 +41,10 @@ fn deleting_what_another_release_took_names_that_release() {
     let sandbox = Sandbox::new();
     let (kept, taken) = (object("ConfigMap", "kept", ""), object("ConfigMap", "taken", ""));
     sandbox.install(Helm::V3, &(kept.clone() + &taken));
-    sandbox.helm(Helm::V3).args(["install", "heir", &sandbox.chart(&taken), "--take-ownership"]).ok();
+    sandbox
+        .helm(Helm::V3)
+        .args(["install", "heir", &sandbox.chart(&taken), "--take-ownership"])
+        .ok();
     assert_says(&sandbox.preview(Helm::V3, &kept, "-o plan").consequences("data-loss"), "heir");
 }
 
@@ -64,16 +79,32 @@ fn a_failing_upgrade_says_what_it_still_applies() {
     };
     sandbox.install(Helm::V3, &version("low", "app: web"));
     let new = version("high", "app: api");
-    assert_says(&sandbox.preview(Helm::V3, &new, "-o plan").consequences("half-applied"), "settings");
+    assert_says(
+        &sandbox.preview(Helm::V3, &new, "-o plan").consequences("half-applied"),
+        "settings",
+    );
     assert_eq!(sandbox.helm(Helm::V3).args(["upgrade", "web", &sandbox.chart(&new)]).run().code, 1);
-    assert_eq!(sandbox.kubectl().line("get configmap settings -o jsonpath={.data.level}").ok(), "high");
+    assert_eq!(
+        sandbox.kubectl().line("get configmap settings -o jsonpath={.data.level}").ok(),
+        "high"
+    );
 }
 
 #[test]
 fn a_warning_of_the_server_is_passed_on_once() {
     let sandbox = Sandbox::new();
-    sandbox.kubectl().args(["label", "namespace", &sandbox.namespace, "pod-security.kubernetes.io/warn=baseline"]).ok();
-    let both = |container| deployment("web", "app:1", container) + &deployment("worker", "app:1", container);
+    sandbox
+        .kubectl()
+        .args([
+            "label",
+            "namespace",
+            &sandbox.namespace,
+            "pod-security.kubernetes.io/warn=baseline",
+        ])
+        .ok();
+    let both = |container| {
+        deployment("web", "app:1", container) + &deployment("worker", "app:1", container)
+    };
     sandbox.install(Helm::V3, &both(""));
     let warnings = sandbox
         .preview(Helm::V3, &both("securityContext: {privileged: true} "), "-o plan")

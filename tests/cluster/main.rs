@@ -1,4 +1,5 @@
-//! Tests that drive the real binary with real Helm and a real API server. Run them through `scripts/test`.
+//! Tests that drive the real binary with real Helm and a real API server. Run them through
+//! `scripts/test`.
 //!
 //! They are one binary so that they link once and share one cluster.
 

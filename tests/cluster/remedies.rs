@@ -1,4 +1,5 @@
-//! Each remedy that a report prints works: its commands are run, and then the Helm command with its flags.
+//! Each remedy that a report prints works: its commands are run, and then the Helm command with its
+//! flags.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,18 +14,22 @@ fn strings(list: &Value) -> Vec<String> {
     items(list).iter().map(|item| text(item).to_owned()).collect()
 }
 
-/// Tries each remedy that has a command or a flag, on a scene of its own. `scene` returns the Helm command.
+/// Tries each remedy that has a command or a flag, on a scene of its own. `scene` returns the Helm
+/// command.
 #[track_caller]
 fn assert_ways_out(helm: Helm, reason: &str, expected: usize, scene: impl Fn(&Sandbox) -> String) {
     for nth in 0..expected {
         let sandbox = Sandbox::new();
         let command = scene(&sandbox);
-        let preview = |flags: &[String]| sandbox.binary(helm).line(&command).args(flags).line("-o plan").run();
+        let preview = |flags: &[String]| {
+            sandbox.binary(helm).line(&command).args(flags).line("-o plan").run()
+        };
         let blocked = preview(&[]);
         let blocker = &blocked.release()["blockers"][0];
         assert_eq!((blocked.code, text(&blocker["reason"])), (3, reason), "{blocked:?}");
 
-        let is_exact = |remedy: &&Value| remedy["commands"] != json!([]) || remedy["flags"] != json!([]);
+        let is_exact =
+            |remedy: &&Value| remedy["commands"] != json!([]) || remedy["flags"] != json!([]);
         let remedies: Vec<_> = items(&blocker["remedies"]).iter().filter(is_exact).collect();
         assert_eq!(remedies.len(), expected, "{blocker:#}");
         run_commands(&sandbox, helm, &strings(&remedies[nth]["commands"]));
@@ -36,7 +41,11 @@ fn assert_ways_out(helm: Helm, reason: &str, expected: usize, scene: impl Fn(&Sa
 }
 
 fn run_commands(sandbox: &Sandbox, helm: Helm, commands: &[String]) {
-    let path = format!("{}:{}", Path::new(&helm.path()).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(&helm.path()).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let is_done = AtomicBool::new(false);
     let outcome = std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -46,9 +55,15 @@ fn run_commands(sandbox: &Sandbox, helm: Helm, commands: &[String]) {
             }
         });
         // A command must name its namespace, so the default one is another.
-        let elsewhere = sandbox.edited_user(|config| config["contexts"][0]["context"]["namespace"] = json!("default"));
-        let outcome =
-            sandbox.program("sh").arg("-e").env("PATH", path).user(&elsewhere).stdin(commands.join("\n")).run();
+        let elsewhere = sandbox
+            .edited_user(|config| config["contexts"][0]["context"]["namespace"] = json!("default"));
+        let outcome = sandbox
+            .program("sh")
+            .arg("-e")
+            .env("PATH", path)
+            .user(&elsewhere)
+            .stdin(commands.join("\n"))
+            .run();
         is_done.store(true, Ordering::Relaxed);
         outcome
     });
@@ -57,9 +72,11 @@ fn run_commands(sandbox: &Sandbox, helm: Helm, commands: &[String]) {
 
 /// The test cluster has no controllers, which would take the finalizers off.
 fn finish_deletions(sandbox: &Sandbox) {
-    for (api, plural) in
-        [("apis/apps", "statefulsets"), ("apis/apps", "deployments"), ("api", "persistentvolumeclaims")]
-    {
+    for (api, plural) in [
+        ("apis/apps", "statefulsets"),
+        ("apis/apps", "deployments"),
+        ("api", "persistentvolumeclaims"),
+    ] {
         let collection = format!("/{api}/v1/namespaces/{}/{plural}", sandbox.namespace);
         for item in items(&sandbox.api().get(&collection).unwrap()["items"]) {
             if item["metadata"]["deletionTimestamp"].is_string() {
@@ -85,8 +102,11 @@ fn storage_class(sandbox: &Sandbox, can_expand: bool) {
 }
 
 fn bind(sandbox: &Sandbox, claim: &str) {
-    let path = format!("/api/v1/namespaces/{}/persistentvolumeclaims/{claim}/status", sandbox.namespace);
-    sandbox.api().merge(&path, &json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}}));
+    let path =
+        format!("/api/v1/namespaces/{}/persistentvolumeclaims/{claim}/status", sandbox.namespace);
+    sandbox
+        .api()
+        .merge(&path, &json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}}));
 }
 
 fn set_status(sandbox: &Sandbox, status: &str) {
@@ -101,10 +121,12 @@ fn a_stateful_set_grows() {
         storage_class(sandbox, true);
         sandbox.create(&claim("data-db-0", "1Gi", &sandbox.namespace));
         bind(sandbox, "data-db-0");
-        let command = upgrade(sandbox, Helm::V4, &stateful_set("db", "1Gi"), &stateful_set("db", "2Gi"));
+        let command =
+            upgrade(sandbox, Helm::V4, &stateful_set("db", "1Gi"), &stateful_set("db", "2Gi"));
         let text = sandbox.binary(Helm::V4).line(&command).run().stdout;
         assert!(
-            text.contains("kubectl patch PersistentVolumeClaim/data-db-0") && text.contains("--cascade=orphan"),
+            text.contains("kubectl patch PersistentVolumeClaim/data-db-0")
+                && text.contains("--cascade=orphan"),
             "{text}"
         );
         command
@@ -121,8 +143,12 @@ fn a_selector_changes() {
 
 #[test]
 fn an_object_is_fixed_whole() {
-    let with = |value| object("ConfigMap", "settings", &format!("immutable: true\ndata: {{key: {value}}}"));
-    assert_ways_out(Helm::V4, "immutable", 1, |sandbox| upgrade(sandbox, Helm::V4, &with("a"), &with("b")));
+    let with = |value| {
+        object("ConfigMap", "settings", &format!("immutable: true\ndata: {{key: {value}}}"))
+    };
+    assert_ways_out(Helm::V4, "immutable", 1, |sandbox| {
+        upgrade(sandbox, Helm::V4, &with("a"), &with("b"))
+    });
 }
 
 #[test]
@@ -176,17 +202,22 @@ fn a_definition_is_in_two_places() {
 
 #[test]
 fn an_earlier_hook_is_in_the_way() {
-    let annotations = "{helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-delete-policy: hook-failed}";
-    let manifest =
-        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: hook, annotations: {annotations} }} }}\n")
-            + &settings();
-    assert_ways_out(Helm::V3, "hook", 1, |sandbox| upgrade(sandbox, Helm::V3, &manifest, &manifest));
+    let annotations =
+        "{helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-delete-policy: hook-failed}";
+    let manifest = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: hook, annotations: {annotations} }} }}\n"
+    ) + &settings();
+    assert_ways_out(Helm::V3, "hook", 1, |sandbox| {
+        upgrade(sandbox, Helm::V3, &manifest, &manifest)
+    });
 }
 
 #[test]
 fn a_hook_has_no_name() {
     let hook = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {generateName: hook-, annotations: {helm.sh/hook: pre-upgrade} } }";
-    assert_ways_out(Helm::V3, "hook", 1, |sandbox| upgrade(sandbox, Helm::V3, &settings(), &(settings() + hook)));
+    assert_ways_out(Helm::V3, "hook", 1, |sandbox| {
+        upgrade(sandbox, Helm::V3, &settings(), &(settings() + hook))
+    });
 }
 
 #[test]
@@ -199,20 +230,31 @@ fn a_variable_is_listed_twice() {
 
 #[test]
 fn a_node_port_moves_to_another_service() {
-    let service = |name| object("Service", name, "spec: {type: NodePort, ports: [{port: 80, nodePort: 30017}]}");
-    assert_ways_out(Helm::V3, "invalid", 1, |sandbox| upgrade(sandbox, Helm::V3, &service("old"), &service("new")));
+    let service = |name| {
+        object("Service", name, "spec: {type: NodePort, ports: [{port: 80, nodePort: 30017}]}")
+    };
+    assert_ways_out(Helm::V3, "invalid", 1, |sandbox| {
+        upgrade(sandbox, Helm::V3, &service("old"), &service("new"))
+    });
 }
 
 #[test]
 fn a_cluster_ip_moves_to_another_service() {
-    let service = |name| object("Service", name, "spec: {clusterIP: 10.96.0.217, ports: [{port: 80}]}");
-    assert_ways_out(Helm::V3, "invalid", 1, |sandbox| upgrade(sandbox, Helm::V3, &service("old"), &service("new")));
+    let service =
+        |name| object("Service", name, "spec: {clusterIP: 10.96.0.217, ports: [{port: 80}]}");
+    assert_ways_out(Helm::V3, "invalid", 1, |sandbox| {
+        upgrade(sandbox, Helm::V3, &service("old"), &service("new"))
+    });
 }
 
 #[test]
 fn a_namespace_is_missing() {
     assert_ways_out(Helm::V3, "missing-namespace", 1, |sandbox| {
-        format!("upgrade --install web {} --namespace new-{}", sandbox.chart(&settings()), sandbox.namespace)
+        format!(
+            "upgrade --install web {} --namespace new-{}",
+            sandbox.chart(&settings()),
+            sandbox.namespace
+        )
     });
     assert_ways_out(Helm::V4, "missing-namespace", 1, |sandbox| {
         let far = format!(
@@ -223,13 +265,18 @@ fn a_namespace_is_missing() {
     });
     assert_ways_out(Helm::V3, "missing-namespace", 1, |sandbox| {
         let name = format!("own-{}", sandbox.namespace);
-        format!("upgrade --install web {} --namespace {name}", sandbox.chart(&object("Namespace", &name, "")))
+        format!(
+            "upgrade --install web {} --namespace {name}",
+            sandbox.chart(&object("Namespace", &name, ""))
+        )
     });
 }
 
 #[test]
 fn the_release_is_absent() {
-    assert_ways_out(Helm::V3, "release-state", 1, |sandbox| format!("upgrade web {}", sandbox.chart(&settings())));
+    assert_ways_out(Helm::V3, "release-state", 1, |sandbox| {
+        format!("upgrade web {}", sandbox.chart(&settings()))
+    });
 }
 
 #[test]
@@ -305,18 +352,28 @@ fn skipped_definitions_are_brought_up_to_date() {
     for is_packaged in [false, true] {
         let sandbox = Sandbox::new();
         let group = format!("{}.example.test", sandbox.namespace);
-        let chart =
-            |field| sandbox.chart_of(&[("crds/a.yaml", &crd(&group, field)), ("templates/a.yaml", &settings())]);
+        let chart = |field| {
+            sandbox.chart_of(&[
+                ("crds/a.yaml", &crd(&group, field)),
+                ("templates/a.yaml", &settings()),
+            ])
+        };
         sandbox.helm(Helm::V3).args(["install", "web", &chart("a")]).ok();
         let mut new = chart("b");
         if is_packaged {
             sandbox.helm(Helm::V3).args(["package", &new]).ok();
             new = "example-1.0.0.tgz".to_owned();
         }
-        let preview = || sandbox.binary(Helm::V3).args(["upgrade", "web", &new, "-o", "plan"]).run().release();
+        let preview = || {
+            sandbox.binary(Helm::V3).args(["upgrade", "web", &new, "-o", "plan"]).run().release()
+        };
         let stale = preview();
         assert_eq!(items(&stale["skippedCrds"]).len(), 1, "{stale:#}");
-        run_commands(&sandbox, Helm::V3, &strings(&stale["consequences"][0]["remedies"][0]["commands"]));
+        run_commands(
+            &sandbox,
+            Helm::V3,
+            &strings(&stale["consequences"][0]["remedies"][0]["commands"]),
+        );
         assert_eq!(preview()["consequences"], json!([]));
     }
 }

@@ -66,18 +66,24 @@ impl Selection {
             return Vec::new();
         }
         let mut modes = scenario.modes();
-        modes.retain(|mode| self.modes.is_empty() || self.modes.iter().any(|name| name == mode.name));
+        modes.retain(|mode| {
+            self.modes.is_empty() || self.modes.iter().any(|name| name == mode.name)
+        });
         modes
     }
 
     /// A word or mode that picks no play in any topic. A run with one would pass by doing nothing.
     fn mistake(&self) -> Option<&str> {
-        if let Some(unknown) = self.modes.iter().find(|name| !MODES.iter().any(|mode| mode.name == *name)) {
+        if let Some(unknown) =
+            self.modes.iter().find(|name| !MODES.iter().any(|mode| mode.name == *name))
+        {
             return Some(unknown);
         }
         for word in &self.words {
             let mut scenarios = TOPICS.iter().flat_map(|topic| Scenario::load(topic));
-            if !scenarios.any(|scenario| scenario.name.contains(word) && !self.modes_of(&scenario).is_empty()) {
+            if !scenarios.any(|scenario| {
+                scenario.name.contains(word) && !self.modes_of(&scenario).is_empty()
+            }) {
                 return Some(word);
             }
         }
@@ -105,7 +111,9 @@ fn play_topic(topic: &str) {
     let is_quick = std::env::var_os("RDIFF_ONE_MODE").is_some();
     for (nth, scenario) in scenarios.iter().enumerate() {
         let mut modes = selection.modes_of(scenario);
-        modes.retain(|mode| scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version()));
+        modes.retain(|mode| {
+            scenario.suits("kubernetes", &kubernetes) && scenario.suits("helm", mode.helm.version())
+        });
         if is_quick && !modes.is_empty() {
             // Neighbours tend to test alike things, so they take turns.
             modes = vec![modes[nth % modes.len()]];
@@ -114,9 +122,14 @@ fn play_topic(topic: &str) {
     }
 
     let reports = in_parallel(2, &plays, |&(scenario, mode)| {
-        let faults = catch_unwind(AssertUnwindSafe(|| play(scenario, mode)))
-            .unwrap_or_else(|panic| vec![format!("could not be played: {:.400?}", panic.downcast_ref::<String>())]);
-        faults.iter().map(|fault| format!("FAULT {} [{}] {fault}\n", scenario.name, mode.name)).collect::<String>()
+        let faults =
+            catch_unwind(AssertUnwindSafe(|| play(scenario, mode))).unwrap_or_else(|panic| {
+                vec![format!("could not be played: {:.400?}", panic.downcast_ref::<String>())]
+            });
+        faults
+            .iter()
+            .map(|fault| format!("FAULT {} [{}] {fault}\n", scenario.name, mode.name))
+            .collect::<String>()
     });
     let failed = reports.iter().filter(|report| !report.is_empty()).count();
     println!("{topic}: {} of {} plays agree with Helm", plays.len() - failed, plays.len());

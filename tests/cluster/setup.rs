@@ -8,8 +8,11 @@ use crate::support::{BINARY, Helm, Home};
 
 fn plugins(home: &Home, helm: Helm) -> Vec<String> {
     let listed = home.helm(helm).line("plugin list").ok();
-    let mut names: Vec<_> =
-        listed.lines().skip(1).filter_map(|row| Some(row.split_whitespace().next()?.into())).collect();
+    let mut names: Vec<_> = listed
+        .lines()
+        .skip(1)
+        .filter_map(|row| Some(row.split_whitespace().next()?.into()))
+        .collect();
     names.sort();
     names
 }
@@ -39,9 +42,15 @@ fn the_name_diff_comes_and_goes() {
 fn an_installed_helm_diff_is_left_alone() {
     for helm in Helm::BOTH {
         let home = Home::new();
-        home.write("plugins/helm-diff/plugin.yaml", "name: \"diff\"\nversion: 3.15.11\ncommand: echo theirs\n");
+        home.write(
+            "plugins/helm-diff/plugin.yaml",
+            "name: \"diff\"\nversion: 3.15.11\ncommand: echo theirs\n",
+        );
         let outcome = home.rdiff(helm).line("setup diff --force").run();
-        assert!(outcome.code == 1 && outcome.stderr.contains("helm plugin uninstall diff"), "{outcome:?}");
+        assert!(
+            outcome.code == 1 && outcome.stderr.contains("helm plugin uninstall diff"),
+            "{outcome:?}"
+        );
         home.rdiff(helm).line("setup diff --remove").ok();
         assert_eq!(home.helm(helm).arg("diff").ok(), "theirs\n");
     }
@@ -56,7 +65,10 @@ fn the_post_renderer_is_not_added_where_it_would_disable_helm_3() {
         assert!(outcome.code == 1 && outcome.stderr.contains(advice), "{outcome:?}");
         assert_eq!(plugins(&home, Helm::V3), ["rdiff"]);
     }
-    home.rdiff(Helm::V4).line("setup post-renderer").env("PATH", Path::new(&Helm::V4.path()).parent().unwrap()).ok();
+    home.rdiff(Helm::V4)
+        .line("setup post-renderer")
+        .env("PATH", Path::new(&Helm::V4.path()).parent().unwrap())
+        .ok();
     assert_eq!(plugins(&home, Helm::V4), ["rdiff", "rdiff-post-render"]);
     home.binary(Helm::V3).line("setup post-renderer --remove").ok();
     assert_eq!(plugins(&home, Helm::V3), ["rdiff"]);
@@ -78,7 +90,10 @@ fn both_entries_outlast_an_update_and_a_move_but_not_an_uninstall() {
     fs::remove_file(&binary).unwrap();
     symlink("/bin/echo", &binary).unwrap();
     assert_eq!(helm().line("diff version").ok(), "version\n");
-    assert_eq!(home.path("moved/rdiff-post-render/helm-rdiff").canonicalize().unwrap(), binary.canonicalize().unwrap());
+    assert_eq!(
+        home.path("moved/rdiff-post-render/helm-rdiff").canonicalize().unwrap(),
+        binary.canonicalize().unwrap()
+    );
 
     helm().line("plugin uninstall rdiff").ok();
     assert_eq!(fs::read_dir(home.path("moved")).unwrap().count(), 0);

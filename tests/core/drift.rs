@@ -58,10 +58,12 @@ fn drift(deployed: &[Resource], unfinished: &[Resource], live: Option<Live>) -> 
     let kind = ServedKind { plural: String::new(), namespaced: true, schema: None };
     cluster.kinds.insert((object.api_version.clone(), object.kind.clone()), kind);
     cluster.objects.extend(live.map(|live| (object.clone(), Arc::new(live))));
-    let found = detect(&Deployed { owner: &owner("web"), resources: deployed, unfinished }, &cluster);
+    let found =
+        detect(&Deployed { owner: &owner("web"), resources: deployed, unfinished }, &cluster);
     let mut lines = Vec::new();
     for field in found.values().flat_map(|object| &object.drifted) {
-        let mut line = if field.drift.path.is_root() { "whole".into() } else { field.drift.path.to_string() };
+        let mut line =
+            if field.drift.path.is_root() { "whole".into() } else { field.drift.path.to_string() };
         if let Some(manager) = &field.drift.manager {
             line += &format!(" by {manager}");
         }
@@ -77,7 +79,11 @@ fn drift(deployed: &[Resource], unfinished: &[Resource], live: Option<Live>) -> 
 #[track_caller]
 fn check(kind: &str, rows: &[(&str, &str, &[&str], &str)]) {
     for (chart, edited, claims, expected) in rows {
-        let found = drift(&[resource(kind, chart)], &[], Some(live(&resource(kind, edited), "web", claims)));
+        let found = drift(
+            &[resource(kind, chart)],
+            &[],
+            Some(live(&resource(kind, edited), "web", claims)),
+        );
         assert_eq!(found, *expected, "from {chart} to {edited}, with {claims:?}");
     }
 }
@@ -96,7 +102,12 @@ fn a_field_of_the_chart_drifts_unless_helm_still_owns_it() {
             // Admission rewrote what Helm sent.
             (chart, edited, &["helm data k"], ""),
             (chart, edited, &["helm-controller data k"], ""),
-            (chart, edited, &["deployer data k", "deployer metadata annotations meta.helm.sh/release-name"], ""),
+            (
+                chart,
+                edited,
+                &["deployer data k", "deployer metadata annotations meta.helm.sh/release-name"],
+                "",
+            ),
         ],
     );
 }
@@ -146,7 +157,12 @@ fn a_controller_may_do_its_own_job_and_a_person_may_not() {
         &[
             ("spec: {caBundle: a}", "spec: {caBundle: b}", &["injector spec caBundle"], ""),
             ("spec: {token: ''}", "spec: {token: b}", &["operator spec token"], ""),
-            ("spec: {token: ''}", "spec: {token: b}", &["kubectl spec token"], "spec.token by kubectl"),
+            (
+                "spec: {token: ''}",
+                "spec: {token: b}",
+                &["kubectl spec token"],
+                "spec.token by kubectl",
+            ),
         ],
     );
     let aggregated = |verb: &str| format!("{{aggregationRule: {{}}, rules: [verbs: [{verb}]]}}");
@@ -173,11 +189,19 @@ fn a_keyed_list_drifts_by_item_and_an_atomic_one_by_what_differs() {
         &[
             (&chart, &env("name: B, name: A"), &[], ""),
             (&chart, &env("name: A"), &[], &format!("{path}[name=B]")),
-            (&chart, &env("name: A, name: B, name: C"), &[added], &format!("{path}[name=C] by kubectl")),
+            (
+                &chart,
+                &env("name: A, name: B, name: C"),
+                &[added],
+                &format!("{path}[name=C] by kubectl"),
+            ),
         ],
     );
     let sizes = |size: u8| format!("spec: {{parts: [size: 1, size: {size}]}}");
-    check("Widget", &[(&sizes(2), &sizes(3), &["kubectl spec parts"], "spec.parts[1].size by kubectl")]);
+    check(
+        "Widget",
+        &[(&sizes(2), &sizes(3), &["kubectl spec parts"], "spec.parts[1].size by kubectl")],
+    );
 }
 
 #[test]
@@ -195,7 +219,11 @@ fn what_a_failed_revision_wrote_is_half_applied() {
         ("edited", "kubectl data k", "data.k by kubectl"),
         ("failed", "kubectl data k", "data.k by kubectl"),
     ] {
-        let found = drift(&[with("deployed")], &[with("failed")], Some(live(&with(value), "web", &[claim])));
+        let found = drift(
+            &[with("deployed")],
+            &[with("failed")],
+            Some(live(&with(value), "web", &[claim])),
+        );
         assert_eq!(found, expected, "{value}, {claim}");
     }
 }

@@ -18,15 +18,32 @@ const WEB: &str = "---
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: web}, rules: [{apiGroups: [''], resources: [pods], verbs: [get, list]}]}
 ";
-const CLAIM: &str = "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {}}\n";
+const CLAIM: &str =
+    "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {}}\n";
 
 fn report(old: &str, new: &str, rules: &[&str]) -> Report {
     let owner = Owner { name: "web".into(), namespace: "prod".into() };
-    let heading = Heading { owner, records: None, operation: Operation::Compare, from: None, to: None, is_due: false };
+    let heading = Heading {
+        owner,
+        records: None,
+        operation: Operation::Compare,
+        from: None,
+        to: None,
+        is_due: false,
+    };
     let [old, new] = [old, new].map(|text| Manifest::of_text(text, &Manifest::default()).unwrap());
-    let preview = Preview { heading, old, new, basis: Basis::OldManifest(None), chart: None, notices: Vec::new() };
-    let options =
-        ReportOptions { rules: rules.iter().map(|rule| rule.parse().unwrap()).collect(), ..Default::default() };
+    let preview = Preview {
+        heading,
+        old,
+        new,
+        basis: Basis::OldManifest(None),
+        chart: None,
+        notices: Vec::new(),
+    };
+    let options = ReportOptions {
+        rules: rules.iter().map(|rule| rule.parse().unwrap()).collect(),
+        ..Default::default()
+    };
     Report::clone(&Masked::of_preview(&preview, Default::default(), &options))
 }
 
@@ -55,13 +72,18 @@ fn each_edit_has_its_findings_and_no_others() {
 #[test]
 fn a_claim_is_lost_unless_it_is_kept() {
     assert_eq!(kinds(&report(&[WEB, CLAIM].concat(), WEB, &[])), [FindingKind::DataLoss]);
-    let kept = CLAIM.replace("name: data", "name: data, annotations: {helm.sh/resource-policy: keep}");
+    let kept =
+        CLAIM.replace("name: data", "name: data, annotations: {helm.sh/resource-policy: keep}");
     assert_eq!(kinds(&report(&[WEB, &kept].concat(), WEB, &[])), []);
 }
 
 #[test]
 fn ignoring_a_change_leaves_what_it_does() {
-    let ignored = report(&[WEB, CLAIM].concat(), &WEB.replace("chart: v1", "chart: v2"), &["**.chart", "name=data"]);
+    let ignored = report(
+        &[WEB, CLAIM].concat(),
+        &WEB.replace("chart: v1", "chart: v2"),
+        &["**.chart", "name=data"],
+    );
     assert_eq!(kinds(&ignored), [FindingKind::DataLoss, FindingKind::Restart]);
     assert_eq!(ignored.ignored, 2);
 }
@@ -71,7 +93,8 @@ fn conditions_add_to_the_default_until_none_clears_them() {
     let plan = Plan::of(vec![report(&[WEB, CLAIM].concat(), WEB, &[])]);
     let check = |default, words: &[FailOn]| Gate::new(default, words).check(&plan);
     let [delete, restart, drift] =
-        [Condition::Delete, Condition::Finding(FindingKind::Restart), Condition::Drift].map(FailOn::Condition);
+        [Condition::Delete, Condition::Finding(FindingKind::Restart), Condition::Drift]
+            .map(FailOn::Condition);
     assert_eq!(check(Some(Condition::Delete), &[restart]), Passage::Holds(Condition::Delete));
     assert_eq!(check(Some(Condition::Delete), &[FailOn::None, restart]), Passage::Open);
     assert_eq!(check(None, &[delete, FailOn::None]), Passage::Open);

@@ -1,4 +1,5 @@
-//! Imports run one way: between the layers as `src/lib.rs` lists them, and without a cycle within a folder.
+//! Imports run one way: between the layers as `src/lib.rs` lists them, and without a cycle within a
+//! folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -21,7 +22,9 @@ impl Mentions {
             UseTree::Name(name) => self.0.push(with(&name.ident)),
             UseTree::Rename(rename) => self.0.push(with(&rename.ident)),
             UseTree::Glob(_) => self.0.push(prefix.to_vec()),
-            UseTree::Group(group) => group.items.iter().for_each(|tree| self.add_tree(prefix, tree)),
+            UseTree::Group(group) => {
+                group.items.iter().for_each(|tree| self.add_tree(prefix, tree))
+            }
         }
     }
 }
@@ -47,8 +50,10 @@ struct Module {
 impl Module {
     /// The child that is called `name`, or from which this module takes an item of that name.
     fn child_behind(&self, name: &String) -> Option<&String> {
-        let sources = self.mentions.iter().filter(|path| path.last() == Some(name)).map(|path| &path[0]);
-        let source = [name].into_iter().chain(sources).find(|source| self.children.contains(source))?;
+        let sources =
+            self.mentions.iter().filter(|path| path.last() == Some(name)).map(|path| &path[0]);
+        let source =
+            [name].into_iter().chain(sources).find(|source| self.children.contains(source))?;
         self.children.iter().find(|child| *child == source)
     }
 }
@@ -62,7 +67,8 @@ fn read(file: &Path, name: Segments, modules: &mut BTreeMap<Segments, Module>) {
         if let Item::Mod(ItemMod { ident, content: None, .. }) = item {
             let child = ident.to_string();
             let folder = file.with_file_name(&child);
-            let file = if folder.is_dir() { folder.join("mod.rs") } else { folder.with_extension("rs") };
+            let file =
+                if folder.is_dir() { folder.join("mod.rs") } else { folder.with_extension("rs") };
             read(&file, [name.clone(), vec![child.clone()]].concat(), modules);
             children.push(child);
         }
@@ -89,10 +95,17 @@ fn imports(modules: &BTreeMap<Segments, Module>) -> BTreeMap<Segments, BTreeSet<
     let mut imports: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (name, module) in modules {
         for target in module.mentions.iter().filter_map(|path| from_the_root(path, name)) {
-            let Some(fork) = name.iter().zip(&target).position(|(own, other)| own != other) else { continue };
+            let Some(fork) = name.iter().zip(&target).position(|(own, other)| own != other) else {
+                continue;
+            };
             let folder = &name[..fork];
-            if let Some(sibling) = modules[folder].child_behind(&target[fork]).filter(|child| **child != name[fork]) {
-                imports.entry(folder.to_vec()).or_default().insert((name[fork].clone(), sibling.clone()));
+            if let Some(sibling) =
+                modules[folder].child_behind(&target[fork]).filter(|child| **child != name[fork])
+            {
+                imports
+                    .entry(folder.to_vec())
+                    .or_default()
+                    .insert((name[fork].clone(), sibling.clone()));
             }
         }
     }

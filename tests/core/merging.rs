@@ -13,7 +13,11 @@ use serde_json::{Value, json};
 const SEEDS: u64 = 1000;
 
 fn shape() -> Shape<'static> {
-    let deployment = ObjectRef { api_version: "apps/v1".into(), kind: "Deployment".into(), ..ObjectRef::default() };
+    let deployment = ObjectRef {
+        api_version: "apps/v1".into(),
+        kind: "Deployment".into(),
+        ..ObjectRef::default()
+    };
     Schema::builtin().shape_of(&deployment).unwrap()
 }
 
@@ -31,15 +35,19 @@ fn deployment(rng: &mut Rng) -> Value {
             .iter()
             .map(|name| json!({"name": name, "value": rng.u8(..3).to_string()}))
             .collect();
-        let mut container = json!({"name": name, "image": format!("app:{}", rng.u8(..2)), "env": env});
+        let mut container =
+            json!({"name": name, "image": format!("app:{}", rng.u8(..2)), "env": env});
         if rng.bool() {
             container["args"] = some(rng, &["-a", "-b", "-c"]).into();
-            container["resources"] = json!({"limits": {"cpu": (["0.5", "1000m", "2"][rng.usize(..3)])}});
+            container["resources"] =
+                json!({"limits": {"cpu": (["0.5", "1000m", "2"][rng.usize(..3)])}});
         }
         container
     };
-    let containers: Vec<_> =
-        some(rng, &["web", "proxy", "agent"]).into_iter().map(|name| container(rng, name)).collect();
+    let containers: Vec<_> = some(rng, &["web", "proxy", "agent"])
+        .into_iter()
+        .map(|name| container(rng, name))
+        .collect();
     let volume = |name| {
         if rng.bool() {
             json!({"name": name, "emptyDir": {"medium": "Memory"}})
@@ -48,7 +56,8 @@ fn deployment(rng: &mut Rng) -> Value {
         }
     };
     let volumes: Vec<_> = ["data", "conf"].map(volume).into();
-    let labels: Value = some(rng, &["a", "b", "c"]).into_iter().map(|key| (key, rng.u8(..2).to_string())).collect();
+    let labels: Value =
+        some(rng, &["a", "b", "c"]).into_iter().map(|key| (key, rng.u8(..2).to_string())).collect();
     json!({
         "metadata": {"name": "web", "labels": labels, "finalizers": some(rng, &["x/1", "x/2", "x/3"])},
         "spec": {"replicas": rng.u8(..3), "template": {"spec": {"containers": containers, "volumes": volumes}}},
@@ -64,14 +73,20 @@ fn for_triples(check: impl Fn(Value, Value, Value)) {
 }
 
 fn patch(old: &Value, new: &Value, live: &Value) -> Value {
-    strategic::create(old.as_object().unwrap(), new.as_object().unwrap(), live.as_object().unwrap(), shape())
-        .unwrap()
-        .into()
+    strategic::create(
+        old.as_object().unwrap(),
+        new.as_object().unwrap(),
+        live.as_object().unwrap(),
+        shape(),
+    )
+    .unwrap()
+    .into()
 }
 
 fn patched(old: &Value, new: &Value, live: &Value) -> Value {
     let mut result = live.as_object().unwrap().clone();
-    strategic::apply(&mut result, patch(old, new, live).as_object().unwrap().clone(), shape()).unwrap();
+    strategic::apply(&mut result, patch(old, new, live).as_object().unwrap().clone(), shape())
+        .unwrap();
     result.into()
 }
 
@@ -87,8 +102,12 @@ fn a_strategic_patch_takes_an_untouched_object_to_the_new_manifest() {
 fn a_strategic_patch_delivers_the_manifest_and_then_changes_nothing_more() {
     for_triples(|old, new, live| {
         let once = patched(&old, &new, &live);
-        let lost: Vec<_> = changes(&once, &new).into_iter().filter(|change| change.after.is_some()).collect();
-        assert!(lost.iter().all(|change| change.path.is_under(&["metadata", "finalizers"])), "{lost:?}");
+        let lost: Vec<_> =
+            changes(&once, &new).into_iter().filter(|change| change.after.is_some()).collect();
+        assert!(
+            lost.iter().all(|change| change.path.is_under(&["metadata", "finalizers"])),
+            "{lost:?}"
+        );
         assert_eq!(patched(&new, &new, &once), once);
     });
 }
@@ -105,7 +124,8 @@ fn a_merge_patch_takes_the_old_manifest_to_the_new() {
 #[test]
 fn a_sole_applier_gets_exactly_its_manifest() {
     for_triples(|old, new, _| {
-        let ownership = Ownership { applier: FieldSet::of_value(&old, shape()), others: Vec::new() };
+        let ownership =
+            Ownership { applier: FieldSet::of_value(&old, shape()), others: Vec::new() };
         let applied = apply(&old, &new, &ownership, shape());
         assert_eq!((applied.object, applied.conflicts), (new, Vec::new()));
     });
@@ -115,14 +135,21 @@ fn a_sole_applier_gets_exactly_its_manifest() {
 fn an_apply_conflicts_exactly_where_it_changes_what_another_owns() {
     for_triples(|_, new, live| {
         let theirs = FieldSet::of_value(&live, shape());
-        let applied =
-            apply(&live, &new, &Ownership { applier: FieldSet::default(), others: vec![("other", &theirs)] }, shape());
+        let applied = apply(
+            &live,
+            &new,
+            &Ownership { applier: FieldSet::default(), others: vec![("other", &theirs)] },
+            shape(),
+        );
         let changed = changes(&live, &applied.object);
         for conflict in &applied.conflicts {
             assert_ne!(conflict.path.get(&live), conflict.path.get(&applied.object));
         }
         for change in changed.iter().filter(|change| change.before.is_some() && !change.reordered) {
-            assert!(applied.conflicts.iter().any(|conflict| change.path.starts_with(&conflict.path)), "{change:?}");
+            assert!(
+                applied.conflicts.iter().any(|conflict| change.path.starts_with(&conflict.path)),
+                "{change:?}"
+            );
         }
     });
 }

@@ -98,7 +98,9 @@ fn a_hand_edit_conflicts_until_it_is_forced() {
     let mut story = helm_applies(config);
     story.updates("kubectl", "spec: {priority: 9}");
     assert_eq!(story.force("helm", config), ["kubectl spec.priority"]);
-    story.applies("helm", "spec: {hostname: web, priority: 2}").ends_as("spec: {hostname: web, priority: 2}");
+    story
+        .applies("helm", "spec: {hostname: web, priority: 2}")
+        .ends_as("spec: {hostname: web, priority: 2}");
 }
 
 #[test]
@@ -128,7 +130,10 @@ fn a_shared_field_goes_with_its_last_owner() {
 fn each_owner_of_a_field_is_a_conflict() {
     let mut story = helm_applies("spec: {priority: 1}");
     story.applies("first", "spec: {priority: 1}").applies("second", "spec: {priority: 1}");
-    assert_eq!(story.force("helm", "spec: {priority: 2}"), ["first spec.priority", "second spec.priority"]);
+    assert_eq!(
+        story.force("helm", "spec: {priority: 2}"),
+        ["first spec.priority", "second spec.priority"]
+    );
 }
 
 #[test]
@@ -159,8 +164,14 @@ fn a_dropped_item_stays_with_only_what_another_applier_owns_in_it() {
 fn atomic_lists_and_maps_conflict_and_are_replaced_whole() {
     let config = "spec: {nodeSelector: {zone: a}, tolerations: [{key: own}]}";
     let mut story = helm_applies(config);
-    story.updates("kubectl", "spec: {nodeSelector: {zone: a, disk: ssd}, tolerations: [{key: own}, {key: added}]}");
-    assert_eq!(story.force("helm", config), ["kubectl spec.nodeSelector", "kubectl spec.tolerations"]);
+    story.updates(
+        "kubectl",
+        "spec: {nodeSelector: {zone: a, disk: ssd}, tolerations: [{key: own}, {key: added}]}",
+    );
+    assert_eq!(
+        story.force("helm", config),
+        ["kubectl spec.nodeSelector", "kubectl spec.tolerations"]
+    );
     story.ends_as(config);
 }
 
@@ -174,7 +185,9 @@ fn the_members_of_a_set_are_owned_singly() {
 
 #[test]
 fn a_key_that_an_item_lacks_takes_its_default() {
-    let ports = |port: &str| format!("spec: {{containers: [{{name: a, ports: [{{containerPort: 53, {port}}}]}}]}}");
+    let ports = |port: &str| {
+        format!("spec: {{containers: [{{name: a, ports: [{{containerPort: 53, {port}}}]}}]}}")
+    };
     let mut story = helm_applies(&ports("protocol: TCP, name: dns"));
     story.updates("kubectl", &ports("protocol: TCP, name: edited"));
     let path = "spec.containers[name=a].ports[containerPort=53,protocol=TCP].name";
@@ -185,7 +198,8 @@ fn a_key_that_an_item_lacks_takes_its_default() {
 fn a_null_conflicts_with_a_scalar_and_leaves_a_map_alone() {
     let mut story = helm_applies("spec: {hostname: web}");
     story.updates("kubectl", "{metadata: {labels: {team: shop}}, spec: {priority: 9}}");
-    let conflicts = story.force("helm", "{metadata: {labels: null}, spec: {hostname: web, priority: null}}");
+    let conflicts =
+        story.force("helm", "{metadata: {labels: null}, spec: {hostname: web, priority: null}}");
     assert_eq!(conflicts, ["kubectl spec.priority"]);
     assert_eq!(story.object["metadata"]["labels"], json!({"team": "shop"}));
 }

@@ -62,7 +62,10 @@ fn a_pipe_that_does_not_block_still_gets_the_whole_report() {
     let home = Home::empty();
     let text = |side: &str| json!({"data": format!("{side}\n").repeat(50_000)});
     let plan = plan_of(vec![update("ConfigMap", "a", text("old"), text("new"))]);
-    let run = home.program(BINARY).line("report -o diff").arg(home.write("plan.json", shown(&plan, Format::Plan)));
+    let run = home
+        .program(BINARY)
+        .line("report -o diff")
+        .arg(home.write("plan.json", shown(&plan, Format::Plan)));
     let (mut reader, writer) = std::io::pipe().unwrap();
     rustix::fs::fcntl_setfl(&writer, rustix::fs::OFlags::NONBLOCK).unwrap();
     let mut child = run.into_command().stdout(writer).spawn().unwrap();
@@ -78,12 +81,17 @@ fn a_pipe_that_does_not_block_still_gets_the_whole_report() {
 #[test]
 fn one_run_writes_several_formats() {
     let home = Home::empty();
-    let output =
-        report(&home).line("--color --report a.md --report b.html --report c.xml --report plan=d --report e.log").ok();
+    let output = report(&home)
+        .line("--color --report a.md --report b.html --report c.xml --report plan=d --report e.log")
+        .ok();
     assert_has(&output, "\x1b[");
-    for (file, opening) in
-        [("a.md", "## "), ("b.html", "<!doctype"), ("c.xml", "<?xml"), ("d", "{"), ("e.log", "web in prod")]
-    {
+    for (file, opening) in [
+        ("a.md", "## "),
+        ("b.html", "<!doctype"),
+        ("c.xml", "<?xml"),
+        ("d", "{"),
+        ("e.log", "web in prod"),
+    ] {
         let content = fs::read_to_string(home.path(file)).unwrap();
         assert!(content.starts_with(opening) && !content.contains('\x1b'), "{file}: {content}");
     }
@@ -113,7 +121,15 @@ fn a_closed_pipe_is_no_error_and_files_are_still_written() {
     let home = Home::empty();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output =
-        report(&home).line("--report a.md").into_command().stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert_eq!((output.status.code(), output.stderr.len(), home.path("a.md").exists()), (Some(0), 0, true));
+    let output = report(&home)
+        .line("--report a.md")
+        .into_command()
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), output.stderr.len(), home.path("a.md").exists()),
+        (Some(0), 0, true)
+    );
 }

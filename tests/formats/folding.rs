@@ -11,12 +11,16 @@ fn labelled(version: &str, image: &str) -> Value {
 }
 
 fn relabelled(number: usize) -> Vec<ObjectReport> {
-    (0..number).map(|nth| update("Service", &format!("s{nth}"), labelled("v1", "a"), labelled("v2", "a"))).collect()
+    (0..number)
+        .map(|nth| update("Service", &format!("s{nth}"), labelled("v1", "a"), labelled("v2", "a")))
+        .collect()
 }
 
 fn with_effect(mut plan: Plan, kind: FindingKind, of_kind: &str) -> Plan {
     let report = &mut plan.releases[0];
-    for object in report.objects.iter().map(|object| &object.object).filter(|object| object.kind == of_kind) {
+    for object in
+        report.objects.iter().map(|object| &object.object).filter(|object| object.kind == of_kind)
+    {
         report.findings.push(Finding::about(kind, object, format!("has {kind:?}")));
     }
     plan
@@ -49,11 +53,17 @@ fn the_one_real_change_leads_and_its_label_is_folded_too() {
 #[test]
 fn a_restart_or_a_rotation_is_never_folded() {
     let secret = |mark| json!({"data": {"key": format!("(hidden: {mark} value)")}});
-    let workloads =
-        (0..5).map(|nth| update("Deployment", &format!("d{nth}"), labelled("v1", "a"), labelled("v1", "b")));
-    let secrets = (0..5).map(|nth| update("Secret", &format!("s{nth}"), secret("old"), secret("new")));
+    let workloads = (0..5).map(|nth| {
+        update("Deployment", &format!("d{nth}"), labelled("v1", "a"), labelled("v1", "b"))
+    });
+    let secrets =
+        (0..5).map(|nth| update("Secret", &format!("s{nth}"), secret("old"), secret("new")));
     let output = shown(
-        &with_effect(plan_of(workloads.chain(secrets).collect()), FindingKind::Restart, "Deployment"),
+        &with_effect(
+            plan_of(workloads.chain(secrets).collect()),
+            FindingKind::Restart,
+            "Deployment",
+        ),
         Format::Text,
     );
     assert_eq!(
@@ -75,10 +85,14 @@ fn a_change_that_reads_the_same_once_masked_is_still_a_change() {
 
 #[test]
 fn the_consequences_of_a_large_upgrade_fit_one_screen() {
-    let workloads =
-        (0..115).map(|nth| update("Deployment", &format!("workload-{nth}"), labelled("v1", "a"), labelled("v2", "b")));
-    let mut plan =
-        plan_of(workloads.chain([update("PersistentVolumeClaim", "data", json!({"a": 1}), json!({}))]).collect());
+    let workloads = (0..115).map(|nth| {
+        update("Deployment", &format!("workload-{nth}"), labelled("v1", "a"), labelled("v2", "b"))
+    });
+    let mut plan = plan_of(
+        workloads
+            .chain([update("PersistentVolumeClaim", "data", json!({"a": 1}), json!({}))])
+            .collect(),
+    );
     for (effect, kind) in [
         (FindingKind::DataLoss, "PersistentVolumeClaim"),
         (FindingKind::Restart, "Deployment"),
@@ -86,8 +100,13 @@ fn the_consequences_of_a_large_upgrade_fit_one_screen() {
     ] {
         plan = with_effect(plan, effect, kind);
     }
-    let (text, markdown) = (text_with(&plan, Options { width: Some(80), ..options() }), shown(&plan, Format::Markdown));
-    for screen in [text.lines().rev().take(24).collect::<String>(), markdown.lines().take(24).collect()] {
+    let (text, markdown) = (
+        text_with(&plan, Options { width: Some(80), ..options() }),
+        shown(&plan, Format::Markdown),
+    );
+    for screen in
+        [text.lines().rev().take(24).collect::<String>(), markdown.lines().take(24).collect()]
+    {
         assert_has(&screen, "115 workloads restart");
         assert_has(&screen, "has DataLoss");
     }
@@ -95,23 +114,27 @@ fn the_consequences_of_a_large_upgrade_fit_one_screen() {
 }
 
 fn definition(versions: &[&str], fields: Value) -> Value {
-    let version =
-        |name| json!({"name": name, "schema": {"openAPIV3Schema": {"properties": {"spec": {"properties": fields}}}}});
+    let version = |name| json!({"name": name, "schema": {"openAPIV3Schema": {"properties": {"spec": {"properties": fields}}}}});
     json!({"spec": {"versions": versions.iter().map(version).collect::<Value>()}})
 }
 
 #[test]
 fn a_large_schema_change_is_summarised_with_removals_first() {
     let fields = |text: &str, extra: Value| {
-        let common = (0..15_000).map(|nth| (format!("f{nth}"), json!({"description": text, "type": "string"})));
+        let common = (0..15_000)
+            .map(|nth| (format!("f{nth}"), json!({"description": text, "type": "string"})));
         common.chain(extra.as_object().unwrap().clone()).collect()
     };
     let before = definition(
         &["v1", "v1beta1"],
         fields("old", json!({"gone": {"properties": {"a": {}}}, "mode": {"enum": ["a", "b"]}})),
     );
-    let after = definition(&["v1"], fields("new", json!({"added": {}, "mode": {"enum": ["a", "c"]}})));
-    let output = shown(&plan_of(vec![update("CustomResourceDefinition", "widgets", before, after)]), Format::Text);
+    let after =
+        definition(&["v1"], fields("new", json!({"added": {}, "mode": {"enum": ["a", "c"]}})));
+    let output = shown(
+        &plan_of(vec![update("CustomResourceDefinition", "widgets", before, after)]),
+        Format::Text,
+    );
     let expected = "\
 -   version v1beta1, with 15,004 fields
 -   spec.gone, with 1 field  # v1
@@ -125,8 +148,12 @@ fn a_large_schema_change_is_summarised_with_removals_first() {
 
 #[test]
 fn a_small_schema_change_is_shown_as_it_is() {
-    let [before, after] = ["string", "integer"].map(|kind| definition(&["v1"], json!({"size": {"type": kind}})));
-    let output = shown(&plan_of(vec![update("CustomResourceDefinition", "widgets", before, after)]), Format::Text);
+    let [before, after] =
+        ["string", "integer"].map(|kind| definition(&["v1"], json!({"size": {"type": kind}})));
+    let output = shown(
+        &plan_of(vec![update("CustomResourceDefinition", "widgets", before, after)]),
+        Format::Text,
+    );
     assert_has(&output, " type: integer\n");
 }
 

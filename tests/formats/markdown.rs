@@ -25,7 +25,9 @@ fn detail_is_dropped_from_the_least_important_end() {
     let mut plan = sample();
     plan.releases[0].objects.splice(0..0, (0..200).map(bulky));
     let output = fitted(&plan);
-    for wanted in ["cannot be changed", "storage: 2Gi", "example.test/web:1.5.0", "prod/bulky-199", "old 0 "] {
+    for wanted in
+        ["cannot be changed", "storage: 2Gi", "example.test/web:1.5.0", "prod/bulky-199", "old 0 "]
+    {
         assert_has(&output, wanted);
     }
     assert_lacks(&output, "old 199 ");
@@ -33,7 +35,9 @@ fn detail_is_dropped_from_the_least_important_end() {
 
 #[test]
 fn the_worst_release_comes_first_however_many_there_are() {
-    let small = |nth| release(&format!("app-{nth}"), vec![update("Pod", "a", json!({"a": 1}), json!({"a": 2}))]);
+    let small = |nth| {
+        release(&format!("app-{nth}"), vec![update("Pod", "a", json!({"a": 1}), json!({"a": 2}))])
+    };
     let output = fitted(&Plan::of((0..2000).map(small).chain(sample().releases).collect()));
     assert!(output.find("cannot be changed").unwrap() < output.find("### 🔵").unwrap());
 }

@@ -10,7 +10,8 @@ use helm_rdiff::yaml;
 use serde_json::Value;
 
 pub fn sample() -> Plan {
-    let mut report: Report = serde_json::from_value(yaml::load_first(include_str!("sample.yaml")).unwrap()).unwrap();
+    let mut report: Report =
+        serde_json::from_value(yaml::load_first(include_str!("sample.yaml")).unwrap()).unwrap();
     for object in report.objects.iter_mut().filter(|object| object.changes.is_empty()) {
         if let (Some(before), Some(after)) = (&object.before, &object.after) {
             object.changes = diff::changes(before, after);
@@ -20,7 +21,8 @@ pub fn sample() -> Plan {
 }
 
 pub fn update(kind: &str, name: &str, before: Value, after: Value) -> ObjectReport {
-    let api_version = if kind == "CustomResourceDefinition" { "apiextensions.k8s.io/v1" } else { "v1" };
+    let api_version =
+        if kind == "CustomResourceDefinition" { "apiextensions.k8s.io/v1" } else { "v1" };
     ObjectReport {
         object: ObjectRef {
             api_version: api_version.into(),

@@ -9,10 +9,16 @@ const COMMAND: &str = "kubectl delete StatefulSet.v1.apps/db --cascade=orphan --
 
 /// A plan in which two objects have the same ways out.
 fn blocked() -> Plan {
-    let mut plan = plan_of(["a", "b"].map(|name| update("Widget", name, json!({"n": 1}), json!({"n": 2}))).into());
+    let mut plan = plan_of(
+        ["a", "b"].map(|name| update("Widget", name, json!({"n": 1}), json!({"n": 2}))).into(),
+    );
     let remedies = vec![
         Remedy { summary: "Delete it".into(), commands: vec![COMMAND.into()], flags: Vec::new() },
-        Remedy { summary: "Overwrite it".into(), commands: Vec::new(), flags: vec!["--force-conflicts".into()] },
+        Remedy {
+            summary: "Overwrite it".into(),
+            commands: Vec::new(),
+            flags: vec!["--force-conflicts".into()],
+        },
     ];
     let report = &mut plan.releases[0];
     for object in report.objects.iter().map(|object| object.object.clone()) {
@@ -30,7 +36,9 @@ fn blocked() -> Plan {
 
 #[test]
 fn each_format_for_people_gives_the_commands_and_flags() {
-    for format in [Format::Text, Format::Markdown, Format::Html, Format::Junit, Format::Diff, Format::Simple] {
+    for format in
+        [Format::Text, Format::Markdown, Format::Html, Format::Junit, Format::Diff, Format::Simple]
+    {
         let output = shown(&blocked(), format);
         assert_has(&output, COMMAND);
         assert_has(&output, "--force-conflicts");
@@ -40,7 +48,10 @@ fn each_format_for_people_gives_the_commands_and_flags() {
 
 #[test]
 fn shared_remedies_are_given_once_and_a_command_is_never_broken() {
-    assert_has(&shown(&blocked(), Format::Text), "about spec.size of Widget prod/a, spec.size of Widget prod/b");
+    assert_has(
+        &shown(&blocked(), Format::Text),
+        "about spec.size of Widget prod/a, spec.size of Widget prod/b",
+    );
     let narrow = text_with(&blocked(), Options { width: Some(40), ..options() });
     assert_eq!(narrow.matches(COMMAND).count(), 1, "{narrow}");
 }

@@ -23,13 +23,17 @@ fn plans_are_found_among_other_text() {
         "\u{feff}Comparing release=a, chart={{x}}\n{a}\n{{\"version\": \"v3\"}}\r\n\x1b[0m{b}{compact}\nDone\n"
     );
     let plan: Plan = serde_json::from_value(merged(&input).json()).unwrap();
-    assert_eq!(plan.releases.iter().map(|report| report.name.as_str()).collect::<Vec<_>>(), ["a", "b", "c"]);
+    assert_eq!(
+        plan.releases.iter().map(|report| report.name.as_str()).collect::<Vec<_>>(),
+        ["a", "b", "c"]
+    );
 }
 
 #[test]
 fn a_plan_opens_however_a_shell_saved_it() {
     let plan = saved("a");
-    let wide: Vec<u8> = format!("\u{feff}{plan}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> =
+        format!("\u{feff}{plan}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for input in [wide, [b"caf\xe9\n", plan.as_bytes()].concat()] {
         assert_eq!(Home::empty().program(BINARY).line("report - -o plan").stdin(input).ok(), plan);
     }
@@ -57,12 +61,18 @@ fn a_damaged_or_newer_plan_is_an_error_and_not_a_shorter_report() {
 #[test]
 fn the_verdict_covers_all_plans_whatever_is_suppressed() {
     let home = Home::empty();
-    let files = [home.write("a.json", saved("a")), home.write("b.json", shown(&sample(), Format::Plan))];
-    let code = |files: &[String], flags| home.program(BINARY).arg("report").args(files).line(flags).run().code;
+    let files =
+        [home.write("a.json", saved("a")), home.write("b.json", shown(&sample(), Format::Plan))];
+    let code = |files: &[String], flags| {
+        home.program(BINARY).arg("report").args(files).line(flags).run().code
+    };
     assert_eq!(code(&files[..1], "--detailed-exitcode"), 0);
     assert_eq!(code(&files, ""), 3);
     assert_eq!(code(&files, "--fail-on none"), 0);
-    assert_eq!(code(&files, "--fail-on none --detailed-exitcode --suppress-output-line-regex ."), 2);
+    assert_eq!(
+        code(&files, "--fail-on none --detailed-exitcode --suppress-output-line-regex ."),
+        2
+    );
     assert_eq!(code(&files, "--fail-on data-loss --suppress PersistentVolumeClaim"), 3);
 }
 
@@ -72,19 +82,30 @@ fn a_plan_of_version_1_opens_in_every_format() {
     let saved = include_str!("version-1.json");
     assert_eq!(against_schema(&serde_json::from_str(saved).unwrap()), Ok(()));
     for format in Format::ALL {
-        let output =
-            Home::empty().program(BINARY).line("report - --fail-on none -o").arg(format.name()).stdin(saved).ok();
+        let output = Home::empty()
+            .program(BINARY)
+            .line("report - --fail-on none -o")
+            .arg(format.name())
+            .stdin(saved)
+            .ok();
         assert_has(&output, "Deployment");
     }
     let text = Home::empty().program(BINARY).line("report - --fail-on none").stdin(saved).ok();
-    for wanted in ["shop:1.5.0", "set by kubectl-set", "spec.maxReplicas is 30, the chart says 10", "Rotation"] {
+    for wanted in [
+        "shop:1.5.0",
+        "set by kubectl-set",
+        "spec.maxReplicas is 30, the chart says 10",
+        "Rotation",
+    ] {
         assert_has(&text, wanted);
     }
 }
 
-/// Checks a value against the few keywords that the schema uses, and returns the members that it describes.
+/// Checks a value against the few keywords that the schema uses, and returns the members that it
+/// describes.
 ///
-/// It is stricter than the schema, which admits members that later releases add: here each must be described.
+/// It is stricter than the schema, which admits members that later releases add: here each must be
+/// described.
 fn check<'a>(root: &'a Value, schema: &'a Value, value: &Value) -> Result<Vec<&'a str>, String> {
     let mut described = Vec::new();
     for (keyword, rule) in members(schema) {
@@ -92,9 +113,9 @@ fn check<'a>(root: &'a Value, schema: &'a Value, value: &Value) -> Result<Vec<&'
             "$ref" => check(root, root.pointer(&text(rule)[1..]).unwrap(), value)
                 .map(|more| described.extend(more))
                 .map(|()| true)?,
-            "allOf" => {
-                check(root, &rule[0], value).map(|more| described.extend(more)).map(|()| items(rule).len() == 1)?
-            }
+            "allOf" => check(root, &rule[0], value)
+                .map(|more| described.extend(more))
+                .map(|()| items(rule).len() == 1)?,
             "oneOf" => {
                 items(rule)
                     .iter()
@@ -103,10 +124,15 @@ fn check<'a>(root: &'a Value, schema: &'a Value, value: &Value) -> Result<Vec<&'
                     .count()
                     == 1
             }
-            "items" => items(value).iter().try_for_each(|item| check_closed(root, rule, item)).map(|()| true)?,
+            "items" => items(value)
+                .iter()
+                .try_for_each(|item| check_closed(root, rule, item))
+                .map(|()| true)?,
             "properties" => {
                 described.extend(members(rule).map(|(name, _)| name.as_str()));
-                members(value).try_for_each(|(name, member)| check_closed(root, &rule[name], member)).map(|()| true)?
+                members(value)
+                    .try_for_each(|(name, member)| check_closed(root, &rule[name], member))
+                    .map(|()| true)?
             }
             "required" => items(rule).iter().all(|name| value.get(text(name)).is_some()),
             "enum" => items(rule).contains(value),
@@ -131,7 +157,8 @@ fn check<'a>(root: &'a Value, schema: &'a Value, value: &Value) -> Result<Vec<&'
 
 fn check_closed(root: &Value, schema: &Value, value: &Value) -> Result<(), String> {
     let described = check(root, schema, value)?;
-    let unknown = members(value).find(|(name, _)| !described.is_empty() && !described.contains(&name.as_str()));
+    let unknown = members(value)
+        .find(|(name, _)| !described.is_empty() && !described.contains(&name.as_str()));
     unknown.map_or(Ok(()), |(name, _)| Err(format!("the schema lacks the member {name}")))
 }
 

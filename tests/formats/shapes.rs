@@ -13,18 +13,30 @@ use serde_json::{Value, json};
 fn each_format_matches_its_snapshot() {
     use Format::*;
     for format in [Text, Markdown, Junit, Patch, Diff, Simple, Json, Structured, Dyff] {
-        let (path, output) =
-            (format!("{ROOT}/tests/formats/snapshots/{}.txt", format.name()), shown(&sample(), format));
+        let (path, output) = (
+            format!("{ROOT}/tests/formats/snapshots/{}.txt", format.name()),
+            shown(&sample(), format),
+        );
         if std::env::var("RDIFF_SNAPSHOTS").as_deref() == Ok("write") {
             std::fs::write(&path, &output).unwrap();
         }
-        assert!(std::fs::read_to_string(&path).unwrap() == output, "{path} differs from:\n{output}");
+        assert!(
+            std::fs::read_to_string(&path).unwrap() == output,
+            "{path} differs from:\n{output}"
+        );
     }
 }
 
 #[test]
 fn with_nothing_to_say_helm_diffs_formats_say_nothing() {
-    let formats = [Format::Diff, Format::Dyff, Format::Json, Format::Structured, Format::Simple, Format::Text];
+    let formats = [
+        Format::Diff,
+        Format::Dyff,
+        Format::Json,
+        Format::Structured,
+        Format::Simple,
+        Format::Text,
+    ];
     let simple = "Plan: 0 to add, 0 to change, 0 to destroy, 0 to change ownership.\n";
     let plan = plan_of(vec![]);
     assert_eq!(
@@ -38,8 +50,13 @@ fn with_nothing_to_say_helm_diffs_formats_say_nothing() {
 fn the_format_diff_counts_context_as_helm_diff_does() {
     let data = |d| json!({"a": 1, "b": 2, "c": 3, "d": d, "e": 5, "f": 6});
     let options = Options { context: Some(Context::Lines(1)), ..options() };
-    let output = render(&plan_of(vec![update("ConfigMap", "a", data(4), data(0))]), Format::Diff, &options).unwrap();
-    assert_eq!(output, "prod, a, ConfigMap (v1) has changed:\n...\n  c: 3\n- d: 4\n+ d: 0\n  e: 5\n...\n");
+    let output =
+        render(&plan_of(vec![update("ConfigMap", "a", data(4), data(0))]), Format::Diff, &options)
+            .unwrap();
+    assert_eq!(
+        output,
+        "prod, a, ConfigMap (v1) has changed:\n...\n  c: 3\n- d: 4\n+ d: 0\n  e: 5\n...\n"
+    );
 }
 
 #[test]
@@ -62,9 +79,14 @@ fn structured_lists_new_members_one_by_one_and_removed_ones_whole() {
 #[test]
 fn a_template_sees_the_records_and_last() {
     let template = "{{ range $i, $e := . }}{{ $e.Change }} {{ $e.Namespace }}/{{ $e.Name }}{{ if not (last $i $) }}, {{ end }}{{ end }}";
-    let plan = plan_of(["a", "b"].map(|name| update("Pod", name, json!({"a": 1}), json!({"a": 2}))).into());
+    let plan = plan_of(
+        ["a", "b"].map(|name| update("Pod", name, json!({"a": 1}), json!({"a": 2}))).into(),
+    );
     let options = Options { template: Some(template.into()), ..options() };
-    assert_eq!(render(&plan, Format::Template, &options).unwrap(), "MODIFY prod/a, MODIFY prod/b\n");
+    assert_eq!(
+        render(&plan, Format::Template, &options).unwrap(),
+        "MODIFY prod/a, MODIFY prod/b\n"
+    );
     assert_eq!(shown(&plan, Format::Template), shown(&plan, Format::Json));
 }
 
@@ -72,7 +94,8 @@ fn a_template_sees_the_records_and_last() {
 fn suppression_names_the_object_and_hides_its_content_in_all_but_the_plan() {
     let by_kind = Options { suppressed_kinds: vec!["Deployment".into()], ..options() };
     for format in Format::ALL {
-        let output = render(&sample(), format, &by_kind).unwrap() + &remarks(&sample(), format, &by_kind);
+        let output =
+            render(&sample(), format, &by_kind).unwrap() + &remarks(&sample(), format, &by_kind);
         assert_has(&output, "Deployment");
         assert_eq!(output.contains("example.test/web"), format == Format::Plan, "{output}");
     }
@@ -82,10 +105,15 @@ fn suppression_names_the_object_and_hides_its_content_in_all_but_the_plan() {
     );
 
     let by_line = Options {
-        suppressed_lines: vec![Regex::new(r"^\s+helm.sh/chart: ").unwrap(), Regex::new("level:").unwrap()],
+        suppressed_lines: vec![
+            Regex::new(r"^\s+helm.sh/chart: ").unwrap(),
+            Regex::new("level:").unwrap(),
+        ],
         ..options()
     };
-    for format in [Format::Text, Format::Markdown, Format::Html, Format::Junit, Format::Diff, Format::Dyff] {
+    for format in
+        [Format::Text, Format::Markdown, Format::Html, Format::Junit, Format::Diff, Format::Dyff]
+    {
         let mut plan = sample();
         plan.releases[0].to = None;
         let output = render(&plan, format, &by_line).unwrap();
@@ -123,10 +151,18 @@ fn each_fate_of_drift_is_told() {
     let mut object = update("Widget", "a", json!({}), json!({}));
     object.action = Action::None;
     object.drift = vec![
-        Drift { live: Some(json!(2)), manager: Some("kubectl".into()), ..field("a", Fate::Conflict) },
+        Drift {
+            live: Some(json!(2)),
+            manager: Some("kubectl".into()),
+            ..field("a", Fate::Conflict)
+        },
         field("b", Fate::Kept),
         Drift { live: Some(json!(3)), half_applied: true, ..field("c", Fate::Kept) },
-        Drift { chart: Some(json!("x\ny\n")), live: Some(json!("x\nz\n")), ..field("d", Fate::Kept) },
+        Drift {
+            chart: Some(json!("x\ny\n")),
+            live: Some(json!("x\nz\n")),
+            ..field("d", Fate::Kept)
+        },
     ];
     let expected = "\
 ! a is 2, the chart says 1 (kubectl); this upgrade conflicts with it
@@ -143,7 +179,8 @@ fn each_fate_of_drift_is_told() {
 
 #[test]
 fn many_clean_releases_take_one_line_and_an_unread_one_is_never_called_clean() {
-    let clean = |nth| Report { operation: Operation::Drift, ..release(&format!("app-{nth}"), vec![]) };
+    let clean =
+        |nth| Report { operation: Operation::Drift, ..release(&format!("app-{nth}"), vec![]) };
     let mut plan = Plan::of((0..200).map(clean).collect());
     let output = shown(&plan, Format::Text);
     assert!(output.lines().count() <= 3 && output.ends_with("No drift.\n"), "{output}");
@@ -151,7 +188,9 @@ fn many_clean_releases_take_one_line_and_an_unread_one_is_never_called_clean() {
     plan.releases[7].error = Some("Deployment prod/web is forbidden".into());
     for format in [Format::Text, Format::Markdown, Format::Html] {
         let output = shown(&plan, format);
-        for wanted in ["199 releases have no drift", "1 release could not be checked", "is forbidden"] {
+        for wanted in
+            ["199 releases have no drift", "1 release could not be checked", "is forbidden"]
+        {
             assert_has(&output, wanted);
         }
         assert_lacks(&output, "No drift");

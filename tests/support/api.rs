@@ -20,18 +20,30 @@ impl Api {
         Self(RUNTIME.block_on(async {
             let kubeconfig = Kubeconfig::read_from(kubeconfig).unwrap();
             let mut config =
-                kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.unwrap();
+                kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+                    .await
+                    .unwrap();
             config.proxy_url = None;
             config.try_into().unwrap()
         }))
     }
 
-    /// Returns the status and the body. `media` is the type of the body sent, or for a GET of the one wanted.
+    /// Returns the status and the body. `media` is the type of the body sent, or for a GET of the
+    /// one wanted.
     pub fn send(&self, method: &str, path: &str, media: &str, body: &Value) -> (u16, Value) {
-        let (header, body) =
-            if method == "GET" { ("accept", vec![]) } else { ("content-type", body.to_string().into()) };
-        let (head, body) =
-            self.relay(http::Request::builder().method(method).uri(path).header(header, media).body(body).unwrap());
+        let (header, body) = if method == "GET" {
+            ("accept", vec![])
+        } else {
+            ("content-type", body.to_string().into())
+        };
+        let (head, body) = self.relay(
+            http::Request::builder()
+                .method(method)
+                .uri(path)
+                .header(header, media)
+                .body(body)
+                .unwrap(),
+        );
         (head.status.as_u16(), serde_json::from_slice(&body).unwrap_or_default())
     }
 
@@ -71,11 +83,18 @@ impl Api {
         let (group, kind) = (text(&crd["spec"]["group"]), &crd["spec"]["names"]["kind"]);
         let aggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
             application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList";
-        for version in items(&crd["spec"]["versions"]).iter().filter(|version| version["served"] == true) {
+        for version in
+            items(&crd["spec"]["versions"]).iter().filter(|version| version["served"] == true)
+        {
             let version = text(&version["name"]);
             wait_until(&format!("{kind} is served in {group}/{version}"), || {
                 let (_, discovery) = self.send("GET", "/apis", aggregated, &Value::Null);
-                let (_, schemas) = self.send("GET", &format!("/openapi/v3/apis/{group}/{version}"), JSON, &Value::Null);
+                let (_, schemas) = self.send(
+                    "GET",
+                    &format!("/openapi/v3/apis/{group}/{version}"),
+                    JSON,
+                    &Value::Null,
+                );
                 let mut resources = items(&discovery["items"])
                     .iter()
                     .filter(|listed| listed["metadata"]["name"] == group)

@@ -42,7 +42,11 @@ struct Identity {
 
 impl Audit {
     pub(super) fn from_now(log: &Path, user_suffix: &str) -> Self {
-        Self { log: log.into(), offset: log.metadata().unwrap().len(), user_suffix: user_suffix.into() }
+        Self {
+            log: log.into(),
+            offset: log.metadata().unwrap().len(),
+            user_suffix: user_suffix.into(),
+        }
     }
 
     pub fn requests(&self) -> Vec<Request> {

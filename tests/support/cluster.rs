@@ -16,7 +16,8 @@ pub struct Cluster {
     /// A client with every right. Its requests belong to no sandbox.
     pub api: Api,
     pub folder: PathBuf,
-    /// `scripts/cluster hold`, which cleans up when its input closes, and so also when we are killed.
+    /// `scripts/cluster hold`, which cleans up when its input closes, and so also when we are
+    /// killed.
     holder: Child,
 }
 

@@ -55,10 +55,14 @@ impl Sandbox {
     pub fn faulty(&self, pick: impl Fn(&Asked) -> Option<Fault> + Send + Sync + 'static) -> Faulty {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = format!("https://{}", listener.local_addr().unwrap());
-        let user = self.edited_user(|config| config["clusters"][0]["cluster"]["server"] = json!(address));
+        let user =
+            self.edited_user(|config| config["clusters"][0]["cluster"]["server"] = json!(address));
         let faults = Arc::new(AtomicUsize::new(0));
-        let (tls, upstream, count) = (self.cluster.tls(), Api::connect(&self.admin.kubeconfig), faults.clone());
-        let counted = move |request: &Asked| pick(request).inspect(|_| _ = count.fetch_add(1, Ordering::SeqCst));
+        let (tls, upstream, count) =
+            (self.cluster.tls(), Api::connect(&self.admin.kubeconfig), faults.clone());
+        let counted = move |request: &Asked| {
+            pick(request).inspect(|_| _ = count.fetch_add(1, Ordering::SeqCst))
+        };
         let shared = Arc::new((upstream, counted));
         thread::spawn(move || {
             for socket in listener.incoming().flatten() {
@@ -72,14 +76,17 @@ impl Sandbox {
 }
 
 fn read_request(stream: &mut impl BufRead) -> Option<Asked> {
-    let head: Vec<_> = stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> =
+        stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let mut words = head.first()?.split(' ');
     let mut request = http::Request::builder().method(words.next()?).uri(words.next()?);
     let mut body = Vec::new();
     for (name, value) in head.iter().filter_map(|line| line.split_once(": ")) {
         match name.to_lowercase().as_str() {
             "content-length" => body.resize(value.parse().ok()?, 0),
-            "accept" | "authorization" | "content-type" | "user-agent" => request = request.header(name, value),
+            "accept" | "authorization" | "content-type" | "user-agent" => {
+                request = request.header(name, value)
+            }
             _ => {}
         }
     }
@@ -87,7 +94,11 @@ fn read_request(stream: &mut impl BufRead) -> Option<Asked> {
     request.body(body).ok()
 }
 
-fn serve(stream: impl Read + Write, upstream: &Api, pick: impl Fn(&Asked) -> Option<Fault>) -> io::Result<()> {
+fn serve(
+    stream: impl Read + Write,
+    upstream: &Api,
+    pick: impl Fn(&Asked) -> Option<Fault>,
+) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     while let Some(mut request) = read_request(&mut stream) {
         let stream = stream.get_mut();
@@ -101,7 +112,8 @@ fn serve(stream: impl Read + Write, upstream: &Api, pick: impl Fn(&Asked) -> Opt
             None => {
                 request.headers_mut().remove("authorization");
                 let (head, body) = upstream.relay(request);
-                let media = head.headers.get("content-type").map_or(json, |media| media.to_str().unwrap());
+                let media =
+                    head.headers.get("content-type").map_or(json, |media| media.to_str().unwrap());
                 send(head.status.as_u16(), media, body.len(), &body)?;
             }
             Some(Fault::Stall) => return stream.read_exact(&mut [0]),
@@ -119,7 +131,8 @@ fn serve(stream: impl Read + Write, upstream: &Api, pick: impl Fn(&Asked) -> Opt
                 send(code, json, body.to_string().len(), body.to_string().as_bytes())?;
             }
             Some(Fault::RetryAtOnce) => {
-                stream.write_all(b"HTTP/1.1 429 X\r\nRetry-After: 0\r\nContent-Length: 0\r\n\r\n")?;
+                stream
+                    .write_all(b"HTTP/1.1 429 X\r\nRetry-After: 0\r\nContent-Length: 0\r\n\r\n")?;
                 stream.flush()?;
             }
             Some(Fault::Answer(status, body)) => send(status, json, body.len(), body.as_bytes())?,

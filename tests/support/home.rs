@@ -29,7 +29,10 @@ impl Helm {
             Helm::BOTH.map(|helm| {
                 let printed = Home::empty().helm(helm).line("version --template {{.Version}}").ok();
                 // Some builds give no patch number, as in `v3.14+unreleased`.
-                let mut numbers = printed.split(['v', '.', '+', '-']).skip(1).map(|part| part.parse().unwrap_or(0));
+                let mut numbers = printed
+                    .split(['v', '.', '+', '-'])
+                    .skip(1)
+                    .map(|part| part.parse().unwrap_or(0));
                 let mut next = || numbers.next().unwrap_or(0);
                 semver::Version::new(next(), next(), next())
             })
@@ -39,7 +42,8 @@ impl Helm {
 }
 
 pub(super) fn require(program: &str) {
-    let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(program).is_file());
+    let found = env::split_paths(&env::var_os("PATH").unwrap())
+        .any(|folder| folder.join(program).is_file());
     assert!(found || program.contains('/'), "{program} is not on PATH; run scripts/test");
 }
 
@@ -81,7 +85,8 @@ impl Home {
     /// Writes a shell script that may be run, and returns its path.
     pub fn script(&self, relative: &str, body: &str) -> String {
         let path = self.path(relative).display().to_string();
-        // Another process writes it: while we held it open, a child of any thread could make it busy.
+        // Another process writes it: while we held it open, a child of any thread could make it
+        // busy.
         let writer = self.program("sh").args(["-c", r#"cat >"$0" && chmod +x "$0""#, &path]);
         writer.stdin(format!("#!/bin/sh\n{body}\n")).ok();
         path
@@ -95,7 +100,9 @@ impl Home {
     /// Writes a chart of these files, to which it adds a Chart.yaml if they have none.
     pub fn chart_of(&self, files: &[(&str, &str)]) -> String {
         let folder = format!("chart-{}", self.charts.fetch_add(1, Ordering::Relaxed));
-        for (name, content) in [("Chart.yaml", "apiVersion: v2\nname: example\nversion: 1.0.0\n")].iter().chain(files) {
+        for (name, content) in
+            [("Chart.yaml", "apiVersion: v2\nname: example\nversion: 1.0.0\n")].iter().chain(files)
+        {
             self.write(&format!("{folder}/{name}"), content);
         }
         self.path(&folder).display().to_string()
@@ -113,7 +120,8 @@ impl Home {
             .env("HELM_CONFIG_HOME", self.path("helm/config"))
             // Helm installs an archive under here, whatever HELM_PLUGINS says.
             .env("HELM_DATA_HOME", self.folder.path())
-            // Helm and kubectl are short-lived, and collecting their garbage is a good part of the tests' time.
+            // Helm and kubectl are short-lived, and collecting their garbage is a good part of the
+            // tests' time.
             .env("GOGC", "400")
     }
 

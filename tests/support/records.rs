@@ -25,9 +25,13 @@ impl Record {
                 if resource == "secrets" {
                     bytes = BASE64.decode(bytes).unwrap();
                 }
-                let release = serde_json::from_slice(&bytes)
-                    .or_else(|_| serde_json::from_reader(flate2::read::GzDecoder::new(bytes.as_slice())));
-                Self { url: format!("{collection}/{}", text(&object["metadata"]["name"])), release: release.unwrap() }
+                let release = serde_json::from_slice(&bytes).or_else(|_| {
+                    serde_json::from_reader(flate2::read::GzDecoder::new(bytes.as_slice()))
+                });
+                Self {
+                    url: format!("{collection}/{}", text(&object["metadata"]["name"])),
+                    release: release.unwrap(),
+                }
             };
             items(&list["items"]).iter().map(decode).collect::<Vec<_>>()
         });
@@ -40,8 +44,12 @@ impl Record {
 
     /// The manifest and the hooks other than tests, as one stream of documents.
     pub fn manifests(&self) -> String {
-        let hooks = items(&self.release["hooks"]).iter().filter(|hook| hook["events"] != json!(["test"]));
-        let texts: Vec<_> = std::iter::once(&self.release).chain(hooks).map(|part| text(&part["manifest"])).collect();
+        let hooks =
+            items(&self.release["hooks"]).iter().filter(|hook| hook["events"] != json!(["test"]));
+        let texts: Vec<_> = std::iter::once(&self.release)
+            .chain(hooks)
+            .map(|part| text(&part["manifest"]))
+            .collect();
         texts.join("\n---\n")
     }
 
@@ -51,18 +59,19 @@ impl Record {
         api.merge(&self.url, &json!({"metadata": {"labels": {"status": self.status()}}, "data": {"release": payload}}));
     }
 
-    /// Stores copies of a first revision as the revisions up to `last`, which is far quicker than upgrading.
+    /// Stores copies of a first revision as the revisions up to `last`, which is far quicker than
+    /// upgrading.
     pub fn repeat(mut self, api: &Api, last: u32) {
         let name = text(&self.release["name"]).to_string();
         self.release["info"]["status"] = json!("superseded");
         self.save(api);
         for version in 2..=last {
             self.release["version"] = json!(version);
-            self.release["info"]["status"] = json!(if version == last { "deployed" } else { "superseded" });
+            self.release["info"]["status"] =
+                json!(if version == last { "deployed" } else { "superseded" });
             let mut packed = GzEncoder::new(Vec::new(), Compression::default());
             packed.write_all(self.release.to_string().as_bytes()).unwrap();
-            let labels =
-                json!({"owner": "helm", "name": name, "status": self.status(), "version": version.to_string()});
+            let labels = json!({"owner": "helm", "name": name, "status": self.status(), "version": version.to_string()});
             let secret = json!({
                 "metadata": {"name": format!("sh.helm.release.v1.{name}.v{version}"), "labels": labels},
                 "type": "helm.sh/release.v1",

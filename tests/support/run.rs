@@ -52,7 +52,10 @@ impl Run {
         self.envs([(name, value)])
     }
 
-    pub fn envs(mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> Self {
+    pub fn envs(
+        mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> Self {
         self.command.envs(variables);
         self
     }
@@ -76,8 +79,13 @@ impl Run {
     }
 
     pub fn run(mut self) -> Outcome {
-        let mut child =
-            self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, pid) = (child.stdin.take().unwrap(), Pid::from_child(&child));
         let (running, finished) = mpsc::channel::<()>();
         std::thread::spawn(move || stdin.write_all(&self.input));
@@ -101,7 +109,13 @@ impl Run {
     pub fn ok(self) -> String {
         let args = format!("{:?}", self.command.get_args().collect::<Vec<_>>());
         let outcome = self.run();
-        assert!(outcome.code == 0, "{args} exited with {}: {}{}", outcome.code, outcome.stderr, outcome.stdout);
+        assert!(
+            outcome.code == 0,
+            "{args} exited with {}: {}{}",
+            outcome.code,
+            outcome.stderr,
+            outcome.stdout
+        );
         outcome.stdout
     }
 }
@@ -109,6 +123,7 @@ impl Run {
 impl Outcome {
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("the output is not JSON ({error}): {self:?}"))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("the output is not JSON ({error}): {self:?}"))
     }
 }

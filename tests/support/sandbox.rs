@@ -1,4 +1,5 @@
-//! One test's share of a cluster: a namespace, two users of its own, and a home whose kubeconfig points there.
+//! One test's share of a cluster: a namespace, two users of its own, and a home whose kubeconfig
+//! points there.
 
 use std::fs;
 use std::ops::Deref;
@@ -11,7 +12,8 @@ use super::{Api, Audit, Cluster, Home, text};
 
 pub struct Sandbox {
     pub cluster: Arc<Cluster>,
-    /// The default namespace of both users. It is unique, so it also serves to name cluster-scoped objects.
+    /// The default namespace of both users. It is unique, so it also serves to name cluster-scoped
+    /// objects.
     pub namespace: String,
     /// Has every right. Programs run as this user unless told otherwise.
     pub admin: User,
@@ -37,7 +39,8 @@ impl Sandbox {
         Self { cluster, namespace, admin, reader, home }
     }
 
-    /// A third user, who has no rights until the test binds some to the ServiceAccount `default/NAMESPACE`.
+    /// A third user, who has no rights until the test binds some to the ServiceAccount
+    /// `default/NAMESPACE`.
     pub fn stranger(&self) -> User {
         User::create(&self.cluster, "default", &self.namespace, self.path("kubeconfig-stranger"))
     }
@@ -51,7 +54,11 @@ impl Sandbox {
     pub fn edited_user(&self, edit: impl FnOnce(&mut Value)) -> User {
         let mut config = self.kubeconfig();
         edit(&mut config);
-        User { kubeconfig: self.write(&format!("kubeconfig-{:x}", fastrand::u64(..)), config.to_string()).into() }
+        User {
+            kubeconfig: self
+                .write(&format!("kubeconfig-{:x}", fastrand::u64(..)), config.to_string())
+                .into(),
+        }
     }
 
     pub fn api(&self) -> &Api {
@@ -78,12 +85,20 @@ impl Deref for Sandbox {
 }
 
 impl User {
-    /// Each is a service account named after its sandbox, which tells the tests apart in the audit log.
-    fn create(cluster: &Cluster, account_namespace: &str, sandbox: &str, kubeconfig: PathBuf) -> Self {
+    /// Each is a service account named after its sandbox, which tells the tests apart in the audit
+    /// log.
+    fn create(
+        cluster: &Cluster,
+        account_namespace: &str,
+        sandbox: &str,
+        kubeconfig: PathBuf,
+    ) -> Self {
         let accounts = format!("/api/v1/namespaces/{account_namespace}/serviceaccounts");
         cluster.api.create(&accounts, &json!({"metadata": {"name": sandbox}}));
-        let grant =
-            cluster.api.create(&format!("{accounts}/{sandbox}/token"), &json!({"spec": {"expirationSeconds": 86400}}));
+        let grant = cluster.api.create(
+            &format!("{accounts}/{sandbox}/token"),
+            &json!({"spec": {"expirationSeconds": 86400}}),
+        );
         let template = fs::read_to_string(cluster.folder.join("kubeconfig")).unwrap();
         let token_line = template.lines().find(|line| line.contains("token:")).unwrap();
         let config = template
@@ -91,7 +106,8 @@ impl User {
             .replace("namespace: default", &format!("namespace: {sandbox}"));
         fs::write(&kubeconfig, config).unwrap();
         // Helm 3 warns about a kubeconfig that others can read.
-        fs::set_permissions(&kubeconfig, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+        fs::set_permissions(&kubeconfig, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+            .unwrap();
         Self { kubeconfig }
     }
 }

@@ -1,4 +1,5 @@
-//! The smallest release on which a wrong answer shows, for tests of everything around the prediction.
+//! The smallest release on which a wrong answer shows, for tests of everything around the
+//! prediction.
 
 use super::{Helm, Outcome, Run, Sandbox, items};
 
@@ -59,7 +60,8 @@ impl Outcome {
         assert_eq!(self.code, 0, "{self:?}");
         let plan = self.json();
         let changes = items(&plan["releases"][0]["objects"][0]["changes"]);
-        let found: Vec<_> = changes.iter().map(|change| [&change["before"], &change["after"]]).collect();
+        let found: Vec<_> =
+            changes.iter().map(|change| [&change["before"], &change["after"]]).collect();
         assert!(found == [[before, "new"]], "{self:?}");
     }
 
@@ -67,8 +69,14 @@ impl Outcome {
     #[track_caller]
     pub fn fails_with(&self, words: &[&str]) {
         let said = format!("{}{}", self.stdout, self.stderr);
-        assert!(self.code == 1 && words.iter().all(|word| said.contains(word)), "wanted {words:?}: {self:?}");
+        assert!(
+            self.code == 1 && words.iter().all(|word| said.contains(word)),
+            "wanted {words:?}: {self:?}"
+        );
         let wrong = ["This is a bug", "no changes", "no drift", "\"create\""];
-        assert!(!wrong.iter().any(|word| said.to_lowercase().contains(&word.to_lowercase())), "{self:?}");
+        assert!(
+            !wrong.iter().any(|word| said.to_lowercase().contains(&word.to_lowercase())),
+            "{self:?}"
+        );
     }
 }

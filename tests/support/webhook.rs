@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use super::{Sandbox, items, wait_until};
 
 impl Sandbox {
-    /// From now until the process ends, `mutate` edits each Deployment that is written to the namespace.
+    /// From now until the process ends, `mutate` edits each Deployment that is written to the
+    /// namespace.
     pub fn mutate_deployments(&self, mutate: fn(&mut Value)) {
         let certificate = std::fs::read(self.cluster.folder.join("pki/apiserver.crt")).unwrap();
         let tls = self.cluster.tls();
@@ -36,10 +37,18 @@ impl Sandbox {
         });
 
         let configuration = json!({"metadata": {"name": self.namespace}, "webhooks": [webhook]});
-        self.api().create("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", &configuration);
+        self.api().create(
+            "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations",
+            &configuration,
+        );
         let dry_run = format!("/apis/apps/v1/namespaces/{}/deployments?dryRun=All", self.namespace);
         wait_until("the webhook is called", || {
-            self.api().send("POST", &dry_run, "application/json", &json!({"metadata": {"name": "probe"}}));
+            self.api().send(
+                "POST",
+                &dry_run,
+                "application/json",
+                &json!({"metadata": {"name": "probe"}}),
+            );
             called.is_completed()
         });
     }
@@ -48,7 +57,8 @@ impl Sandbox {
 fn answer(stream: impl Read + Write, mutate: fn(&mut Value)) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     stream.by_ref().lines().map_while(Result::ok).find(String::is_empty);
-    let review: Value = serde::Deserialize::deserialize(&mut serde_json::Deserializer::from_reader(&mut stream))?;
+    let review: Value =
+        serde::Deserialize::deserialize(&mut serde_json::Deserializer::from_reader(&mut stream))?;
     let mut object = review["request"]["object"].clone();
     mutate(&mut object);
     let patch = json!([{"op": "replace", "path": "", "value": object}]).to_string();
@@ -71,7 +81,8 @@ pub fn mirror_and_inject(deployment: &mut Value) {
         list.push(json!({"name": "sidecar", "image": "example.test/sidecar:1"}));
     }
     for container in &mut list {
-        container["image"] = super::text(&container["image"]).replace("example.test/", "mirror.test/").into();
+        container["image"] =
+            super::text(&container["image"]).replace("example.test/", "mirror.test/").into();
     }
     *containers = list.into();
 }

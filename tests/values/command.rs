@@ -9,10 +9,16 @@ use std::os::unix::fs::PermissionsExt;
 fn shop() -> Home {
     let home = Home::new();
     let entries = "- {name: db, version: 1.x, condition: db.enabled, import-values: [{child: shared, parent: link}]}";
-    home.write("shop/Chart.yaml", format!("apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n{entries}\n"));
+    home.write(
+        "shop/Chart.yaml",
+        format!("apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n{entries}\n"),
+    );
     home.write("shop/values.yaml", "tag: old\nports: [80, 443]\nlink: {port: 1}\ndb:\n  size: 2\n");
     home.write("shop/charts/db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n");
-    home.write("shop/charts/db/values.yaml", "size: 1\nglobal: {zone: own}\nshared:\n  port: 5432\n  host: db\n");
+    home.write(
+        "shop/charts/db/values.yaml",
+        "size: 1\nglobal: {zone: own}\nshared:\n  port: 5432\n  host: db\n",
+    );
     home.write("prod.yaml", "# production\ntag: file\nports: [8080]\nglobal:\n  zone: eu\n");
     home
 }
@@ -24,7 +30,11 @@ fn values(home: &Home, flags: &str) -> Outcome {
 /// The output with its columns closed up.
 fn lines(outcome: &Outcome) -> Vec<String> {
     assert_eq!(outcome.code, 0, "{outcome:?}");
-    outcome.stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    outcome
+        .stdout
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 #[test]
@@ -75,16 +85,34 @@ fn explain_names_the_layers_the_winner_and_the_rule() {
             "loses chart default, values.yaml:2 [80, 443] (the user's values override defaults, and a list is replaced whole)",
         ),
         ("ports[1]", "wins prod.yaml:3 ports: [8080] (it replaces everything below it)"),
-        ("ports --merge-lists ports=append", "wins chart default, values.yaml:2 [80, 443] (merged)"),
-        ("db.size", "loses chart default, charts/db/values.yaml:1 1 (a parent chart overrides its subchart)"),
-        ("db.global.zone --set db.global.zone=us", "loses --set us (a parent's global overrides the subchart's)"),
+        (
+            "ports --merge-lists ports=append",
+            "wins chart default, values.yaml:2 [80, 443] (merged)",
+        ),
+        (
+            "db.size",
+            "loses chart default, charts/db/values.yaml:1 1 (a parent chart overrides its subchart)",
+        ),
+        (
+            "db.global.zone --set db.global.zone=us",
+            "loses --set us (a parent's global overrides the subchart's)",
+        ),
         ("link", "loses import, charts/db/values.yaml:4 5432 (imports only fill gaps)"),
-        ("link.port --imports-win", "loses chart default, values.yaml:3 1 (--imports-win puts imports above defaults)"),
+        (
+            "link.port --imports-win",
+            "loses chart default, values.yaml:3 1 (--imports-win puts imports above defaults)",
+        ),
         ("tag --set tag=null", "wins --set null (null deletes the key)"),
         ("link.port --set link=null", "wins --set link: null (null deletes the key)"),
         ("new --set new=null", "wins --set null (this null deletes nothing, so templates get it)"),
-        ("global.zone --set-json global={}", "loses prod.yaml:5 eu (a later argument replaced a map above it)"),
-        ("db.shared --set db.enabled=false", "the subchart db is disabled, so its defaults do not count"),
+        (
+            "global.zone --set-json global={}",
+            "loses prod.yaml:5 eu (a later argument replaced a map above it)",
+        ),
+        (
+            "db.shared --set db.enabled=false",
+            "the subchart db is disabled, so its defaults do not count",
+        ),
         ("typo", "typo is not set"),
     ] {
         let printed = explain(flags);
@@ -127,8 +155,14 @@ objects: [{kind: Secret, data: {a: MARK-6}}]
         );
     }
     let masked = values(&home, &format!("{flags} -o json")).json();
-    assert_eq!([&masked["url"], &masked["credentials"]["name"]], ["postgres://app:(hidden)@db/shop", "public-name"]);
-    assert_eq!(values(&home, &format!("{flags} -o json --show-secrets")).json()["adminPassword"], "MARK-1");
+    assert_eq!(
+        [&masked["url"], &masked["credentials"]["name"]],
+        ["postgres://app:(hidden)@db/shop", "public-name"]
+    );
+    assert_eq!(
+        values(&home, &format!("{flags} -o json --show-secrets")).json()["adminPassword"],
+        "MARK-1"
+    );
 }
 
 #[test]
@@ -136,8 +170,12 @@ fn text_stays_text_in_a_terminal() {
     let home = shop();
     home.write("a\x1b[2J\nb.yaml", "\"k\\e[1m\\x9b\": \"v\\e[31m\\x9b\\u202e\"\n");
     for view in ["--output=text", "--output=json", "--explain="] {
-        let printed = home.rdiff(Helm::V3).args(["values", "shop", "-f", "\"a\x1b[2J\nb.yaml\"", view]).ok();
-        assert!(printed.contains("[31m") && !printed.contains(['\x1b', '\u{9b}', '\u{202e}']), "{printed:?}");
+        let printed =
+            home.rdiff(Helm::V3).args(["values", "shop", "-f", "\"a\x1b[2J\nb.yaml\"", view]).ok();
+        assert!(
+            printed.contains("[31m") && !printed.contains(['\x1b', '\u{9b}', '\u{202e}']),
+            "{printed:?}"
+        );
     }
 }
 
@@ -158,7 +196,10 @@ fn bad_input_is_named_by_place_and_never_quoted() {
         ("-f absent.yaml", "cannot read the values file \"absent.yaml\""),
         ("--set a=1 --set password=é,MARK", "--set #2, at character 12: this key has no `=`"),
         ("--set a[x]=MARK", "--set, at character 3: an index must be"),
-        ("--set-json token=MARK", "--set-json, at character 7: the value that starts here is not JSON"),
+        (
+            "--set-json token=MARK",
+            "--set-json, at character 7: the value that starts here is not JSON",
+        ),
         ("--set-file token=MARK", "file number 1 of --set-file"),
         ("-f prod.yaml --set tag.x=MARK", "used as a map, but prod.yaml:2 made it"),
         ("--set db=MARK", "the subchart \"db\" must be a map (--set)"),
@@ -166,7 +207,9 @@ fn bad_input_is_named_by_place_and_never_quoted() {
     ] {
         let outcome = home.rdiff(Helm::V4).line("values shop").line(flags).run();
         assert!(
-            outcome.code == 1 && outcome.stderr.contains(message) && !outcome.stderr.contains("MARK"),
+            outcome.code == 1
+                && outcome.stderr.contains(message)
+                && !outcome.stderr.contains("MARK"),
             "{outcome:?}"
         );
     }
@@ -178,10 +221,15 @@ fn bad_input_is_named_by_place_and_never_quoted() {
 fn values_come_from_standard_input_and_comma_lists() {
     let home = shop();
     home.write("a,b.yaml", "a: 1\n");
-    let outcome = home.rdiff(Helm::V3).args(["values", "shop", "-f", "\"a,b.yaml\",-"]).stdin("\ntag: piped\n").run();
+    let outcome = home
+        .rdiff(Helm::V3)
+        .args(["values", "shop", "-f", "\"a,b.yaml\",-"])
+        .stdin("\ntag: piped\n")
+        .run();
     let printed = lines(&outcome);
     assert!(
-        printed.contains(&"a: 1 # a,b.yaml:1".into()) && printed.contains(&"tag: piped # standard input:2".into()),
+        printed.contains(&"a: 1 # a,b.yaml:1".into())
+            && printed.contains(&"tag: piped # standard input:2".into()),
         "{printed:?}"
     );
 }
@@ -192,12 +240,20 @@ fn serve(home: &Home) -> String {
     let address = listener.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let head: Vec<_> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
             let name = head[0].split([' ', '?']).nth(1).unwrap().trim_start_matches('/');
-            let (status, body) = std::fs::read(root.join(name)).map_or((404, vec![]), |body| (200, body));
-            write!(stream, "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len())
-                .unwrap();
+            let (status, body) =
+                std::fs::read(root.join(name)).map_or((404, vec![]), |body| (200, body));
+            write!(
+                stream,
+                "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            )
+            .unwrap();
             stream.write_all(&body).unwrap();
         }
     });
@@ -211,13 +267,22 @@ fn helm_fetches_remote_charts_and_values() {
     home.helm(Helm::V3).line("package shop").ok();
     home.helm(Helm::V3).line("repo index .").ok();
     for helm in Helm::BOTH {
-        let remote =
-            |file: &str| format!("values shop --repo http://{address} -f http://me:MARK@{address}/{file}?token=MARK");
+        let remote = |file: &str| {
+            format!(
+                "values shop --repo http://{address} -f http://me:MARK@{address}/{file}?token=MARK"
+            )
+        };
         let printed = lines(&home.rdiff(helm).line(&remote("prod.yaml")).run());
-        assert!(printed.contains(&format!("tag: file # http://{address}/prod.yaml:2")), "{printed:?}");
+        assert!(
+            printed.contains(&format!("tag: file # http://{address}/prod.yaml:2")),
+            "{printed:?}"
+        );
         assert!(printed.iter().any(|line| line.contains("size: 2")));
         let failed = home.rdiff(helm).line(&remote("absent.yaml")).run();
-        assert!(failed.code == 1 && failed.stderr.contains("404") && !failed.stderr.contains("MARK"), "{failed:?}");
+        assert!(
+            failed.code == 1 && failed.stderr.contains("404") && !failed.stderr.contains("MARK"),
+            "{failed:?}"
+        );
     }
 }
 
@@ -239,13 +304,20 @@ fn an_error_that_quotes_the_values_shows_no_credential() {
     home.write("bad.yaml", "token: in-bad-file\nb: [\n");
     home.write("key", "in-set-file");
     let run = |flags: &str| home.rdiff(Helm::V3).args(["local", &chart, &chart]).line(flags).run();
-    let quoted =
-        run("-f good.yaml --set env[0].name=API_KEY --set-string env[0].value=in-env --set-file privateKey=key");
+    let quoted = run(
+        "-f good.yaml --set env[0].name=API_KEY --set-string env[0].value=in-env --set-file privateKey=key",
+    );
     assert!(quoted.stderr.contains("public"), "{quoted:?}");
-    for outcome in [quoted, run("-f bad.yaml"), run("--set-json secret=not-json"), run("--set password=before,behind")]
-    {
+    for outcome in [
+        quoted,
+        run("-f bad.yaml"),
+        run("--set-json secret=not-json"),
+        run("--set password=before,behind"),
+    ] {
         assert_eq!(outcome.code, 1, "{outcome:?}");
-        for secret in ["in-file", "in-env", "in-set-file", "in-bad-file", "not-json", "before", "behind"] {
+        for secret in
+            ["in-file", "in-env", "in-set-file", "in-bad-file", "not-json", "before", "behind"]
+        {
             assert!(!outcome.stderr.contains(secret), "{secret} in {outcome:?}");
         }
     }

@@ -42,12 +42,20 @@ fn awkward_files() -> Vec<Vec<u8>> {
         b"a: caf\xe9\n".into(),
         b"a\0:\0 \x001\0".into(),
     ];
-    texts.iter().map(|text| text.as_bytes().into()).chain([full_last_line.into()]).chain(encoded).collect()
+    texts
+        .iter()
+        .map(|text| text.as_bytes().into())
+        .chain([full_last_line.into()])
+        .chain(encoded)
+        .collect()
 }
 
 #[test]
 fn values_files_are_read_as_each_helm_reads_them() {
-    let cases: Vec<_> = awkward_files().into_iter().map(|file| Case { files: vec![file], ..Case::default() }).collect();
+    let cases: Vec<_> = awkward_files()
+        .into_iter()
+        .map(|file| Case { files: vec![file], ..Case::default() })
+        .collect();
     assert!(check_all(&cases) > cases.len());
 }
 
@@ -65,11 +73,15 @@ fn odd_flags_are_read_as_each_helm_reads_them() {
         &deep(30),
         &deep(31),
     ];
-    let others =
-        [(SetKind::Json, r#" {"a": {"b": 1}} "#), (SetKind::Json, "a=1, b=2"), (SetKind::Literal, r"k\.j=1,{2}")];
+    let others = [
+        (SetKind::Json, r#" {"a": {"b": 1}} "#),
+        (SetKind::Json, "a=1, b=2"),
+        (SetKind::Literal, r"k\.j=1,{2}"),
+    ];
     let flags = typed.map(|text| (SetKind::Typed, text)).into_iter().chain(others);
-    let cases: Vec<_> =
-        flags.map(|(kind, text)| Case { flags: vec![(kind, text.into())], ..Case::default() }).collect();
+    let cases: Vec<_> = flags
+        .map(|(kind, text)| Case { flags: vec![(kind, text.into())], ..Case::default() })
+        .collect();
     assert!(check_all(&cases) > cases.len());
 }
 
@@ -79,18 +91,23 @@ fn a_dependency_attaches_when_its_range_covers_the_subchart() {
         <1.2.3;=>1.0;~1;~1.1;~1.2.1;~>1.2;~0;~0.0.0;^1.1;^0;^0.2;^0.2.1;^0.0.3;^2;1.0 - 1.3;1.3 - 2;2.x || 0.x;>=1.0.0-0;>=1.0.0-0 <2;1.2.3-rc.1;^1.2.3-a;\
         1.2.3+other;latest;1.2.3.4;";
     let case = |version: &str| {
-        let entries = ranges
-            .split(';')
-            .enumerate()
-            .map(|(nth, range)| json!({"name": "sub", "version": range, "alias": format!("r{nth}")}));
+        let entries = ranges.split(';').enumerate().map(
+            |(nth, range)| json!({"name": "sub", "version": range, "alias": format!("r{nth}")}),
+        );
         let chart = [
             (
                 "Chart.yaml",
                 json!({"apiVersion": "v2", "name": "top", "version": "1.0.0", "dependencies": entries.collect::<Vec<_>>()}),
             ),
-            ("charts/sub/Chart.yaml", json!({"apiVersion": "v2", "name": "sub", "version": version})),
+            (
+                "charts/sub/Chart.yaml",
+                json!({"apiVersion": "v2", "name": "sub", "version": version}),
+            ),
         ];
-        Case { chart: chart.map(|(name, content)| (name.into(), content.to_string())).into(), ..Case::default() }
+        Case {
+            chart: chart.map(|(name, content)| (name.into(), content.to_string())).into(),
+            ..Case::default()
+        }
     };
     let cases = ["1.2.3", "v1.2", "0.2.5", "0.0.3", "1.2.3-rc.1", "1.2.3+build"].map(case);
     assert_eq!(check_all(&cases), cases.len() * HELMS.len());
@@ -100,7 +117,10 @@ fn a_dependency_attaches_when_its_range_covers_the_subchart() {
 fn a_charts_files_are_found_as_helm_finds_them() {
     let files = [
         ("Chart.yaml", "name: old\nversion: 1\n"),
-        ("requirements.yaml", "dependencies:\n- {name: db, version: 1.0, alias: store, condition: store.enabled}\n"),
+        (
+            "requirements.yaml",
+            "dependencies:\n- {name: db, version: 1.0, alias: store, condition: store.enabled}\n",
+        ),
         ("crds/a.YAML", "crd: a\n"),
         ("crds/deep/b.yml", "crd: b\n"),
         ("crds/draft-1.yaml", "crd: draft\n"),

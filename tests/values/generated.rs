@@ -55,7 +55,9 @@ impl Generator {
     }
 
     fn switch(&mut self) -> Value {
-        [json!(true), json!(true), json!(true), json!(false), json!("false"), Value::Null][self.rng.usize(..6)].clone()
+        [json!(true), json!(true), json!(true), json!(false), json!("false"), Value::Null]
+            [self.rng.usize(..6)]
+        .clone()
     }
 
     fn values(&mut self, sections: &[Section]) -> Value {
@@ -74,19 +76,23 @@ impl Generator {
         }
         for section in sections {
             if self.chance(55) {
-                values[&section.name] = if self.chance(98) { self.values(&section.inner) } else { self.value(0) };
+                values[&section.name] =
+                    if self.chance(98) { self.values(&section.inner) } else { self.value(0) };
             }
         }
         values
     }
 
     fn dependency(&mut self, name: &str, alias: Option<&str>, sibling: &str) -> Value {
-        let version = if self.chance(92) { self.pick(&["1.2.3", "1.x", "^1.0.0", "*"]) } else { "2.0.0" };
+        let version =
+            if self.chance(92) { self.pick(&["1.2.3", "1.x", "^1.0.0", "*"]) } else { "2.0.0" };
         let mut entry = json!({"name": name, "version": version, "alias": alias});
         if self.chance(45) {
             let own = format!("{}.enabled", alias.unwrap_or(name));
-            entry["condition"] =
-                self.pick(&[&own, &own, &format!("missing,{own}"), &format!("enabled, {own}")]).as_str().into();
+            entry["condition"] = self
+                .pick(&[&own, &own, &format!("missing,{own}"), &format!("enabled, {own}")])
+                .as_str()
+                .into();
         }
         if self.chance(30) {
             entry["tags"] = json!(["front", "back"][self.rng.usize(..2)..]);
@@ -110,7 +116,8 @@ impl Generator {
         for (nth, subchart) in names.iter().enumerate() {
             let inner = self.chart(&format!("{folder}charts/{subchart}/"), subchart, levels - 1);
             let (first, second) = (format!("{subchart}1"), format!("{subchart}2"));
-            // Helm meets undeclared subcharts in random order, so a chart that declares any leaves out only one.
+            // Helm meets undeclared subcharts in random order, so a chart that declares any leaves
+            // out only one.
             let aliases = match self.rng.u8(..10) {
                 _ if !declares => vec![],
                 0 if nth == 0 => vec![],
@@ -119,9 +126,12 @@ impl Generator {
                 4 => vec![None, Some(second.as_str())],
                 _ => vec![None],
             };
-            dependencies.extend(aliases.iter().map(|alias| self.dependency(subchart, *alias, names[0])));
+            dependencies
+                .extend(aliases.iter().map(|alias| self.dependency(subchart, *alias, names[0])));
             let name = aliases.first().copied().flatten().unwrap_or(subchart).to_owned();
-            sections.extend((aliases.len() == 2).then(|| Section { name: second.clone(), inner: vec![] }));
+            sections.extend(
+                (aliases.len() == 2).then(|| Section { name: second.clone(), inner: vec![] }),
+            );
             sections.push(Section { name, inner });
             if !declares {
                 break;
@@ -158,7 +168,9 @@ impl Generator {
 fn chart_case(seed: u64) -> Case {
     let mut generator = Generator { rng: Rng::with_seed(seed), case: Case::default(), serial: 100 };
     let sections = generator.chart("", "top", 2);
-    let files = (0..generator.rng.u8(..3)).map(|_| generator.values(&sections).to_string().into_bytes()).collect();
+    let files = (0..generator.rng.u8(..3))
+        .map(|_| generator.values(&sections).to_string().into_bytes())
+        .collect();
     let flags = (0..generator.rng.u8(..3)).map(|_| generator.flag(&sections)).collect();
     Case { files, flags, ..generator.case }
 }
@@ -186,8 +198,15 @@ fn flag_case(seed: u64) -> Case {
     ];
     let mut rng = Rng::with_seed(seed);
     let flag = |rng: &mut Rng| {
-        let kind =
-            rng.choice([SetKind::Typed, SetKind::Typed, SetKind::String, SetKind::Json, SetKind::Literal]).unwrap();
+        let kind = rng
+            .choice([
+                SetKind::Typed,
+                SetKind::Typed,
+                SetKind::String,
+                SetKind::Json,
+                SetKind::Literal,
+            ])
+            .unwrap();
         let words = if kind == SetKind::Json {
             &["", "1", "null", "{\"a\":1.0}", "\"s\"", "[1]", " 2 ", "x"][..]
         } else {
@@ -204,14 +223,21 @@ fn flag_case(seed: u64) -> Case {
         }
         let mut text: Vec<char> = assignments.join(",").chars().collect();
         match rng.u8(..8) {
-            0 => text.insert(rng.usize(..=text.len()), rng.choice(",.[]{}=\\ ".chars().collect::<Vec<_>>()).unwrap()),
+            0 => text.insert(
+                rng.usize(..=text.len()),
+                rng.choice(",.[]{}=\\ ".chars().collect::<Vec<_>>()).unwrap(),
+            ),
             1 => text.truncate(rng.usize(..text.len())),
             _ => {}
         }
         (kind, text.into_iter().collect())
     };
     let flags = (0..rng.u8(1..=2)).map(|_| flag(&mut rng)).collect();
-    Case { files: vec![b"m: {a: [1], b: {}}\nl: [{a: 1}, [3, {b: 4}]]\n".into()], flags, ..Case::default() }
+    Case {
+        files: vec![b"m: {a: [1], b: {}}\nl: [{a: 1}, [3, {b: 4}]]\n".into()],
+        flags,
+        ..Case::default()
+    }
 }
 
 fn agree(case: fn(u64) -> Case) {

@@ -46,7 +46,10 @@ fn an_archive_with_packaged_subcharts_reads_like_its_folder() {
         assert_eq!(ours["store"]["disk"]["size"], 1);
     }
     let shown = home.rdiff(Helm::V3).args(["values", &folder]).ok();
-    assert!(shown.contains("# chart default, charts/db-1.0.0.tgz/charts/disk/values.yaml:2"), "{shown}");
+    assert!(
+        shown.contains("# chart default, charts/db-1.0.0.tgz/charts/disk/values.yaml:2"),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -55,14 +58,18 @@ fn crds_come_in_helms_order_and_only_from_enabled_subcharts() {
     let folder = packaged(&home);
     let chart = chart::load(folder.as_ref()).unwrap();
     for (helm, enabled) in [(Helm::V3, true), (Helm::V3, false), (Helm::V4, true)] {
-        let printed =
-            home.helm(helm).args(["template", &folder, "--include-crds", &format!("--set=web.enabled={enabled}")]).ok();
+        let printed = home
+            .helm(helm)
+            .args(["template", &folder, "--include-crds", &format!("--set=web.enabled={enabled}")])
+            .ok();
         let theirs: Vec<_> = printed
             .lines()
             .filter_map(|line| line.strip_prefix("# Source: "))
             .filter(|path| path.contains("crds/"))
             .collect();
-        let ours = Engine::new(&chart, helm.version()).crds(&json!({"web": {"enabled": enabled}})).unwrap();
+        let ours = Engine::new(&chart, helm.version())
+            .crds(&json!({"web": {"enabled": enabled}}))
+            .unwrap();
         assert_eq!(ours.iter().map(|file| file.path.as_str()).collect::<Vec<_>>(), theirs);
         assert_eq!(ours.len(), 4 + usize::from(enabled));
     }
@@ -72,7 +79,9 @@ fn crds_come_in_helms_order_and_only_from_enabled_subcharts() {
 fn archive(name: &str, size: usize, content: &[u8]) -> Vec<u8> {
     let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     let about = metadata("top", "");
-    for (name, size, content) in [("top/Chart.yaml", about.len(), about.as_bytes()), (name, size, content)] {
+    for (name, size, content) in
+        [("top/Chart.yaml", about.len(), about.as_bytes()), (name, size, content)]
+    {
         let mut header = tar::Header::new_old();
         header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
         header.set_size(size as u64);
@@ -85,7 +94,9 @@ fn archive(name: &str, size: usize, content: &[u8]) -> Vec<u8> {
 #[test]
 fn a_bad_chart_is_refused_with_the_cause() {
     let home = Home::empty();
-    let refusal = |path: String| format!("{:#}", anyhow::Error::from(chart::load(path.as_ref()).unwrap_err()));
+    let refusal = |path: String| {
+        format!("{:#}", anyhow::Error::from(chart::load(path.as_ref()).unwrap_err()))
+    };
 
     // Gzip members may be joined, which makes a large archive without compressing much.
     let mut zeros = Vec::new();
@@ -95,18 +106,26 @@ fn a_bad_chart_is_refused_with_the_cause() {
     let bomb = [archive("top/README.md", 200 << 20, &[]), zeros.repeat(101)].concat();
     assert!(refusal(home.write("bomb.tgz", bomb)).contains("more than 100 MiB"));
 
-    let nested = (0..40).fold(Vec::new(), |inner, _| archive("top/charts/a.tgz", inner.len(), &inner));
+    let nested =
+        (0..40).fold(Vec::new(), |inner, _| archive("top/charts/a.tgz", inner.len(), &inner));
     assert!(refusal(home.write("nested.tgz", nested)).contains("nested more than 32"));
-    assert!(refusal(home.write("out.tgz", archive("top/../../values.yaml", 0, &[]))).contains("out of the chart"));
+    assert!(
+        refusal(home.write("out.tgz", archive("top/../../values.yaml", 0, &[])))
+            .contains("out of the chart")
+    );
     assert!(refusal(home.write("values.yaml", "a: 1\n")).contains("not a readable chart archive"));
-    assert!(refusal(home.chart_of(&[("charts/db/values.yaml", "")])).contains("charts/db/Chart.yaml"));
+    assert!(
+        refusal(home.chart_of(&[("charts/db/values.yaml", "")])).contains("charts/db/Chart.yaml")
+    );
     assert!(
         refusal(home.chart_of(&[("Chart.yaml", "name: a\nversion: 1\ndependencies: none\n")]))
             .starts_with("Chart.yaml:3:")
     );
 
     let odd_alias = metadata("top", "dependencies:\n- {name: a}\n- {name: a, alias: b.c}\n");
-    assert!(refusal(home.chart_of(&[("Chart.yaml", &odd_alias)])).starts_with("Chart.yaml:6: an alias"));
+    assert!(
+        refusal(home.chart_of(&[("Chart.yaml", &odd_alias)])).starts_with("Chart.yaml:6: an alias")
+    );
 
     let looped = home.chart_of(&[("crds/a.yaml", "")]);
     std::os::unix::fs::symlink(".", format!("{looped}/crds/again")).unwrap();

@@ -35,7 +35,11 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn settle(args: &PostRenderArgs, env: &Environment, caller: Option<&Caller>) -> Result<Self> {
+    pub fn settle(
+        args: &PostRenderArgs,
+        env: &Environment,
+        caller: Option<&Caller>,
+    ) -> Result<Self> {
         let mut env = env.clone();
         if let Some(program) = caller.and_then(Caller::program) {
             env = env.overridden(vec![("HELM_BIN", program)]);
@@ -50,7 +54,9 @@ impl Call {
                 flags: line.flags(),
             });
         }
-        let Some(release) = args.release.clone() else { bail!("{UNSEEN}, so name the release with --release") };
+        let Some(release) = args.release.clone() else {
+            bail!("{UNSEEN}, so name the release with --release")
+        };
         if caller.is_some() || !is_typed_by_hand(&env) {
             require_location_flags(&env)?;
         }
@@ -59,8 +65,13 @@ impl Call {
 }
 
 /// Our environment, with Helm's own variables and flags over it.
-fn helms_environment(ours: &Environment, caller: &Caller, line: &HelmCommandLine) -> Result<Environment> {
-    let started_with = caller.variables(&LOCATION_VARIABLES).context("Helm's environment cannot be seen")?;
+fn helms_environment(
+    ours: &Environment,
+    caller: &Caller,
+    line: &HelmCommandLine,
+) -> Result<Environment> {
+    let started_with =
+        caller.variables(&LOCATION_VARIABLES).context("Helm's environment cannot be seen")?;
     let helms = ours.clone().overridden(started_with).overridden(line.connection.variables());
     // A wrapper script may have left Helm's folder.
     let mut kubeconfigs = helms.cluster_settings().kubeconfigs;
@@ -81,9 +92,13 @@ fn at_helms_location(ours: &Environment, helms: Environment) -> Result<Environme
     let helms_connection = Connection::resolve(&helms.cluster_settings())?;
     let namespace = helms_connection.namespace().to_owned();
     if let Some(own) = flag_for(ours, "HELM_NAMESPACE") {
-        ensure!(own == namespace, "the post-renderer was given --namespace {own}, but Helm uses {namespace}");
+        ensure!(
+            own == namespace,
+            "the post-renderer was given --namespace {own}, but Helm uses {namespace}"
+        );
     }
-    let env = helms.overridden(ours.overrides().to_vec()).overridden(vec![("HELM_NAMESPACE", namespace)]);
+    let env =
+        helms.overridden(ours.overrides().to_vec()).overridden(vec![("HELM_NAMESPACE", namespace)]);
     if !Connection::resolve(&env.cluster_settings())?.has_server_of(&helms_connection) {
         for (flag, variable) in CLUSTER_FLAGS {
             if let Some(own) = flag_for(ours, variable) {
@@ -111,10 +126,12 @@ fn release_name(args: &PostRenderArgs, line: &HelmCommandLine) -> Result<String>
 /// A variable is no proof of where Helm works, as a flag that we cannot see overrules it.
 fn require_location_flags(env: &Environment) -> Result<()> {
     if flag_for(env, "HELM_NAMESPACE").is_none() {
-        let advice = if is_helm_command(env) { ", and run the binary itself, not `helm rdiff`" } else { "" };
+        let advice =
+            if is_helm_command(env) { ", and run the binary itself, not `helm rdiff`" } else { "" };
         bail!("{UNSEEN}, so name the namespace with --namespace{advice}");
     }
-    let names_cluster = flag_for(env, "HELM_KUBECONTEXT").is_some() || flag_for(env, "HELM_KUBEAPISERVER").is_some();
+    let names_cluster = flag_for(env, "HELM_KUBECONTEXT").is_some()
+        || flag_for(env, "HELM_KUBEAPISERVER").is_some();
     if !names_cluster && Connection::resolve(&env.cluster_settings())?.contexts > 1 {
         bail!("{UNSEEN}, and the kubeconfig has several contexts; name one with --kube-context");
     }

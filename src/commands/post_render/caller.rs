@@ -31,7 +31,11 @@ impl Caller {
         if !words.iter().any(|word| word.split('=').next() == Some("--post-renderer")) {
             return None;
         }
-        let caller = Self { pid, takes_our_output: reads_our_output(pid), line: HelmCommandLine::read(words) };
+        let caller = Self {
+            pid,
+            takes_our_output: reads_our_output(pid),
+            line: HelmCommandLine::read(words),
+        };
         // `helm rdiff upgrade` and `timeout 60 helm-rdiff upgrade` only hand the flag on.
         let renders = match caller.line {
             Some(_) => matches!(caller.verb(), Some("upgrade" | "install" | "template")),
@@ -73,7 +77,8 @@ impl Caller {
     /// One that is unset is empty.
     pub fn variables(&self, names: &[&'static str]) -> Option<Vec<(&'static str, String)>> {
         let all = entries(self.pid, "environ")?;
-        let value = |name: &str| all.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
+        let value =
+            |name: &str| all.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
         Some(names.iter().map(|name| (*name, value(name).unwrap_or_default().to_owned())).collect())
     }
 }
@@ -100,7 +105,9 @@ fn reads_our_output(pid: u32) -> bool {
     }
     for descriptor in descriptors.flatten() {
         let is_its_output = descriptor.file_name() == "1" || descriptor.file_name() == "2";
-        if !is_its_output && fs::read_link(descriptor.path()).is_ok_and(|target| target == our_output) {
+        if !is_its_output
+            && fs::read_link(descriptor.path()).is_ok_and(|target| target == our_output)
+        {
             return true;
         }
     }

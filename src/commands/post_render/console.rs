@@ -10,9 +10,11 @@ pub struct Console(Option<File>);
 
 impl Console {
     pub fn open(caller: Option<&Caller>) -> Self {
-        // With no Helm in sight our own standard error is read, unless this system hides other processes.
+        // With no Helm in sight our own standard error is read, unless this system hides other
+        // processes.
         let may_be_under_helm = caller.is_some() || !shows_processes();
-        let terminal = || terminal().ok().filter(|_| may_be_under_helm && !io::stderr().is_terminal());
+        let terminal =
+            || terminal().ok().filter(|_| may_be_under_helm && !io::stderr().is_terminal());
         Self(caller.and_then(|caller| stderr_of(caller.pid)).or_else(terminal))
     }
 
@@ -40,7 +42,8 @@ fn terminal() -> io::Result<File> {
     OpenOptions::new().read(true).write(true).open("/dev/tty")
 }
 
-/// A true duplicate shares a log file's position, so Helm does not write over the report, and it works for a socket.
+/// A true duplicate shares a log file's position, so Helm does not write over the report, and it
+/// works for a socket.
 #[cfg(target_os = "linux")]
 fn stderr_of(pid: u32) -> Option<File> {
     use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};

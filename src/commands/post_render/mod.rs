@@ -1,7 +1,8 @@
-//! `post-render`: copies Helm's manifest through, reporting on the way, and stops the upgrade if asked to.
+//! `post-render`: copies Helm's manifest through, reporting on the way, and stops the upgrade if
+//! asked to.
 //!
-//! Helm 3 takes an empty output with exit code 0 for a release with no objects, and deletes them all. So the one
-//! way to succeed is the write at the end of `run`.
+//! Helm 3 takes an empty output with exit code 0 for a release with no objects, and deletes them
+//! all. So the one way to succeed is the write at the end of `run`.
 
 mod call;
 mod caller;
@@ -30,7 +31,10 @@ use std::process::Stdio;
 /// Whether Helm may be about to take our standard output for a release's manifest.
 pub fn is_invoked_as_hook(words: &[String], env: &Environment) -> bool {
     let names_the_hook = words.iter().any(|word| word == "post-render");
-    let is_fed = || std::fs::metadata("/dev/stdin").is_ok_and(|input| input.file_type().is_fifo() || input.is_file());
+    let is_fed = || {
+        std::fs::metadata("/dev/stdin")
+            .is_ok_and(|input| input.file_type().is_fifo() || input.is_file())
+    };
     match Caller::find() {
         Some(caller) => caller.takes_our_output || names_the_hook,
         None => names_the_hook && is_fed() && !is_typed_by_hand(env),
@@ -44,8 +48,13 @@ pub fn tell_helm(message: &str) {
 
 pub async fn run(args: &PostRenderArgs, context: &Context) -> Result<Exit> {
     let caller = Caller::find();
-    let mut hook =
-        Hook { args, context, console: Console::open(caller.as_ref()), caller, gate: Gate::new(None, &args.fail_on) };
+    let mut hook = Hook {
+        args,
+        context,
+        console: Console::open(caller.as_ref()),
+        caller,
+        gate: Gate::new(None, &args.fail_on),
+    };
     let outcome = hook.pass_through().await;
     if let Err(error) = &outcome {
         hook.console.echo(&format!("helm rdiff: {}\n", visible_lines(&context.masked(error))));
@@ -63,7 +72,9 @@ struct Hook<'a> {
 
 impl Hook<'_> {
     async fn pass_through(&mut self) -> Result<Exit> {
-        let input = compute(|| files::read("-".as_ref(), u64::MAX)).await?.context("cannot read the manifest")?;
+        let input = compute(|| files::read("-".as_ref(), u64::MAX))
+            .await?
+            .context("cannot read the manifest")?;
         let manifest = run_own_renderer(self.args, input).await?;
 
         // Under `helm template`, or our own `upgrade`, nothing is about to be written.
@@ -77,15 +88,20 @@ impl Hook<'_> {
                     return Ok(Exit::ConditionHolds);
                 }
                 Err(error) if self.args.confirm || self.gate.is_asked_for() => {
-                    return Err(error.context("the upgrade is stopped, as there is no telling what it would do"));
+                    return Err(error.context(
+                        "the upgrade is stopped, as there is no telling what it would do",
+                    ));
                 }
                 Err(error) => {
                     let why = visible_lines(&self.context.masked(&error));
-                    self.console.say(&format!("helm rdiff has no diff to show, and the upgrade goes on: {why}\n"));
+                    self.console.say(&format!(
+                        "helm rdiff has no diff to show, and the upgrade goes on: {why}\n"
+                    ));
                 }
             }
         }
-        files::write_patiently(std::io::stdout(), &manifest).context("cannot hand the manifest back")?;
+        files::write_patiently(std::io::stdout(), &manifest)
+            .context("cannot hand the manifest back")?;
         Ok(Exit::Done)
     }
 
@@ -96,9 +112,15 @@ impl Hook<'_> {
             Ok(plan) => plan,
             Err(error) => {
                 // A file from an earlier run must not pass for this one's.
-                let heading = Report { name: self.args.release.clone().unwrap_or_default(), ..Report::default() };
-                delivery
-                    .write_files(&[Masked::of_failure(&heading, self.context.masked(&error))].into_iter().collect())?;
+                let heading = Report {
+                    name: self.args.release.clone().unwrap_or_default(),
+                    ..Report::default()
+                };
+                delivery.write_files(
+                    &[Masked::of_failure(&heading, self.context.masked(&error))]
+                        .into_iter()
+                        .collect(),
+                )?;
                 return Err(error);
             }
         };
@@ -108,13 +130,16 @@ impl Hook<'_> {
         delivery.write_files(&plan)?;
         match self.gate.check(&plan) {
             Passage::Holds(condition) => return Ok(Some(format!("--fail-on {condition} holds"))),
-            Passage::CannotTell(condition) => return Ok(Some(format!("--fail-on {condition} may hold"))),
+            Passage::CannotTell(condition) => {
+                return Ok(Some(format!("--fail-on {condition} may hold")));
+            }
             Passage::Open if !self.args.confirm => return Ok(None),
             Passage::Open => {}
         }
         let unseen = if is_terminal { String::new() } else { delivery.render(&plan, true)? };
-        let confirmed =
-            compute(move || console::confirm(&unseen)).await?.context("--confirm needs a terminal to ask on")?;
+        let confirmed = compute(move || console::confirm(&unseen))
+            .await?
+            .context("--confirm needs a terminal to ask on")?;
         Ok((!confirmed).then(|| "it was not confirmed".to_owned()))
     }
 
@@ -123,7 +148,9 @@ impl Hook<'_> {
         let Some(caller) = &self.caller else { return };
         let Some(line) = &caller.line else { return };
         let locate = |name: &str| caller.locate(name);
-        let unread = note_values_of_caller(&line.values.input(), &env.helm(), locate, &self.context.secrets).await;
+        let unread =
+            note_values_of_caller(&line.values.input(), &env.helm(), locate, &self.context.secrets)
+                .await;
         if !unread.is_empty() {
             let sources = visible_lines(&unread.join(" and "));
             self.console.say(&format!(
@@ -135,17 +162,22 @@ impl Hook<'_> {
 
     async fn plan(&mut self, input: &[u8]) -> Result<Masked<Plan>> {
         let (args, context) = (self.args, self.context);
-        let Call { release, env, mut flags } = Call::settle(args, &context.env, self.caller.as_ref())?;
+        let Call { release, env, mut flags } =
+            Call::settle(args, &context.env, self.caller.as_ref())?;
         self.note_secrets_of_caller(&env).await;
-        let mut options = args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore);
+        let mut options =
+            args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore);
         // Helm 4 lays the text out anew around a post-renderer.
         options.ignore_layout = true;
         options.no_hooks |= flags.no_hooks;
         flags.no_hooks = options.no_hooks;
         let new = manifest::parse(input).context("cannot read the manifest")?;
-        let spec =
-            ReleaseSpec { release: env.release(&release), task: manifest::task(new, flags, args.evidence.mode()) };
-        let report = Pipeline::new(env.access(), context.secrets.clone()).report(&spec, &options).await?;
+        let spec = ReleaseSpec {
+            release: env.release(&release),
+            task: manifest::task(new, flags, args.evidence.mode()),
+        };
+        let report =
+            Pipeline::new(env.access(), context.secrets.clone()).report(&spec, &options).await?;
         Ok(report.into_iter().collect())
     }
 }
@@ -155,7 +187,8 @@ async fn run_own_renderer(args: &PostRenderArgs, input: Vec<u8>) -> Result<Vec<u
     let name = program.display();
     let mut command = tokio::process::Command::new(program);
     command.args(&args.renderer_arg).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let child = Process::start(&mut command).with_context(|| format!("cannot run the post-renderer {name}"))?;
+    let child = Process::start(&mut command)
+        .with_context(|| format!("cannot run the post-renderer {name}"))?;
     let output = child.output(&input).await?;
     ensure!(output.status.success(), "the post-renderer {name} failed: {}", output.status);
     ensure!(

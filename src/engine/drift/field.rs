@@ -7,7 +7,8 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Not;
 
-/// One field that differs between the deployed manifest and the cluster. A missing object has the empty path.
+/// One field that differs between the deployed manifest and the cluster. A missing object has the
+/// empty path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Drift {
@@ -78,6 +79,9 @@ impl ObjectDrift {
     }
 
     fn whole(drift: Drift) -> Self {
-        Self { drifted: vec![DriftedField { drift, unit: FieldPath::default(), is_written: true }], ..Self::default() }
+        Self {
+            drifted: vec![DriftedField { drift, unit: FieldPath::default(), is_written: true }],
+            ..Self::default()
+        }
     }
 }

@@ -30,8 +30,13 @@ const TOOLS_FOR_PEOPLE: [&str; 21] = [
     "octant",
 ];
 /// Programs that embed Helm write under their own names.
-const HELMS: [&str; 5] =
-    ["helm", "helm.exe", "helm-controller", "terraform-provider-helm*", "pulumi-resource-kubernetes*"];
+const HELMS: [&str; 5] = [
+    "helm",
+    "helm.exe",
+    "helm-controller",
+    "terraform-provider-helm*",
+    "pulumi-resource-kubernetes*",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -52,7 +57,11 @@ pub fn is_controller(name: &str) -> bool {
 pub fn role(manager: &Manager, live: &Live) -> Role {
     let stamped_it = |entry: &Manager| {
         entry.name == manager.name
-            && Owner::name_path().0.iter().try_fold(entry.fields(), |set, step| set.children.get(step)).is_some()
+            && Owner::name_path()
+                .0
+                .iter()
+                .try_fold(entry.fields(), |set, step| set.children.get(step))
+                .is_some()
     };
     if is_among(&TOOLS_FOR_PEOPLE, &manager.name) {
         Role::Person
@@ -66,7 +75,9 @@ pub fn role(manager: &Manager, live: &Live) -> Role {
 /// Whether a controller is meant to overwrite what the chart put here.
 pub fn is_controllers_field(path: &FieldPath, manager: &Manager, live: &Value) -> bool {
     let scales = manager.subresource == "scale"
-        || ["controller-manager", "autoscaler", "keda", "hpa", "k3s"].iter().any(|name| manager.name.contains(name));
+        || ["controller-manager", "autoscaler", "keda", "hpa", "k3s"]
+            .iter()
+            .any(|name| manager.name.contains(name));
     (scales && path.last_field().is_some_and(|field| field.to_lowercase().ends_with("replicas")))
         || (path.is_under(&["rules"]) && live.get("aggregationRule").is_some())
         || path.last_field() == Some("caBundle")

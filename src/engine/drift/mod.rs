@@ -33,9 +33,13 @@ pub fn detect(deployed: &Deployed<'_>, cluster: &Snapshot) -> ReleaseDrift {
     let (resources, unfinished) = (by_object(deployed.resources), by_object(deployed.unfinished));
     let examine = |(&object, &resource): (&&ObjectRef, &&Resource)| {
         let found = match cluster.live(object) {
-            Some(live) => {
-                compare(deployed.owner, resource, unfinished.get(object).copied(), live, cluster.shape(object))
-            }
+            Some(live) => compare(
+                deployed.owner,
+                resource,
+                unfinished.get(object).copied(),
+                live,
+                cluster.shape(object),
+            ),
             // With its kind gone there is nothing to read, and another version of it may live on.
             None if cluster.kind(object).is_none() => ObjectDrift::default(),
             None => ObjectDrift::missing(),
@@ -65,7 +69,8 @@ fn compare(
     live: &Live,
     shape: Shape<'_>,
 ) -> ObjectDrift {
-    // The record does not say which Helm wrote it, but the object shows whether a null was kept as a blank.
+    // The record does not say which Helm wrote it, but the object shows whether a null was kept as
+    // a blank.
     let resource = &without_null_metadata(resource, |null| null.get(&live.body).is_none());
     let expected = stored_form(owner.stamp(resource), shape);
     if expected == *live.body {

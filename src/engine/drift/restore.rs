@@ -25,7 +25,8 @@ pub enum Restore {
     Withheld,
 }
 
-/// `chart` is the deployed object as Helm sent it, if the deployed revision has it, and `method` is how it was sent.
+/// `chart` is the deployed object as Helm sent it, if the deployed revision has it, and `method` is
+/// how it was sent.
 pub fn restore(
     chart: Option<Value>,
     live: Option<&Live>,
@@ -34,7 +35,8 @@ pub fn restore(
     method: Option<Method>,
 ) -> Restore {
     let Some(mut chart) = chart else { return Restore::Delete };
-    // Any other write would leave Helm's next server-side apply in conflict with the manager of that write.
+    // Any other write would leave Helm's next server-side apply in conflict with the manager of
+    // that write.
     let was_applied = method == Some(Method::ServerSide);
     let Some(live) = live else {
         return if was_applied {
@@ -63,7 +65,8 @@ pub fn restore(
     Restore::Reapply { patch, object: chart }
 }
 
-/// A built-in struct that was added by hand, such as a probe, goes whole: what its defaults would leave is not valid.
+/// A built-in struct that was added by hand, such as a probe, goes whole: what its defaults would
+/// leave is not valid.
 fn with_added_parents(unit: &FieldPath, expected: &Value, mut shape: Shape<'_>) -> FieldPath {
     let mut path = FieldPath::default();
     for step in &unit.0 {
@@ -80,12 +83,14 @@ fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
     let was_absent = unit.get(target).is_none();
     unit.put(target, unit.get(expected).cloned());
     if unit.last_field() == Some("serviceAccountName") {
-        let alias = FieldPath([&unit.0[..unit.0.len() - 1], &[PathStep::field("serviceAccount")]].concat());
+        let alias =
+            FieldPath([&unit.0[..unit.0.len() - 1], &[PathStep::field("serviceAccount")]].concat());
         alias.put(target, alias.get(expected).cloned());
     }
     let Some((step, parent)) = unit.0.split_last() else { return };
     let parent = FieldPath(parent.to_vec());
-    let place = parent.get(expected).and_then(|list| step.position(items(list))).filter(|_| was_absent);
+    let place =
+        parent.get(expected).and_then(|list| step.position(items(list))).filter(|_| was_absent);
     if let (Some(place), Some(Value::Array(list))) = (place, parent.get_mut(target))
         && place < list.len()
     {
@@ -93,15 +98,20 @@ fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
     }
 }
 
-/// A JSON patch goes by index, so it first tests that each value it overwrites is still the one that we saw.
+/// A JSON patch goes by index, so it first tests that each value it overwrites is still the one
+/// that we saw.
 fn guarded_patch(live: &Value, target: &Value) -> Value {
     let mut scratch = live.clone();
     let mut operations = Vec::new();
     for operation in json_patch::diff(live, target).0 {
-        let current =
-            scratch.pointer(operation.path().as_str()).filter(|_| !matches!(operation, PatchOperation::Add(_)));
+        let current = scratch
+            .pointer(operation.path().as_str())
+            .filter(|_| !matches!(operation, PatchOperation::Add(_)));
         operations.extend(current.map(|value| {
-            PatchOperation::Test(TestOperation { path: operation.path().to_buf(), value: value.clone() })
+            PatchOperation::Test(TestOperation {
+                path: operation.path().to_buf(),
+                value: value.clone(),
+            })
         }));
         // The operation was made for this very value.
         let _ = json_patch::patch(&mut scratch, std::slice::from_ref(&operation));

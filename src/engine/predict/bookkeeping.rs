@@ -11,7 +11,12 @@ use serde_json::{Value, json};
 
 /// `pasted` is the new manifest's `metadata`. `unsent` is the old one's where Helm sends only what
 /// differs from that.
-pub fn refused_fields(pasted: &Value, unsent: Option<&Value>, kind: WriteKind, live: Option<&Live>) -> Vec<FieldPath> {
+pub fn refused_fields(
+    pasted: &Value,
+    unsent: Option<&Value>,
+    kind: WriteKind,
+    live: Option<&Live>,
+) -> Vec<FieldPath> {
     let is_sent = |field: &str| {
         let value = &pasted[field];
         !is_empty(value) && value != "" && unsent.is_none_or(|old| old[field] != *value)

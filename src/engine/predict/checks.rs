@@ -43,10 +43,16 @@ impl Standing {
 }
 
 /// Why Helm will not upgrade a release that stands so. `may_install` is `--install`.
-pub fn history_blocker(standing: &Standing, may_install: bool, helm: &HelmBehaviour) -> Option<Blocker> {
+pub fn history_blocker(
+    standing: &Standing,
+    may_install: bool,
+    helm: &HelmBehaviour,
+) -> Option<Blocker> {
     let cause = match standing {
         Standing::Absent | Standing::Uninstalled { .. } if !may_install => Cause::ReleaseAbsent,
-        Standing::Uninstalled { is_listed_last, .. } if !is_listed_last || !helm.installs_over_history => {
+        Standing::Uninstalled { is_listed_last, .. }
+            if !is_listed_last || !helm.installs_over_history =>
+        {
             Cause::HistoryInTheWay
         }
         Standing::Absent | Standing::Uninstalled { .. } => return None,
@@ -55,7 +61,8 @@ pub fn history_blocker(standing: &Standing, may_install: bool, helm: &HelmBehavi
             let last_good = history.deployed.as_ref().map(|record| record.revision);
             if status.is_pending() {
                 Cause::Pending { revision, status, last_good }
-            } else if last_good.is_none() && !matches!(status, Status::Failed | Status::Superseded) {
+            } else if last_good.is_none() && !matches!(status, Status::Failed | Status::Superseded)
+            {
                 Cause::NothingDeployed { revision, status }
             } else {
                 return None;
@@ -69,7 +76,9 @@ pub fn history_blocker(standing: &Standing, may_install: bool, helm: &HelmBehavi
 pub(super) fn contradiction(intent: &Intent) -> Option<Blocker> {
     let cause = match intent.method()? {
         Method::ServerSide if intent.flags.replace => Cause::ReplaceWithServerSide,
-        Method::ClientSide | Method::Replace if intent.flags.force_conflicts => Cause::ForceConflictsWithClientSide,
+        Method::ClientSide | Method::Replace if intent.flags.force_conflicts => {
+            Cause::ForceConflictsWithClientSide
+        }
         _ => return None,
     };
     Some(Blocker::of_release(cause))
@@ -77,7 +86,8 @@ pub(super) fn contradiction(intent: &Intent) -> Option<Blocker> {
 
 /// `is_new` says that the old manifest lacks the object in this API version.
 pub(super) fn name(intent: &Intent, resource: &Resource, is_new: bool) -> Option<Blocker> {
-    let generates = resource.body["metadata"]["generateName"].as_str().is_some_and(|prefix| !prefix.is_empty());
+    let generates =
+        resource.body["metadata"]["generateName"].as_str().is_some_and(|prefix| !prefix.is_empty());
     let cause = if resource.object.name.is_empty() {
         let is_plain_install = intent.operation == Operation::Install && !intent.server_side;
         if generates && is_plain_install && intent.helm.installs_generated_names {
@@ -92,10 +102,11 @@ pub(super) fn name(intent: &Intent, resource: &Resource, is_new: bool) -> Option
     Some(Blocker::of_object(cause, &resource.object))
 }
 
-/// Helm leaves unknown fields to the server, except in the items of a list, which it validates itself
-/// (cli-runtime 0.34, `resource/query_param_verifier_v3.go`).
+/// Helm leaves unknown fields to the server, except in the items of a list, which it validates
+/// itself (cli-runtime 0.34, `resource/query_param_verifier_v3.go`).
 pub(super) fn list_item(intent: &Intent, resource: &Resource, shape: Shape<'_>) -> Option<Blocker> {
-    if !resource.in_list || intent.flags.skip_validation || intent.operation == Operation::Rollback {
+    if !resource.in_list || intent.flags.skip_validation || intent.operation == Operation::Rollback
+    {
         return None;
     }
     let faults = normalize(&mut Value::clone(&resource.body), shape);

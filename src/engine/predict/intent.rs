@@ -33,7 +33,8 @@ impl Intent {
             (flags.server_side, flags.force_conflicts) = (None, false);
         }
         let model = goal.or(history.map(|history| &*history.newest));
-        let own_method = operation == Operation::Uninstall || model.is_none_or(Record::is_server_side);
+        let own_method =
+            operation == Operation::Uninstall || model.is_none_or(Record::is_server_side);
         let server_side = helm.has_server_side_apply && flags.server_side.unwrap_or(own_method);
         let was_client_side = history.is_none_or(|history| !history.base().is_server_side());
         let migrates = server_side && (was_client_side || operation == Operation::Rollback);

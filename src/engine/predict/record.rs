@@ -24,17 +24,23 @@ pub(super) fn label_blockers(flags: &[String]) -> Vec<Blocker> {
     // Of a key that is given twice, the last counts.
     let labels: BTreeMap<_, _> = labels.filter_map(|label| label.split_once('=')).collect();
     let refused = labels.into_iter().filter(|(key, value)| !is_label(key, value));
-    refused.map(|(key, value)| Blocker::of_release(Cause::RecordLabel(format!("{key}={value}")))).collect()
+    refused
+        .map(|(key, value)| Blocker::of_release(Cause::RecordLabel(format!("{key}={value}"))))
+        .collect()
 }
 
 fn is_label(key: &str, value: &str) -> bool {
     let is_word = |text: &str, inner: &[char], longest: usize| {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || inner.contains(&c);
-        (1..=longest).contains(&text.len()) && text.chars().all(is_allowed) && text.trim_matches(inner) == text
+        (1..=longest).contains(&text.len())
+            && text.chars().all(is_allowed)
+            && text.trim_matches(inner) == text
     };
     let is_name = |text: &str| is_word(text, &['-', '_', '.'], 63);
     let is_domain = |text: &str| {
-        text.len() <= 253 && text == text.to_lowercase() && text.split('.').all(|part| is_word(part, &['-'], 253))
+        text.len() <= 253
+            && text == text.to_lowercase()
+            && text.split('.').all(|part| is_word(part, &['-'], 253))
     };
     let is_key = match key.split_once('/') {
         Some((prefix, name)) => is_domain(prefix) && is_name(name),
@@ -86,11 +92,15 @@ struct ChartFile<'a> {
 }
 
 fn heaviest_parts(json: &[u8]) -> Vec<(RecordPart, usize)> {
-    let Ok(Contents { chart, manifest, config }) = serde_json::from_slice(json) else { return Vec::new() };
+    let Ok(Contents { chart, manifest, config }) = serde_json::from_slice(json) else {
+        return Vec::new();
+    };
     let files = chart.files.into_iter().chain(chart.templates).flatten();
     let files = files.map(|file| (RecordPart::File(file.name), file.data));
     let mut parts = Vec::new();
-    for (part, text) in files.chain([(RecordPart::Manifest, manifest), (RecordPart::Values, config)]) {
+    for (part, text) in
+        files.chain([(RecordPart::Manifest, manifest), (RecordPart::Values, config)])
+    {
         if let Some(text) = text {
             parts.push((part, stored_size(text.get().as_bytes(), Compression::default())));
         }
@@ -109,7 +119,8 @@ mod tests {
     fn labels_are_held_to_the_servers_rules() {
         let refused = |flag: &str| label_blockers(&[flag.to_owned()]).len();
         assert_eq!(refused("team=shop,example.test/tier=Web_1.2,empty="), 0);
-        for flag in ["branch=feature/login", "a b=c", "Example.test/a=b", "a=-b", "/a=b", "a/b/c=d"] {
+        for flag in ["branch=feature/login", "a b=c", "Example.test/a=b", "a=-b", "/a=b", "a/b/c=d"]
+        {
             assert_eq!(refused(flag), 1, "{flag}");
         }
     }

@@ -1,5 +1,5 @@
-//! Helm's steps in its order, each on what the earlier ones left (`action/install.go`, `upgrade.go`,
-//! `rollback.go`, `uninstall.go`, `hooks.go` and `kube/client.go`, 3.19.0 and 4.2.0).
+//! Helm's steps in its order, each on what the earlier ones left (`action/install.go`,
+//! `upgrade.go`, `rollback.go`, `uninstall.go`, `hooks.go` and `kube/client.go`, 3.19.0 and 4.2.0).
 
 use super::intent::Intent;
 use super::step::{Membership, Phase, Step};
@@ -47,7 +47,12 @@ pub fn namespace_to_create(intent: &Intent) -> Option<Resource> {
 }
 
 pub fn predict(intent: &Intent, manifests: &Manifests<'_>, cluster: &Snapshot) -> Prediction {
-    let old = manifests.old.resources.iter().rev().map(|resource| (intent.identity(&resource.object), resource));
+    let old = manifests
+        .old
+        .resources
+        .iter()
+        .rev()
+        .map(|resource| (intent.identity(&resource.object), resource));
     let mut sequence = Sequence {
         intent,
         cluster,
@@ -69,10 +74,19 @@ pub fn predict(intent: &Intent, manifests: &Manifests<'_>, cluster: &Snapshot) -
     sequence.run_hooks(Phase::PostHooks, HookEvent::Post(intent.operation));
 
     let mut blockers = Vec::new();
-    for resource in manifests.old.resources.iter().filter(|resource| cluster.kind(&resource.object).is_none()) {
-        blockers.push((Phase::Checks, Blocker::of_object(Cause::StoredKindNotServed, &resource.object)));
+    for resource in
+        manifests.old.resources.iter().filter(|resource| cluster.kind(&resource.object).is_none())
+    {
+        blockers.push((
+            Phase::Checks,
+            Blocker::of_object(Cause::StoredKindNotServed, &resource.object),
+        ));
     }
-    blockers.extend(record::label_blockers(&intent.flags.labels).into_iter().map(|blocker| (Phase::Record, blocker)));
+    blockers.extend(
+        record::label_blockers(&intent.flags.labels)
+            .into_iter()
+            .map(|blocker| (Phase::Record, blocker)),
+    );
     if !only_creates(intent, &adoptable) {
         blockers.extend(checks::contradiction(intent).map(|blocker| (Phase::Writes, blocker)));
     }
@@ -105,7 +119,8 @@ struct Sequence<'a> {
     steps: Vec<Step>,
     /// The last step so far that writes or deletes each object.
     latest: HashMap<ResourceId, usize>,
-    /// The objects that a step so far deletes. One of that name is then another object than the live one.
+    /// The objects that a step so far deletes. One of that name is then another object than the
+    /// live one.
     deleted: HashSet<ResourceId>,
     /// The schemas that the steps so far have installed.
     schemas: Vec<Schema>,
@@ -133,7 +148,10 @@ impl<'a> Sequence<'a> {
             _ => Live::new(object, Value::Null),
         };
         found.body = step.after.clone()?;
-        let sent = FieldSet::of_value(&self.as_helm_sends(step.phase, &step.resource), self.shape(object).0);
+        let sent = FieldSet::of_value(
+            &self.as_helm_sends(step.phase, &step.resource),
+            self.shape(object).0,
+        );
         found.managers.retain(|manager| manager.name != HELM);
         found.managers.push(Manager::applier(HELM, sent));
         Some(Arc::new(found))
@@ -161,25 +179,45 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    fn write(&self, phase: Phase, resource: &Resource, old: OldSide<'_>, found: Option<&Live>) -> Step {
+    fn write(
+        &self,
+        phase: Phase,
+        resource: &Resource,
+        old: OldSide<'_>,
+        found: Option<&Live>,
+    ) -> Step {
         let object = &resource.object;
         let (shape, is_redefined) = self.shape(object);
         let is_rewritten = self.latest.contains_key(&object.id());
         let superseded = if is_rewritten { self.cluster.live(object) } else { None };
         let desired = self.as_helm_sends(phase, resource);
-        let writer = Writer { intent: self.intent, phase, resource, desired, old, shape, is_redefined, superseded };
+        let writer = Writer {
+            intent: self.intent,
+            phase,
+            resource,
+            desired,
+            old,
+            shape,
+            is_redefined,
+            superseded,
+        };
         let mut step = writer.step(found);
-        let is_made_here = is_rewritten && (superseded.is_none() || self.deleted.contains(&object.id()));
+        let is_made_here =
+            is_rewritten && (superseded.is_none() || self.deleted.contains(&object.id()));
         let updates_what_is_not_there_yet = found.is_some() && is_made_here;
-        let holds_placeholder = is_rewritten && found.is_some_and(|found| has_placeholder(&found.body));
-        step.needs_earlier_step |=
-            updates_what_is_not_there_yet || holds_placeholder || self.cluster.kind(object).is_none();
+        let holds_placeholder =
+            is_rewritten && found.is_some_and(|found| has_placeholder(&found.body));
+        step.needs_earlier_step |= updates_what_is_not_there_yet
+            || holds_placeholder
+            || self.cluster.kind(object).is_none();
         step
     }
 
-    /// Whether the object's kind is served once the steps of this phase and the earlier ones are taken.
+    /// Whether the object's kind is served once the steps of this phase and the earlier ones are
+    /// taken.
     fn is_served_after(&self, phase: Phase, object: &ObjectRef) -> bool {
-        let definitions = self.steps.iter().rev().filter(|step| step.phase <= phase && step.object().is_crd());
+        let definitions =
+            self.steps.iter().rev().filter(|step| step.phase <= phase && step.object().is_crd());
         for step in definitions {
             if step.after.as_ref().is_some_and(|after| defines(after, object)) {
                 return true;
@@ -191,7 +229,8 @@ impl<'a> Sequence<'a> {
         self.cluster.kind(object).is_some() || self.intent.flags.expects_kinds
     }
 
-    /// For `crds/` and the namespace. Client-side Helm leaves one that exists, and server-side Helm applies over it.
+    /// For `crds/` and the namespace. Client-side Helm leaves one that exists, and server-side Helm
+    /// applies over it.
     fn create_first(&mut self, phase: Phase, resources: &[Resource]) {
         self.each_in_order(resources, |sequence, resource| {
             let object = &resource.object;
@@ -204,20 +243,31 @@ impl<'a> Sequence<'a> {
             if sequence.cluster.kind(object).is_some() {
                 return step;
             }
-            step.stopped_by(Blocker::of_object(Cause::KindNotServed { is_defined_in_templates: false }, object))
+            step.stopped_by(Blocker::of_object(
+                Cause::KindNotServed { is_defined_in_templates: false },
+                object,
+            ))
         });
     }
 
-    /// Takes a step for each resource. Most do not depend on each other, and are worked out side by side.
-    fn each_in_order(&mut self, resources: &[Resource], step_for: impl Fn(&Self, &Resource) -> Step + Sync) {
+    /// Takes a step for each resource. Most do not depend on each other, and are worked out side by
+    /// side.
+    fn each_in_order(
+        &mut self,
+        resources: &[Resource],
+        step_for: impl Fn(&Self, &Resource) -> Step + Sync,
+    ) {
         let mut seen = HashSet::new();
-        let is_first: Vec<bool> = resources.iter().map(|resource| seen.insert(resource.object.id())).collect();
+        let is_first: Vec<bool> =
+            resources.iter().map(|resource| seen.insert(resource.object.id())).collect();
         let mut ready: Vec<Option<Step>> = vec![None; resources.len()];
         // The CRDs come first, as the objects of their kinds need their schemas.
         for is_crd in [true, false] {
-            let due = (0..resources.len()).filter(|&at| is_first[at] && resources[at].object.is_crd() == is_crd);
+            let due = (0..resources.len())
+                .filter(|&at| is_first[at] && resources[at].object.is_crd() == is_crd);
             let due = due.collect::<Vec<_>>().into_par_iter().with_max_len(1);
-            let steps: Vec<(usize, Step)> = due.map(|at| (at, step_for(self, &resources[at]))).collect();
+            let steps: Vec<(usize, Step)> =
+                due.map(|at| (at, step_for(self, &resources[at]))).collect();
             for (at, step) in steps {
                 self.learn_schema(&step);
                 ready[at] = Some(step);
@@ -233,11 +283,15 @@ impl<'a> Sequence<'a> {
     fn store_record(&mut self) {
         if let Some(object) = &self.manifests.record {
             let record = Resource::made_by_helm(object.clone(), json!({}));
-            self.push(Step { after: Some(record.body.clone()), ..Step::leaving_alone(Phase::Record, &record, None) });
+            self.push(Step {
+                after: Some(record.body.clone()),
+                ..Step::leaving_alone(Phase::Record, &record, None)
+            });
         }
     }
 
-    /// Whether the old manifest lacks the object in this API version. Helm checks only those, and none in a rollback.
+    /// Whether the old manifest lacks the object in this API version. Helm checks only those, and
+    /// none in a rollback.
     fn is_new(&self, object: &ObjectRef) -> bool {
         let old = self.old.get(&self.intent.identity(object));
         self.intent.operation != Operation::Rollback && old.is_none_or(|old| old.object != *object)
@@ -245,12 +299,17 @@ impl<'a> Sequence<'a> {
 
     fn adoptable(&self) -> Adoptable<'a> {
         let objects = self.manifests.new.resources.iter().map(|resource| &resource.object);
-        objects.filter(|object| self.is_new(object)).filter_map(|object| Some((object, self.find(object)?))).collect()
+        objects
+            .filter(|object| self.is_new(object))
+            .filter_map(|object| Some((object, self.find(object)?)))
+            .collect()
     }
 
     fn write_all(&mut self, adoptable: &Adoptable<'_>) {
         let resources = &self.manifests.new.resources;
-        self.each_in_order(resources, |sequence, resource| sequence.write_member(resource, adoptable));
+        self.each_in_order(resources, |sequence, resource| {
+            sequence.write_member(resource, adoptable)
+        });
     }
 
     fn write_member(&self, resource: &Resource, adoptable: &Adoptable<'_>) -> Step {
@@ -271,7 +330,8 @@ impl<'a> Sequence<'a> {
             let copes = if creates { intent.server_side } else { intent.helm.takes_live_for_old };
             let is_made_here = self.cluster.live(object).is_none();
             if !copes {
-                let cause = if is_made_here { Cause::CreatedEarlier } else { Cause::NotInOldManifest };
+                let cause =
+                    if is_made_here { Cause::CreatedEarlier } else { Cause::NotInOldManifest };
                 return step.stopped_by(Blocker::of_object(cause, object));
             }
         }
@@ -284,30 +344,41 @@ impl<'a> Sequence<'a> {
         step
     }
 
-    /// What Helm finds wrong with a new manifest's object before it writes anything. `checked` is the
-    /// object that Helm then finds, if it is new to the release.
+    /// What Helm finds wrong with a new manifest's object before it writes anything. `checked` is
+    /// the object that Helm then finds, if it is new to the release.
     fn check(&self, step: &Step, checked: Option<&Live>) -> Option<Blocker> {
         let (intent, resource, object) = (self.intent, &step.resource, step.object());
         if !self.is_served_after(Phase::Definitions, object) {
-            let is_defined_in_templates = self.manifests.new.all().any(|other| defines(&other.body, object));
-            return Some(Blocker::of_object(Cause::KindNotServed { is_defined_in_templates }, object));
+            let is_defined_in_templates =
+                self.manifests.new.all().any(|other| defines(&other.body, object));
+            return Some(Blocker::of_object(
+                Cause::KindNotServed { is_defined_in_templates },
+                object,
+            ));
         }
         let in_manifest = checks::name(intent, resource, self.is_new(object))
             .or_else(|| checks::list_item(intent, resource, self.shape(object).0));
         if in_manifest.is_some() {
             return in_manifest;
         }
-        let has_conflicts =
-            step.expected_refusals.iter().any(|refusal| matches!(refusal.cause, Cause::Conflict { .. }));
+        let has_conflicts = step
+            .expected_refusals
+            .iter()
+            .any(|refusal| matches!(refusal.cause, Cause::Conflict { .. }));
         let cause = checks::ownership(intent, checked?, has_conflicts)?;
         let is_from_definitions = self.cluster.live(object).is_none();
-        Some(Blocker::of_object(if is_from_definitions { Cause::AlsoInDefinitions } else { cause }, object))
+        Some(Blocker::of_object(
+            if is_from_definitions { Cause::AlsoInDefinitions } else { cause },
+            object,
+        ))
     }
 
     fn delete_dropped(&mut self) {
         let Manifests { old, new, .. } = *self.manifests;
-        let staying: HashSet<_> = new.resources.iter().map(|resource| self.intent.identity(&resource.object)).collect();
-        let written: HashSet<_> = new.resources.iter().map(|resource| resource.object.id()).collect();
+        let staying: HashSet<_> =
+            new.resources.iter().map(|resource| self.intent.identity(&resource.object)).collect();
+        let written: HashSet<_> =
+            new.resources.iter().map(|resource| resource.object.id()).collect();
         let mut seen = HashSet::new();
         for resource in old.resources.iter().filter(|resource| seen.insert(&resource.object)) {
             let is_paired = staying.contains(&self.intent.identity(&resource.object));
@@ -315,7 +386,9 @@ impl<'a> Sequence<'a> {
             if is_paired && is_written {
                 continue;
             }
-            let Some(live) = self.find(&resource.object).filter(|live| !live.is_terminating) else { continue };
+            let Some(live) = self.find(&resource.object).filter(|live| !live.is_terminating) else {
+                continue;
+            };
             let mut step = Step::leaving_alone(Phase::Deletions, resource, Some(live.body.clone()));
             // Helm may pair it with a namesake of another API group, and then forgets it.
             if !is_paired && !self.is_spared(resource, &live) {
@@ -327,9 +400,11 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    /// The server deletes a CRD's objects with it, those that the release has just written or keeps among them.
+    /// The server deletes a CRD's objects with it, those that the release has just written or keeps
+    /// among them.
     fn delete_with_definitions(&mut self) {
-        let deleted = self.steps.iter().filter(|step| step.object().is_crd() && step.after.is_none());
+        let deleted =
+            self.steps.iter().filter(|step| step.object().is_crd() && step.after.is_none());
         let definitions: Vec<Arc<Value>> = deleted.filter_map(|step| step.before.clone()).collect();
         let Manifests { old, new, .. } = *self.manifests;
         for resource in new.resources.iter().chain(&old.resources) {
@@ -349,7 +424,8 @@ impl<'a> Sequence<'a> {
             return is_kept(&live.body);
         }
         let has_policy = !resource.in_list && annotation(&resource.body, RESOURCE_POLICY).is_some();
-        has_policy || (intent.helm.uninstall_spares_others_objects && !intent.owner.owns(&live.body))
+        has_policy
+            || (intent.helm.uninstall_spares_others_objects && !intent.owner.owns(&live.body))
     }
 
     fn run_hooks(&mut self, phase: Phase, event: HookEvent) {
@@ -372,7 +448,10 @@ impl<'a> Sequence<'a> {
 
     fn delete_hook(&mut self, phase: Phase, hook: &Hook) {
         if let Some(found) = self.find(&hook.resource.object) {
-            self.push(Step { after: None, ..Step::leaving_alone(phase, &hook.resource, Some(found.body.clone())) });
+            self.push(Step {
+                after: None,
+                ..Step::leaving_alone(phase, &hook.resource, Some(found.body.clone()))
+            });
         }
     }
 
@@ -380,7 +459,8 @@ impl<'a> Sequence<'a> {
         let (resource, object) = (&hook.resource, &hook.resource.object);
         let found = self.find(object);
         let step = self.write(phase, resource, OldSide::Adopted, found.as_deref());
-        let needs_name = self.intent.server_side || hook.is_deleted_before() || hook.is_deleted_after();
+        let needs_name =
+            self.intent.server_side || hook.is_deleted_before() || hook.is_deleted_after();
         let cause = if !self.is_served_after(phase, object) {
             Cause::HookKindNotServed
         } else if object.name.is_empty() && needs_name {

@@ -62,7 +62,8 @@ pub enum WriteKind {
     StrategicPatch,
     MergePatch,
     Apply,
-    /// A merge patch to our own result, in place of a write that follows one that no dry run can make.
+    /// A merge patch to our own result, in place of a write that follows one that no dry run can
+    /// make.
     StandInPatch,
     /// A creation in place of one that follows a deletion. The server checks a new object in full
     /// before it finds that the old one is still there.
@@ -71,7 +72,12 @@ pub enum WriteKind {
 
 impl Write {
     pub(super) fn new(kind: WriteKind, body: &impl serde::Serialize, is_strict: bool) -> Self {
-        Self { kind, body: serde_json::to_vec(body).unwrap_or_default(), is_strict, is_forced: false }
+        Self {
+            kind,
+            body: serde_json::to_vec(body).unwrap_or_default(),
+            is_strict,
+            is_forced: false,
+        }
     }
 
     pub fn is_stand_in(&self) -> bool {
@@ -91,7 +97,8 @@ pub struct Step {
     pub write: Option<Write>,
     /// Reads alone prove that the write changes nothing, admission aside.
     pub is_idle: bool,
-    /// An earlier step makes the object or gives its kind another schema, which a dry run cannot know.
+    /// An earlier step makes the object or gives its kind another schema, which a dry run cannot
+    /// know.
     pub needs_earlier_step: bool,
     /// Reasons to fail that no dry run can dispel.
     pub blockers: Vec<Blocker>,
@@ -103,11 +110,19 @@ pub struct Step {
 
 impl Step {
     /// A step that finds the object so, and sends nothing.
-    pub(super) fn leaving_alone(phase: Phase, resource: &Resource, found: Option<Arc<Value>>) -> Self {
+    pub(super) fn leaving_alone(
+        phase: Phase,
+        resource: &Resource,
+        found: Option<Arc<Value>>,
+    ) -> Self {
         Self {
             phase,
             resource: resource.clone(),
-            membership: if phase == Phase::Writes { Membership::Member } else { Membership::Outside },
+            membership: if phase == Phase::Writes {
+                Membership::Member
+            } else {
+                Membership::Outside
+            },
             before: found.clone(),
             after: found,
             write: None,

@@ -6,7 +6,8 @@ use crate::model::schema::Shape;
 use crate::object::{FieldPath, PathStep, items, members};
 use serde_json::Value;
 
-/// The fields that differ between the old and the new manifest, and are not in `after` as the new one has them.
+/// The fields that differ between the old and the new manifest, and are not in `after` as the new
+/// one has them.
 pub fn changes(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<FieldPath> {
     missed(old, new, after, shape).into_iter().map(|change| change.path).collect()
 }
@@ -19,7 +20,8 @@ pub fn settings(live: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> V
 
 fn missed(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<Change> {
     let is_content = |key: &str| !matches!(key, "metadata" | "status");
-    let [old_content, new_content] = [old, new].map(|side| members(side).filter(|(key, _)| is_content(key)));
+    let [old_content, new_content] =
+        [old, new].map(|side| members(side).filter(|(key, _)| is_content(key)));
     if old_content.eq(new_content) {
         return Vec::new();
     }
@@ -62,7 +64,9 @@ fn covers(actual: &Value, wanted: &Value) -> bool {
     match wanted {
         _ if actual == wanted => true,
         Value::Object(map) => map.iter().all(|(key, value)| covers(&actual[key], value)),
-        Value::Array(list) => list.iter().all(|item| items(actual).iter().any(|other| covers(other, item))),
+        Value::Array(list) => {
+            list.iter().all(|item| items(actual).iter().any(|other| covers(other, item)))
+        }
         _ => false,
     }
 }

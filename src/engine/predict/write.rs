@@ -1,4 +1,5 @@
-//! One write of one object: the request that Helm sends, and the object that the server then stores.
+//! One write of one object: the request that Helm sends, and the object that the server then
+//! stores.
 
 use super::intent::Intent;
 use super::step::{Phase, Step, Write, WriteKind};
@@ -6,7 +7,9 @@ use super::{bookkeeping, undelivered};
 use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::merge::apply::{self, Ownership};
 use crate::engine::merge::{json_merge, strategic};
-use crate::engine::server::{Fault, Problem, immutable_changes, is_conflict, store, take_ip_family};
+use crate::engine::server::{
+    Fault, Problem, immutable_changes, is_conflict, store, take_ip_family,
+};
 use crate::model::diff;
 use crate::model::field_set::FieldSet;
 use crate::model::live::{HELM, Live};
@@ -52,7 +55,8 @@ struct Request {
 impl Writer<'_> {
     /// `found` is the object as the earlier steps leave it.
     pub fn step(self, found: Option<&Live>) -> Step {
-        let mut step = Step::leaving_alone(self.phase, self.resource, found.map(|live| live.body.clone()));
+        let mut step =
+            Step::leaving_alone(self.phase, self.resource, found.map(|live| live.body.clone()));
         step.needs_earlier_step = self.is_redefined;
         match found {
             None => self.create(&mut step),
@@ -64,7 +68,8 @@ impl Writer<'_> {
     fn create(&self, step: &mut Step) {
         let intent = self.intent;
         let is_in_upgrade = self.phase == Phase::Writes && intent.operation != Operation::Install;
-        let applies = intent.server_side && (!is_in_upgrade || intent.helm.upgrade_creates_server_side);
+        let applies =
+            intent.server_side && (!is_in_upgrade || intent.helm.upgrade_creates_server_side);
         let kind = if applies { WriteKind::Apply } else { WriteKind::Create };
         self.check_request(kind, None, step);
         let sent_as = if self.superseded.is_some() { WriteKind::StandInCreate } else { kind };
@@ -88,7 +93,9 @@ impl Writer<'_> {
 
         let (write, merged) = request.map(|request| (request.write, request.merged)).unzip();
         step.write = match (self.superseded, write, &merged) {
-            (Some(real), Some(write), Some(merged)) => Some(stand_in(real, merged, write.is_strict)),
+            (Some(real), Some(write), Some(merged)) => {
+                Some(stand_in(real, merged, write.is_strict))
+            }
             (_, write, _) => write,
         };
         // The server reads even an untouched object through its kind's new schema.
@@ -114,11 +121,13 @@ impl Writer<'_> {
         }
     }
 
-    /// An object that is being deleted goes with its last finalizer (apiserver 0.34, `ShouldDeleteDuringUpdate`).
-    /// A pod also waits for its kubelet, and a namespace for its controller.
+    /// An object that is being deleted goes with its last finalizer (apiserver 0.34,
+    /// `ShouldDeleteDuringUpdate`). A pod also waits for its kubelet, and a namespace for its
+    /// controller.
     fn ends_deletion(&self, live: &Live, after: &Value) -> bool {
         let is_held = |body: &Value| !items(&body["metadata"]["finalizers"]).is_empty();
-        let waits_for_more = ["Pod", "Namespace"].iter().any(|kind| self.resource.object.is("", kind));
+        let waits_for_more =
+            ["Pod", "Namespace"].iter().any(|kind| self.resource.object.is("", kind));
         live.is_terminating && !waits_for_more && is_held(&live.body) && !is_held(after)
     }
 
@@ -135,7 +144,8 @@ impl Writer<'_> {
     }
 
     fn is_unchanged_in_chart(&self) -> bool {
-        !self.intent.migrates && matches!(self.old, OldSide::Stored(old) if old.body == self.resource.body)
+        !self.intent.migrates
+            && matches!(self.old, OldSide::Stored(old) if old.body == self.resource.body)
     }
 
     fn blocker(&self, cause: Cause, path: FieldPath) -> Blocker {
@@ -162,16 +172,25 @@ impl Writer<'_> {
     fn check_request(&self, kind: WriteKind, live: Option<&Live>, step: &mut Step) {
         let unsent = match self.old {
             OldSide::Stored(old) if kind == WriteKind::MergePatch => Some(&old.body["metadata"]),
-            OldSide::Adopted if kind == WriteKind::MergePatch => Some(&self.resource.body["metadata"]),
+            OldSide::Adopted if kind == WriteKind::MergePatch => {
+                Some(&self.resource.body["metadata"])
+            }
             _ => None,
         };
-        for path in bookkeeping::refused_fields(&self.resource.body["metadata"], unsent, kind, live) {
+        for path in bookkeeping::refused_fields(&self.resource.body["metadata"], unsent, kind, live)
+        {
             step.blockers.push(self.blocker(Cause::PastedBookkeeping, path));
         }
         if kind == WriteKind::Apply {
             let mut ambiguous = Vec::new();
-            apply::ambiguous_items(&self.desired, self.shape, &FieldPath::default(), &mut ambiguous);
-            step.expected_refusals.extend(ambiguous.into_iter().map(|path| self.blocker(Cause::AmbiguousItem, path)));
+            apply::ambiguous_items(
+                &self.desired,
+                self.shape,
+                &FieldPath::default(),
+                &mut ambiguous,
+            );
+            step.expected_refusals
+                .extend(ambiguous.into_iter().map(|path| self.blocker(Cause::AmbiguousItem, path)));
             for path in bookkeeping::unknown_in_status(&self.resource.body, self.shape) {
                 step.expected_refusals.push(self.blocker(Cause::UnknownField, path));
             }
@@ -192,7 +211,10 @@ impl Writer<'_> {
         let mut ownership = Ownership { applier: FieldSet::default(), others: Vec::new() };
         let mut has_migrated = false;
         for manager in &live.managers {
-            if manager.name == HELM && manager.subresource.is_empty() && (manager.is_apply || migrates) {
+            if manager.name == HELM
+                && manager.subresource.is_empty()
+                && (manager.is_apply || migrates)
+            {
                 ownership.applier = ownership.applier.union(manager.fields());
                 has_migrated |= !manager.is_apply;
             } else {
@@ -200,17 +222,20 @@ impl Writer<'_> {
             }
         }
         // The server gives an object that has no managers to a made-up one.
-        let everything = live.managers.is_empty().then(|| FieldSet::of_value(&live.body, self.shape));
+        let everything =
+            live.managers.is_empty().then(|| FieldSet::of_value(&live.body, self.shape));
         ownership.others.extend(everything.iter().map(|fields| ("before-first-apply", fields)));
 
         let applied = apply::apply(&live.body, &self.desired, &ownership, self.shape);
         // Helm never forces a hook or the namespace.
-        let is_forced = self.intent.flags.force_conflicts && matches!(self.phase, Phase::Writes | Phase::Definitions);
+        let is_forced = self.intent.flags.force_conflicts
+            && matches!(self.phase, Phase::Writes | Phase::Definitions);
         if !is_forced {
             for conflict in applied.conflicts {
                 if is_conflict(&conflict.manager, &conflict.path, live, &applied.object) {
-                    step.expected_refusals
-                        .push(self.blocker(Cause::Conflict { manager: conflict.manager }, conflict.path));
+                    step.expected_refusals.push(
+                        self.blocker(Cause::Conflict { manager: conflict.manager }, conflict.path),
+                    );
                 }
             }
         }
@@ -224,22 +249,25 @@ impl Writer<'_> {
 
     fn replace(&self, live: &Live) -> Request {
         let mut body = self.desired.clone();
-        FieldPath::of(&["metadata", "resourceVersion"]).put(&mut body, Some(live.resource_version.clone()));
+        FieldPath::of(&["metadata", "resourceVersion"])
+            .put(&mut body, Some(live.resource_version.clone()));
         let write = Write::new(WriteKind::Replace, &body, self.intent.helm.replaces_strictly);
         Request { write, merged: self.desired.clone() }
     }
 
     fn strategic_patch(&self, old: &Value, live: &Live, step: &mut Step) -> Option<Request> {
-        let (old_map, new, current) = (old.as_object()?, self.desired.as_object()?, live.body.as_object()?);
-        let patched = strategic::create(old_map, new, current, self.shape_in_helm()?).and_then(|patch| {
-            if patch.is_empty() {
-                return Ok(None);
-            }
-            let write = Write::new(WriteKind::StrategicPatch, &patch, false);
-            let mut merged = Map::clone(current);
-            strategic::apply(&mut merged, patch, self.shape)?;
-            Ok(Some(Request { write, merged: merged.into() }))
-        });
+        let (old_map, new, current) =
+            (old.as_object()?, self.desired.as_object()?, live.body.as_object()?);
+        let patched =
+            strategic::create(old_map, new, current, self.shape_in_helm()?).and_then(|patch| {
+                if patch.is_empty() {
+                    return Ok(None);
+                }
+                let write = Write::new(WriteKind::StrategicPatch, &patch, false);
+                let mut merged = Map::clone(current);
+                strategic::apply(&mut merged, patch, self.shape)?;
+                Ok(Some(Request { write, merged: merged.into() }))
+            });
         patched.unwrap_or_else(|error| {
             step.blockers.push(self.blocker(Cause::Unpatchable(error.problem), error.path));
             // The report still shows what the chart asks for.
@@ -264,7 +292,10 @@ impl Writer<'_> {
         if is_empty(&patch) {
             return None;
         }
-        Some(Request { write: Write::new(WriteKind::MergePatch, &patch, false), merged: merged_with(live, patch) })
+        Some(Request {
+            write: Write::new(WriteKind::MergePatch, &patch, false),
+            merged: merged_with(live, patch),
+        })
     }
 
     fn undelivered(&self, live: &Live, after: &Value) -> Vec<FieldPath> {
@@ -275,7 +306,9 @@ impl Writer<'_> {
             OldSide::Stored(old) if old.object.api_version == self.resource.object.api_version => {
                 undelivered::changes(&old.body, &self.desired, after, self.shape)
             }
-            OldSide::Adopted if is_two_way => undelivered::settings(&live.body, &self.desired, after, self.shape),
+            OldSide::Adopted if is_two_way => {
+                undelivered::settings(&live.body, &self.desired, after, self.shape)
+            }
             _ => Vec::new(),
         }
     }
@@ -298,7 +331,8 @@ impl Writer<'_> {
             }
         }
         let is_strict = step.write.as_ref().is_some_and(|write| write.is_strict);
-        for Fault { path, problem } in faults.into_iter().filter(|fault| !familiar.contains(fault)) {
+        for Fault { path, problem } in faults.into_iter().filter(|fault| !familiar.contains(fault))
+        {
             let cause = match problem {
                 Problem::Invalid(problem) => Cause::Malformed(problem),
                 Problem::Unknown if is_strict => Cause::UnknownField,
@@ -340,7 +374,9 @@ fn carry_over(live: &Value, rendition: &Value, after: &mut Value) {
                 }
             }
         }
-        (Value::Array(live), Value::Array(rendition), Value::Array(after)) if live.len() == rendition.len() => {
+        (Value::Array(live), Value::Array(rendition), Value::Array(after))
+            if live.len() == rendition.len() =>
+        {
             for pair in diff::align(rendition, after) {
                 if let (Some(from), Some(to)) = (pair.before, pair.after) {
                     carry_over(&live[from], &rendition[from], &mut after[to]);

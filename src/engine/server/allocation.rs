@@ -126,7 +126,8 @@ fn node_port_numbers(spec: &Map) -> Vec<Value> {
 fn keep_node_ports(spec: &mut Map, old: &Map) {
     let in_use = node_port_numbers(spec);
     for port in maps_in(spec, "ports") {
-        let namesake = items(get(old, "ports")).iter().find(|old| old["name"] == *get(port, "name"));
+        let namesake =
+            items(get(old, "ports")).iter().find(|old| old["name"] == *get(port, "name"));
         if let Some(number) = namesake.and_then(|old| old.get("nodePort"))
             && !in_use.contains(number)
         {
@@ -153,7 +154,8 @@ fn node_ports(spec: &mut Map, old: &Map) {
 /// A dry run makes up a Service's addresses, a Job's uid and the time of a device's taint. Marks
 /// those that the local prediction left open.
 pub fn mark_allocated(object: &ObjectRef, from_server: &mut Value, local: &Value) {
-    if object.is("", "Service") || object.is("batch", "Job") || object.group() == "resource.k8s.io" {
+    if object.is("", "Service") || object.is("batch", "Job") || object.group() == "resource.k8s.io"
+    {
         copy_marks(from_server, local);
     }
 }

@@ -11,7 +11,8 @@ use serde_json::Value;
 /// the server objects only if that target changes.
 pub fn is_conflict(manager: &str, path: &FieldPath, live: &Live, applied: &Value) -> bool {
     let entries: Vec<_> = live.managers.iter().filter(|entry| entry.name == manager).collect();
-    let is_v1_only = !entries.is_empty() && entries.iter().all(|entry| entry.api_version == "autoscaling/v1");
+    let is_v1_only =
+        !entries.is_empty() && entries.iter().all(|entry| entry.api_version == "autoscaling/v1");
     if is_v1_only && path.is_under(&["spec", "metrics"]) {
         return cpu_target(&live.body) != cpu_target(applied);
     }

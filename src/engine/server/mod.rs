@@ -26,7 +26,12 @@ use serde_json::Value;
 
 /// Rewrites an object that replaces `before`, or is new, as the server would store it. Returns what
 /// the server would object to, apart from `immutable_changes`.
-pub fn store(object: &ObjectRef, after: &mut Value, before: Option<&Value>, shape: Shape<'_>) -> Vec<Fault> {
+pub fn store(
+    object: &ObjectRef,
+    after: &mut Value,
+    before: Option<&Value>,
+    shape: Shape<'_>,
+) -> Vec<Fault> {
     let mut faults = Vec::new();
     if let Some(before) = before {
         faults.extend(immutable::empty_map_for_none(object, after, before, shape.minor_version));

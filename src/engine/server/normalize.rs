@@ -10,8 +10,10 @@ use base64::engine::{Engine, GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
 /// Go's decoder does not mind stray bits in the last character.
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
 
 /// Rewrites an object as the server would read it, and lists what it could not read.
 pub fn normalize(object: &mut Value, shape: Shape<'_>) -> Vec<Fault> {

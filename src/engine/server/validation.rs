@@ -47,7 +47,8 @@ fn walk(value: &Value, shape: Shape<'_>, faults: &mut Vec<Fault>) {
 fn is_passed_over(parent: Shape<'_>, field: &str) -> bool {
     match (parent.type_name(), field) {
         // `ValidateJobTemplateSpec` and `ValidateStatefulSetSpec` (1.37) leave this metadata alone.
-        ("batch.v1.JobTemplateSpec", "metadata") | ("apps.v1.StatefulSetSpec", "volumeClaimTemplates") => true,
+        ("batch.v1.JobTemplateSpec", "metadata")
+        | ("apps.v1.StatefulSetSpec", "volumeClaimTemplates") => true,
         // A CRD's schemas are large, and no rule is about them.
         ("apiextensions.v1.CustomResourceDefinition", "spec") => true,
         _ => false,
@@ -59,17 +60,29 @@ fn broken_rule(type_name: &str, fields: &Map) -> Option<(&'static str, &'static 
     let has = |name: &str| has(fields, name);
     let get = |name: &str| get(fields, name);
     let broken = match type_name {
-        "core.v1.EnvVar" if has("value") && has("valueFrom") => ("valueFrom", "cannot be set together with value"),
-        "core.v1.EnvVarSource" if fields.len() > 1 => ("fieldRef", "is one of several sources; only one may be set"),
-        "core.v1.Volume" if fields.len() > 2 => ("name", "names a volume with more than one source"),
-        "core.v1.Probe" if !has_one_handler(fields) => ("httpGet", "or one other handler must be set, and only one"),
-        "core.v1.Container" if repeats(get("ports"), &["name"]) => ("ports", "has two ports of one name"),
+        "core.v1.EnvVar" if has("value") && has("valueFrom") => {
+            ("valueFrom", "cannot be set together with value")
+        }
+        "core.v1.EnvVarSource" if fields.len() > 1 => {
+            ("fieldRef", "is one of several sources; only one may be set")
+        }
+        "core.v1.Volume" if fields.len() > 2 => {
+            ("name", "names a volume with more than one source")
+        }
+        "core.v1.Probe" if !has_one_handler(fields) => {
+            ("httpGet", "or one other handler must be set, and only one")
+        }
+        "core.v1.Container" if repeats(get("ports"), &["name"]) => {
+            ("ports", "has two ports of one name")
+        }
         "core.v1.Container" if repeats(get("volumeMounts"), &["mountPath"]) => {
             ("volumeMounts", "mounts one path twice")
         }
         "core.v1.PodSpec" if !has("containers") => ("containers", "must not be empty"),
         "core.v1.ServiceSpec" => ("ports", problem_with_ports(fields)?),
-        "core.v1.ServicePort" if get("targetPort").as_str().is_some_and(|name| name.parse::<u32>().is_ok()) => {
+        "core.v1.ServicePort"
+            if get("targetPort").as_str().is_some_and(|name| name.parse::<u32>().is_ok()) =>
+        {
             ("targetPort", "is a number in quotes")
         }
         "apps.v1.DeploymentStrategy" | "apps.v1.StatefulSetUpdateStrategy"
@@ -85,8 +98,13 @@ fn broken_rule(type_name: &str, fields: &Map) -> Option<(&'static str, &'static 
         "policy.v1.PodDisruptionBudgetSpec" if has("minAvailable") && has("maxUnavailable") => {
             ("minAvailable", "cannot be set together with maxUnavailable")
         }
-        "meta.v1.ObjectMeta" if members(get("labels")).any(|(_, value)| !is_label_value(&text_of(value))) => {
-            ("labels", "has a value that is not up to 63 letters, digits, dashes, dots and underscores")
+        "meta.v1.ObjectMeta"
+            if members(get("labels")).any(|(_, value)| !is_label_value(&text_of(value))) =>
+        {
+            (
+                "labels",
+                "has a value that is not up to 63 letters, digits, dashes, dots and underscores",
+            )
         }
         _ => return None,
     };
@@ -100,7 +118,8 @@ fn has_one_handler(probe: &Map) -> bool {
 
 fn problem_with_ports(service: &Map) -> Option<&'static str> {
     let ports = get(service, "ports");
-    if ports.is_null() && !is(service, "type", "ExternalName") && !is(service, "clusterIP", "None") {
+    if ports.is_null() && !is(service, "type", "ExternalName") && !is(service, "clusterIP", "None")
+    {
         Some("must not be empty")
     } else if repeats(ports, &["name"]) || repeats(ports, &["port", "protocol"]) {
         Some("has the same port twice")
@@ -124,7 +143,8 @@ fn repeats(list: &Value, keys: &[&str]) -> bool {
 }
 
 fn selects(selector: &Value, template: &Value) -> bool {
-    members(&selector["matchLabels"]).all(|(key, value)| template["metadata"]["labels"][key] == *value)
+    members(&selector["matchLabels"])
+        .all(|(key, value)| template["metadata"]["labels"][key] == *value)
 }
 
 fn is_label_value(value: &str) -> bool {

@@ -27,15 +27,24 @@ pub struct Admission {
 }
 
 impl Admission {
-    pub fn new(configurations: Vec<Configuration>, has_gaps: bool, owner: &Owner, deployed: Option<&Record>) -> Self {
+    pub fn new(
+        configurations: Vec<Configuration>,
+        has_gaps: bool,
+        owner: &Owner,
+        deployed: Option<&Record>,
+    ) -> Self {
         // A first revision has only been through admission as creations.
         let upgraded = deployed.filter(|record| record.revision > 1);
         let tried_at = upgraded.and_then(|record| seconds(&record.info.last_deployed));
         let mut admission = Self { configurations, has_gaps, untried_rules: Vec::new() };
-        let is_new = |body: &&Value| !owner.owns(body) && last_written(body).is_none_or(|time| Some(time) >= tried_at);
+        let is_new = |body: &&Value| {
+            !owner.owns(body) && last_written(body).is_none_or(|time| Some(time) >= tried_at)
+        };
         let new = admission.bodies().filter(is_new);
-        admission.untried_rules =
-            new.flat_map(|body| rules_of(admission.policy_of(body).unwrap_or(body))).cloned().collect();
+        admission.untried_rules = new
+            .flat_map(|body| rules_of(admission.policy_of(body).unwrap_or(body)))
+            .cloned()
+            .collect();
         admission
     }
 
@@ -44,7 +53,9 @@ impl Admission {
     }
 
     pub(super) fn policy_named(&self, name: &str) -> Option<&Value> {
-        self.bodies().find(|body| body["metadata"]["name"] == name && body["spec"]["matchConstraints"].is_object())
+        self.bodies().find(|body| {
+            body["metadata"]["name"] == name && body["spec"]["matchConstraints"].is_object()
+        })
     }
 
     fn policy_of(&self, binding: &Value) -> Option<&Value> {
@@ -65,7 +76,8 @@ impl Admission {
 
 /// The rules that say which requests a webhook configuration or a policy is called for.
 pub(super) fn rules_of(configuration: &Value) -> impl Iterator<Item = &Value> {
-    let of_webhooks = items(&configuration["webhooks"]).iter().flat_map(|webhook| items(&webhook["rules"]));
+    let of_webhooks =
+        items(&configuration["webhooks"]).iter().flat_map(|webhook| items(&webhook["rules"]));
     of_webhooks.chain(items(&configuration["spec"]["matchConstraints"]["resourceRules"]))
 }
 
@@ -80,7 +92,9 @@ pub(super) fn covers<'a>(
         Action::Delete => "DELETE",
         Action::Update | Action::Keep | Action::None => "UPDATE",
     };
-    let has = |list: &Value, word: &str| items(list).iter().any(|item| item == word || item == "*" || item == "*/*");
+    let has = |list: &Value, word: &str| {
+        items(list).iter().any(|item| item == word || item == "*" || item == "*/*")
+    };
     let Some(kind) = cluster.kind(object) else { return false };
     rules.into_iter().any(|rule| {
         has(&rule["operations"], operation)

@@ -50,8 +50,12 @@ impl std::fmt::Display for Unchecked {
             Self::MayNotGrant => "these credentials may not grant the rights in a role",
             Self::WebhookRefusesDryRuns => "an admission webhook does not support dry runs",
             Self::NeedsEarlierStep => "what they need is made earlier in the same run",
-            Self::MeetsNewRule => "a webhook, policy, quota or limit for them changes earlier in the same run",
-            Self::NeedsFreedQuota => "a quota may not yet have counted the room that is freed for them",
+            Self::MeetsNewRule => {
+                "a webhook, policy, quota or limit for them changes earlier in the same run"
+            }
+            Self::NeedsFreedQuota => {
+                "a quota may not yet have counted the room that is freed for them"
+            }
             Self::DeletionUnderAdmission => "a webhook or policy may refuse them",
         })
     }

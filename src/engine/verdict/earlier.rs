@@ -13,9 +13,11 @@ use serde_json::Value;
 
 const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 const POLICY_KINDS: [&str; 2] = ["MutatingAdmissionPolicy", "ValidatingAdmissionPolicy"];
-const BINDING_KINDS: [&str; 2] = ["MutatingAdmissionPolicyBinding", "ValidatingAdmissionPolicyBinding"];
+const BINDING_KINDS: [&str; 2] =
+    ["MutatingAdmissionPolicyBinding", "ValidatingAdmissionPolicyBinding"];
 /// The kinds that the server looks up when it admits an object that refers to them.
-const REFERRED_KINDS: [&str; 5] = ["ServiceAccount", "PriorityClass", "RuntimeClass", "Role", "ClusterRole"];
+const REFERRED_KINDS: [&str; 5] =
+    ["ServiceAccount", "PriorityClass", "RuntimeClass", "Role", "ClusterRole"];
 
 fn spec(body: &Value) -> &Value {
     &body["spec"]
@@ -25,8 +27,14 @@ fn edits_of<'w, 'a>(world: &'w World<'a>, kinds: &'w [&str]) -> impl Iterator<It
     kinds.iter().flat_map(|kind| world.edits_of(kind))
 }
 
-/// Whether an earlier step may have taken away an obstacle that a dry run met. `message` is the server's.
-pub fn may_have_removed(world: &World<'_>, obstacle: &Obstacle, message: &str, step: &Step) -> bool {
+/// Whether an earlier step may have taken away an obstacle that a dry run met. `message` is the
+/// server's.
+pub fn may_have_removed(
+    world: &World<'_>,
+    obstacle: &Obstacle,
+    message: &str,
+    step: &Step,
+) -> bool {
     let namespace = &step.object().namespace;
     let limits_change = || world.edits_in("LimitRange", namespace).any(|edit| edit.changes(spec));
     match obstacle {
@@ -46,31 +54,35 @@ pub fn may_have_removed(world: &World<'_>, obstacle: &Obstacle, message: &str, s
         }
         Obstacle::NodePort | Obstacle::ClusterIp => {
             let wanted = Endpoint::wanted_by(step);
-            let held_one =
-                |edit: &Edit| edit.before.is_some_and(|service| !Endpoint::all_of(service).is_disjoint(&wanted));
+            let held_one = |edit: &Edit| {
+                edit.before.is_some_and(|service| !Endpoint::all_of(service).is_disjoint(&wanted))
+            };
             world.edits_of("Service").any(held_one)
         }
         Obstacle::PodSecurity => relabels(world, namespace, is_pod_security_label),
-        Obstacle::Webhook(name) => relabels(world, namespace, is_selectable) || changes_webhook(world, name),
-        Obstacle::Policy(name) => relabels(world, namespace, is_selectable) || changes_policy(world, name),
-        Obstacle::MissingReference => {
-            edits_of(world, &REFERRED_KINDS).any(|edit| edit.after.is_some() && is_missed(edit.object, message, step))
+        Obstacle::Webhook(name) => {
+            relabels(world, namespace, is_selectable) || changes_webhook(world, name)
         }
+        Obstacle::Policy(name) => {
+            relabels(world, namespace, is_selectable) || changes_policy(world, name)
+        }
+        Obstacle::MissingReference => edits_of(world, &REFERRED_KINDS)
+            .any(|edit| edit.after.is_some() && is_missed(edit.object, message, step)),
         Obstacle::TerminatingNamespace | Obstacle::Plugin => false,
     }
 }
 
-/// Whether the server's message is about this object. Charts give one name to objects of many kinds.
+/// Whether the server's message is about this object. Charts give one name to objects of many
+/// kinds.
 fn is_missed(object: &ObjectRef, message: &str, step: &Step) -> bool {
     let ObjectRef { kind, name, namespace, .. } = object;
     let is_meant = match kind.as_str() {
         "ServiceAccount" => message.contains(&format!("serviceaccount \"{name}\"")),
         "PriorityClass" => message.contains(&format!("PriorityClass with name {name} ")),
         "RuntimeClass" => message.contains(&format!("RuntimeClass \"{name}\"")),
-        _ => step
-            .after
-            .as_ref()
-            .is_some_and(|binding| binding["roleRef"]["kind"] == *kind && binding["roleRef"]["name"] == *name),
+        _ => step.after.as_ref().is_some_and(|binding| {
+            binding["roleRef"]["kind"] == *kind && binding["roleRef"]["name"] == *name
+        }),
     };
     is_meant && (namespace.is_empty() || *namespace == step.object().namespace)
 }
@@ -100,36 +112,49 @@ fn webhook_named<'v>(configuration: Option<&'v Value>, name: &str) -> Option<&'v
 
 /// Whether an earlier step changes the webhook itself, or the Service that it calls.
 fn changes_webhook(world: &World<'_>, name: &str) -> bool {
-    let changes_it = |edit: &Edit| webhook_named(edit.before, name) != webhook_named(edit.after, name);
+    let changes_it =
+        |edit: &Edit| webhook_named(edit.before, name) != webhook_named(edit.after, name);
     let changes_its_service = |webhook: &Value| {
         let service = &webhook["clientConfig"]["service"];
-        let [namespace, name] = ["namespace", "name"].map(|part| service[part].as_str().unwrap_or_default());
-        world.edit(&ObjectRef::new("v1", "Service", namespace, name)).is_some_and(|edit| edit.changes(spec))
+        let [namespace, name] =
+            ["namespace", "name"].map(|part| service[part].as_str().unwrap_or_default());
+        world
+            .edit(&ObjectRef::new("v1", "Service", namespace, name))
+            .is_some_and(|edit| edit.changes(spec))
     };
-    let mut listed = world.reads.admission.bodies().filter_map(|body| webhook_named(Some(body), name));
+    let mut listed =
+        world.reads.admission.bodies().filter_map(|body| webhook_named(Some(body), name));
     edits_of(world, &WEBHOOK_KINDS).any(changes_it) || listed.any(changes_its_service)
 }
 
-/// Whether an earlier step changes the policy, one of its bindings, or an object that it takes parameters from.
+/// Whether an earlier step changes the policy, one of its bindings, or an object that it takes
+/// parameters from.
 fn changes_policy(world: &World<'_>, name: &str) -> bool {
     let binds_it = |binding: &&Value| binding["spec"]["policyName"] == name;
-    let is_parameter =
-        |edit: &Edit| {
-            world.reads.admission.bodies().filter(binds_it).any(|binding| {
-                binding["spec"]["paramRef"]["name"].as_str().is_none_or(|wanted| wanted == edit.object.name)
-            })
-        };
-    let parameter_kind =
-        world.reads.admission.policy_named(name).and_then(|policy| policy["spec"]["paramKind"]["kind"].as_str());
+    let is_parameter = |edit: &Edit| {
+        world.reads.admission.bodies().filter(binds_it).any(|binding| {
+            binding["spec"]["paramRef"]["name"]
+                .as_str()
+                .is_none_or(|wanted| wanted == edit.object.name)
+        })
+    };
+    let parameter_kind = world
+        .reads
+        .admission
+        .policy_named(name)
+        .and_then(|policy| policy["spec"]["paramKind"]["kind"].as_str());
     edits_of(world, &POLICY_KINDS).any(|edit| edit.object.name == name && edit.changes(spec))
-        || edits_of(world, &BINDING_KINDS).any(|edit| edit.before.iter().any(binds_it) && edit.changes(spec))
+        || edits_of(world, &BINDING_KINDS)
+            .any(|edit| edit.before.iter().any(binds_it) && edit.changes(spec))
         || parameter_kind.is_some_and(|kind| world.edits_of(kind).any(is_parameter))
 }
 
-/// Whether an earlier step sets up a rule that covers this one, and that a dry run therefore did not meet.
+/// Whether an earlier step sets up a rule that covers this one, and that a dry run therefore did
+/// not meet.
 pub fn adds_rule_for(world: &World<'_>, step: &Step) -> bool {
     let object = step.object();
-    let is_covered = |configuration| covers(rules_of(configuration), step.action(), object, world.reads.cluster);
+    let is_covered =
+        |configuration| covers(rules_of(configuration), step.action(), object, world.reads.cluster);
     let policy_of = |binding: &Value| {
         let name = binding["spec"]["policyName"].as_str()?;
         let edited = edits_of(world, &POLICY_KINDS).find(|edit| edit.object.name == name);
@@ -145,7 +170,8 @@ pub fn adds_rule_for(world: &World<'_>, step: &Step) -> bool {
     meets_admission
         || meets_new_quota(world, step)
         || (is_new_pod && relabels(world, &object.namespace, is_pod_security_label))
-        || (is_new_pod && world.edits_in("LimitRange", &object.namespace).any(|edit| edit.changes(spec)))
+        || (is_new_pod
+            && world.edits_in("LimitRange", &object.namespace).any(|edit| edit.changes(spec)))
 }
 
 /// The objects of these kinds in which an earlier step has set or changed that part.
@@ -159,10 +185,13 @@ fn changed<'w, 'a>(
 }
 
 fn meets_new_quota(world: &World<'_>, step: &Step) -> bool {
-    let quotas = world.edits_in("ResourceQuota", &step.object().namespace).filter(|edit| edit.changes(spec));
+    let quotas =
+        world.edits_in("ResourceQuota", &step.object().namespace).filter(|edit| edit.changes(spec));
     quotas.filter_map(|edit| edit.after).any(|quota| {
         let usage = usage_of(step, world.reads.cluster);
-        usage.iter().any(|(resource, amount)| *amount > 0 && !quota["spec"]["hard"][resource].is_null())
+        usage
+            .iter()
+            .any(|(resource, amount)| *amount > 0 && !quota["spec"]["hard"][resource].is_null())
     })
 }
 
@@ -173,5 +202,6 @@ pub fn guards_deletion(world: &World<'_>, step: &Step) -> bool {
         edits.any(|edit| edit.after.is_none() && body["metadata"]["name"] == edit.object.name)
     };
     let rules = world.reads.admission.bodies().filter(|body| !is_gone(body)).flat_map(rules_of);
-    step.object().group() != ADMISSION_GROUP && covers(rules, Action::Delete, step.object(), world.reads.cluster)
+    step.object().group() != ADMISSION_GROUP
+        && covers(rules, Action::Delete, step.object(), world.reads.cluster)
 }

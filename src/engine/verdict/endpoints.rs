@@ -1,4 +1,5 @@
-//! The node ports and cluster IPs of Services, each of which only one Service in a cluster can hold.
+//! The node ports and cluster IPs of Services, each of which only one Service in a cluster can
+//! hold.
 
 use crate::engine::blocker::Obstacle;
 use crate::engine::predict::Step;
@@ -15,13 +16,21 @@ pub enum Endpoint {
 }
 
 impl Endpoint {
-    /// Those that a Service names. A headless one, and one whose values the server has yet to pick, name none.
+    /// Those that a Service names. A headless one, and one whose values the server has yet to pick,
+    /// name none.
     pub fn all_of(service: &Value) -> BTreeSet<Self> {
         let spec = &service["spec"];
-        let ports = items(&spec["ports"]).iter().map(|port| &port["nodePort"]).chain([&spec["healthCheckNodePort"]]);
+        let ports = items(&spec["ports"])
+            .iter()
+            .map(|port| &port["nodePort"])
+            .chain([&spec["healthCheckNodePort"]]);
         let ports = ports.filter_map(Value::as_u64).filter(|port| *port != 0).map(Self::NodePort);
         let addresses = items(&spec["clusterIPs"]).iter().chain([&spec["clusterIP"]]);
-        ports.chain(addresses.filter_map(|address| address.as_str()?.parse().ok()).map(Self::ClusterIp)).collect()
+        ports
+            .chain(
+                addresses.filter_map(|address| address.as_str()?.parse().ok()).map(Self::ClusterIp),
+            )
+            .collect()
     }
 
     /// Those that a step asks for, and that its Service does not have yet.
@@ -29,8 +38,8 @@ impl Endpoint {
         if !step.object().is("", "Service") {
             return BTreeSet::new();
         }
-        let [before, after] =
-            [&step.before, &step.after].map(|side| side.as_deref().map(Self::all_of).unwrap_or_default());
+        let [before, after] = [&step.before, &step.after]
+            .map(|side| side.as_deref().map(Self::all_of).unwrap_or_default());
         &after - &before
     }
 

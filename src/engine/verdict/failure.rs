@@ -22,7 +22,11 @@ pub struct Ruled<'a> {
 
 /// `fails_at` is the first phase with a blocker that belongs to no step. `only_creates` says that
 /// Helm sends every creation whatever came of the others, as in a plain install.
-pub fn half_applied(steps: &[Ruled<'_>], mut fails_at: Option<Phase>, only_creates: bool) -> Vec<HalfApplied> {
+pub fn half_applied(
+    steps: &[Ruled<'_>],
+    mut fails_at: Option<Phase>,
+    only_creates: bool,
+) -> Vec<HalfApplied> {
     let mut blockers = steps.iter().flat_map(|ruled| ruled.blockers).peekable();
     if fails_at.is_none() && blockers.peek().is_none() {
         return Vec::new();
@@ -37,10 +41,15 @@ pub fn half_applied(steps: &[Ruled<'_>], mut fails_at: Option<Phase>, only_creat
         }
         if blockers.is_empty() {
             let is_hook = step.phase.runs_hooks();
-            let is_worth_naming =
-                *action != Action::None && step.phase != Phase::Record && !(is_hook && step.after.is_none());
+            let is_worth_naming = *action != Action::None
+                && step.phase != Phase::Record
+                && !(is_hook && step.after.is_none());
             if is_worth_naming {
-                applied.push(HalfApplied { object: step.object().clone(), action: *action, is_hook });
+                applied.push(HalfApplied {
+                    object: step.object().clone(),
+                    action: *action,
+                    is_hook,
+                });
             }
         } else if goes_on_after(step, blockers, only_creates) {
             last_phase = step.phase;
@@ -53,7 +62,9 @@ pub fn half_applied(steps: &[Ruled<'_>], mut fails_at: Option<Phase>, only_creat
 
 /// After a failed update Helm still writes the other objects, but deletes nothing.
 fn goes_on_after(step: &Step, blockers: &[Blocker], only_creates: bool) -> bool {
-    let finds_no_old_form =
-        |blocker: &Blocker| matches!(blocker.cause, Cause::CreatedEarlier | Cause::NotInOldManifest);
-    step.phase == Phase::Writes && (only_creates || (step.before.is_some() && !blockers.iter().any(finds_no_old_form)))
+    let finds_no_old_form = |blocker: &Blocker| {
+        matches!(blocker.cause, Cause::CreatedEarlier | Cause::NotInOldManifest)
+    };
+    step.phase == Phase::Writes
+        && (only_creates || (step.before.is_some() && !blockers.iter().any(finds_no_old_form)))
 }

@@ -28,13 +28,18 @@ fn needs(pod: &Value, namespace: &str) -> Vec<ObjectRef> {
         references.push(("Secret", &volume["secret"], "secretName"));
         references.push(("PersistentVolumeClaim", &volume["persistentVolumeClaim"], "claimName"));
         for source in items(&volume["projected"]["sources"]) {
-            references.extend([("ConfigMap", &source["configMap"], "name"), ("Secret", &source["secret"], "name")]);
+            references.extend([
+                ("ConfigMap", &source["configMap"], "name"),
+                ("Secret", &source["secret"], "name"),
+            ]);
         }
     }
     for container in items(&pod["containers"]).iter().chain(items(&pod["initContainers"])) {
         for source in items(&container["envFrom"]) {
-            references
-                .extend([("ConfigMap", &source["configMapRef"], "name"), ("Secret", &source["secretRef"], "name")]);
+            references.extend([
+                ("ConfigMap", &source["configMapRef"], "name"),
+                ("Secret", &source["secretRef"], "name"),
+            ]);
         }
         for source in items(&container["env"]).iter().map(|variable| &variable["valueFrom"]) {
             references.push(("ConfigMap", &source["configMapKeyRef"], "name"));

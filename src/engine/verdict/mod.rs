@@ -1,7 +1,8 @@
 //! Walks Helm's steps with the server's answers, and says whether the operation succeeds.
 //!
 //! Every dry run meets today's cluster, while Helm's steps each meet what the earlier ones left. So
-//! a refusal counts only if no earlier step could lift it, and an acceptance only if none could undo it.
+//! a refusal counts only if no earlier step could lift it, and an acceptance only if none could
+//! undo it.
 
 mod admission;
 mod answer;
@@ -62,7 +63,8 @@ pub fn judge(
 ) -> Verdict {
     let steps = &prediction.steps;
     let mut worlds = Worlds { now: World::new(reads), at_start: World::new(reads) };
-    let (mut rulings, mut unchecked, mut warnings) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    let (mut rulings, mut unchecked, mut warnings) =
+        (Vec::new(), BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (at, (step, answer)) in steps.iter().zip(answers).enumerate() {
         let mut ruling = rule_on(step, answer, &worlds, drift.get(step.object()));
         if ruling.blockers.is_empty() {
@@ -105,9 +107,14 @@ fn outcomes(steps: &[Step], rulings: &[Ruling], reads: Reads<'_>) -> (Vec<Outcom
             before: reads.cluster.live(object).map(|live| live.body.clone()),
             after: ruling.after.clone(),
             evidence: ruling.evidence,
-            undelivered: if step.blockers.is_empty() { step.undelivered.clone() } else { Vec::new() },
+            undelivered: if step.blockers.is_empty() {
+                step.undelivered.clone()
+            } else {
+                Vec::new()
+            },
         };
-        let is_first_deletion = || !deleted_as_hooks.iter().any(|deleted| deleted.object == *object);
+        let is_first_deletion =
+            || !deleted_as_hooks.iter().any(|deleted| deleted.object == *object);
         if step.phase.runs_hooks() && outcome.action() == Action::Delete && is_first_deletion() {
             deleted_as_hooks.push(outcome.clone());
         }
@@ -132,18 +139,28 @@ fn blockers(prediction: &Prediction, rulings: &[Ruling], reads: Reads<'_>) -> Ve
     for (step, ruling) in prediction.steps.iter().zip(rulings) {
         for mut blocker in ruling.blockers.iter().cloned() {
             if let (Some(path), Some(after)) = (&mut blocker.path, &ruling.after) {
-                *path = diff::respell(path, step.before.as_deref(), after, reads.cluster.shape(step.object()));
+                *path = diff::respell(
+                    path,
+                    step.before.as_deref(),
+                    after,
+                    reads.cluster.shape(step.object()),
+                );
             }
             if step.phase == Phase::Record && missing_namespace(&blocker).is_some() {
                 blocker.object = None;
             }
-            all.push((if blocker.cause.is_found_in_checks() { Phase::Checks } else { step.phase }, blocker));
+            all.push((
+                if blocker.cause.is_found_in_checks() { Phase::Checks } else { step.phase },
+                blocker,
+            ));
         }
     }
     all.sort_by_key(|(phase, _)| *phase);
     let mut blockers: Vec<Blocker> = all.into_iter().map(|(_, blocker)| blocker).collect();
     let mut namespaces = HashSet::new();
-    blockers.retain(|blocker| missing_namespace(blocker).is_none_or(|name| namespaces.insert(name.to_owned())));
+    blockers.retain(|blocker| {
+        missing_namespace(blocker).is_none_or(|name| namespaces.insert(name.to_owned()))
+    });
     blockers
 }
 
@@ -154,14 +171,21 @@ fn missing_namespace(blocker: &Blocker) -> Option<&str> {
     }
 }
 
-fn half_applied(intent: &Intent, prediction: &Prediction, rulings: &[Ruling], reads: Reads<'_>) -> Vec<HalfApplied> {
+fn half_applied(
+    intent: &Intent,
+    prediction: &Prediction,
+    rulings: &[Ruling],
+    reads: Reads<'_>,
+) -> Vec<HalfApplied> {
     let ruled = prediction.steps.iter().zip(rulings).map(|(step, ruling)| Ruled {
         step,
         action: Action::between(step.before.as_deref(), ruling.after.as_deref()),
         blockers: &ruling.blockers,
     });
-    let adopts = |step: &Step| step.phase == Phase::Writes && reads.cluster.live(step.object()).is_some();
-    let only_creates = intent.operation == Operation::Install && !prediction.steps.iter().any(adopts);
+    let adopts =
+        |step: &Step| step.phase == Phase::Writes && reads.cluster.live(step.object()).is_some();
+    let only_creates =
+        intent.operation == Operation::Install && !prediction.steps.iter().any(adopts);
     let fails_at = prediction.blockers.iter().map(|(phase, _)| *phase).min();
     failure::half_applied(&ruled.collect::<Vec<_>>(), fails_at, only_creates)
 }

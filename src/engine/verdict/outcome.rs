@@ -22,7 +22,9 @@ pub struct Outcome {
 impl Outcome {
     pub fn action(&self) -> Action {
         match Action::between(self.before.as_deref(), self.after.as_deref()) {
-            Action::None if self.membership == Membership::Leaves && self.after.is_some() => Action::Keep,
+            Action::None if self.membership == Membership::Leaves && self.after.is_some() => {
+                Action::Keep
+            }
             action => action,
         }
     }

@@ -1,6 +1,7 @@
 //! Reads the server's refusal of a dry run: is it about the upgrade, or only about the preview?
 //!
-//! The server gives most of these cases no code of their own, so its wording is all there is to go by.
+//! The server gives most of these cases no code of their own, so its wording is all there is to go
+//! by.
 
 use super::answer::Unchecked;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
@@ -26,8 +27,14 @@ pub enum Refusal {
 }
 
 pub fn classify(code: u16, status: &Value, step: &Step) -> Refusal {
-    const UNDECODABLE: [&str; 6] =
-        ["typed patch object", "typed live object", "convert new object", "too large", "larger than max", "merge key"];
+    const UNDECODABLE: [&str; 6] = [
+        "typed patch object",
+        "typed live object",
+        "convert new object",
+        "too large",
+        "larger than max",
+        "merge key",
+    ];
     let object = step.object();
     let message = status["message"].as_str().unwrap_or_default();
     let causes = items(&status["details"]["causes"]);
@@ -36,13 +43,21 @@ pub fn classify(code: u16, status: &Value, step: &Step) -> Refusal {
     let blocked = |cause| Refusal::Blocked(vec![Blocker::of_object(cause, object)]);
     let obstacle = obstacle_in(complaint.unwrap_or(message));
     let is_by_admission = matches!(obstacle, Obstacle::Webhook(_) | Obstacle::Policy(_));
-    let obstructed =
-        |obstacle| blocked(Cause::Obstructed(obstacle, without_own_secrets(complaint.unwrap_or(message), step)));
+    let obstructed = |obstacle| {
+        blocked(Cause::Obstructed(
+            obstacle,
+            without_own_secrets(complaint.unwrap_or(message), step),
+        ))
+    };
     match code {
-        400 if says("does not support dry run") => Refusal::Untestable(Unchecked::WebhookRefusesDryRuns),
+        400 if says("does not support dry run") => {
+            Refusal::Untestable(Unchecked::WebhookRefusesDryRuns)
+        }
         _ if is_by_admission => obstructed(obstacle),
         403 if says("User \"") && says("\" cannot ") => Refusal::Untestable(Unchecked::NoRights),
-        403 if says("attempting to grant RBAC permissions") => Refusal::Untestable(Unchecked::MayNotGrant),
+        403 if says("attempting to grant RBAC permissions") => {
+            Refusal::Untestable(Unchecked::MayNotGrant)
+        }
         403 if complaint.is_some() => obstructed(obstacle),
         403 | 405 => Refusal::Untestable(Unchecked::NoRights),
         404 if status["details"]["kind"] == "namespaces" && !object.namespace.is_empty() => {
@@ -67,7 +82,9 @@ fn obstacle_in(message: &str) -> Obstacle {
         let (_, rest) = message.split_once(opening)?;
         rest.split(ends).next().map(str::to_owned)
     };
-    if let Some(name) = name_after("admission webhook \"", &['"']).or(name_after("calling webhook \"", &['"'])) {
+    if let Some(name) =
+        name_after("admission webhook \"", &['"']).or(name_after("calling webhook \"", &['"']))
+    {
         Obstacle::Webhook(name)
     } else if let Some(name) = name_after("AdmissionPolicy '", &['\'']) {
         Obstacle::Policy(name)
@@ -107,8 +124,10 @@ fn expected(step: &Step, is_wanted: impl Fn(&Cause) -> bool) -> Vec<Blocker> {
 fn undecodable(message: &str, step: &Step) -> Refusal {
     let mut blockers = expected(step, Cause::is_invalid_content);
     if blockers.is_empty() {
-        let problem = if step.object().is_secret() { "the server cannot decode it" } else { message };
-        blockers.push(Blocker::of_object(Cause::RefusedAsInvalid(problem.to_owned()), step.object()));
+        let problem =
+            if step.object().is_secret() { "the server cannot decode it" } else { message };
+        blockers
+            .push(Blocker::of_object(Cause::RefusedAsInvalid(problem.to_owned()), step.object()));
     }
     Refusal::Blocked(blockers)
 }
@@ -148,22 +167,32 @@ fn invalid_field(cause: &Value, step: &Step) -> Vec<Blocker> {
     } else {
         (Vec::new(), Cause::RefusedAsInvalid(problem))
     };
-    if ours.is_empty() { vec![Blocker::of_field(servers, step.object(), field_of(cause))] } else { ours }
+    if ours.is_empty() {
+        vec![Blocker::of_field(servers, step.object(), field_of(cause))]
+    } else {
+        ours
+    }
 }
 
-/// A cause reads `Invalid value: VALUE: why`, and VALUE may be a Secret's whole patch or a page of Go syntax.
+/// A cause reads `Invalid value: VALUE: why`, and VALUE may be a Secret's whole patch or a page of
+/// Go syntax.
 fn without_value(message: &str, object: &ObjectRef) -> String {
     let message = message.lines().next().unwrap_or_default();
-    let Some((kind, rest)) = message.split_once(" value: ").filter(|(kind, _)| !kind.contains(':')) else {
+    let Some((kind, rest)) = message.split_once(" value: ").filter(|(kind, _)| !kind.contains(':'))
+    else {
         return message.to_owned();
     };
     let mut values = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
     let end = match values.next() {
         Some(Ok(_)) => values.byte_offset(),
-        _ if rest.starts_with(|c: char| c.is_ascii_digit() || c == '-') => rest.find(':').unwrap_or(rest.len()),
-        _ => {
-            ["}: ", "\": ", "): "].iter().filter_map(|ending| rest.rfind(ending)).max().map_or(rest.len(), |at| at + 1)
+        _ if rest.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+            rest.find(':').unwrap_or(rest.len())
         }
+        _ => ["}: ", "\": ", "): "]
+            .iter()
+            .filter_map(|ending| rest.rfind(ending))
+            .max()
+            .map_or(rest.len(), |at| at + 1),
     };
     match &rest[end..] {
         why if object.is_secret() && why.contains(['"', '\'']) => format!("{kind} value"),
@@ -174,12 +203,16 @@ fn without_value(message: &str, object: &ObjectRef) -> String {
 
 /// A webhook may quote a Secret's values, however short.
 fn without_own_secrets(message: &str, step: &Step) -> String {
-    let sides = [&step.before, &step.after].into_iter().flatten().filter(|_| step.object().is_secret());
+    let sides =
+        [&step.before, &step.after].into_iter().flatten().filter(|_| step.object().is_secret());
     let mut spans = Vec::new();
     for (_, encoded) in sides.flat_map(|secret| members(&secret["data"])) {
         let encoded = text_of(encoded);
         let plain = BASE64_STANDARD.decode(&*encoded).unwrap_or_default();
-        for form in [&*encoded, String::from_utf8_lossy(&plain).trim()].into_iter().filter(|form| form.len() > 2) {
+        for form in [&*encoded, String::from_utf8_lossy(&plain).trim()]
+            .into_iter()
+            .filter(|form| form.len() > 2)
+        {
             spans.extend(message.match_indices(form).map(|(at, _)| at..at + form.len()));
         }
     }
@@ -192,9 +225,14 @@ mod tests {
 
     #[test]
     fn a_quoted_patch_is_cut_out() {
-        let secret = ObjectRef { api_version: "v1".into(), kind: "Secret".into(), ..ObjectRef::default() };
-        let message = r#"Invalid value: "{\"data\":{\"a\":\"x: y\"}}": illegal base64 data at input byte 1"#;
-        assert_eq!(without_value(message, &secret), "Invalid value: illegal base64 data at input byte 1");
+        let secret =
+            ObjectRef { api_version: "v1".into(), kind: "Secret".into(), ..ObjectRef::default() };
+        let message =
+            r#"Invalid value: "{\"data\":{\"a\":\"x: y\"}}": illegal base64 data at input byte 1"#;
+        assert_eq!(
+            without_value(message, &secret),
+            "Invalid value: illegal base64 data at input byte 1"
+        );
         assert_eq!(
             without_value("Invalid value: -1: must be positive", &ObjectRef::default()),
             "Invalid value: -1: must be positive"
@@ -205,12 +243,27 @@ mod tests {
     fn an_obstacle_is_known_by_the_servers_words() {
         let name = |text: &str| text.to_owned();
         for (message, obstacle) in [
-            (r#"admission webhook "a.example.test" denied the request: no"#, Obstacle::Webhook(name("a.example.test"))),
-            (r#"Internal error occurred: failed calling webhook "b": EOF"#, Obstacle::Webhook(name("b"))),
-            ("ValidatingAdmissionPolicy 'p' with binding 'b' denied request", Obstacle::Policy(name("p"))),
-            ("exceeded quota: disks, requested: requests.storage=6Gi", Obstacle::Quota(name("disks"))),
+            (
+                r#"admission webhook "a.example.test" denied the request: no"#,
+                Obstacle::Webhook(name("a.example.test")),
+            ),
+            (
+                r#"Internal error occurred: failed calling webhook "b": EOF"#,
+                Obstacle::Webhook(name("b")),
+            ),
+            (
+                "ValidatingAdmissionPolicy 'p' with binding 'b' denied request",
+                Obstacle::Policy(name("p")),
+            ),
+            (
+                "exceeded quota: disks, requested: requests.storage=6Gi",
+                Obstacle::Quota(name("disks")),
+            ),
             ("failed quota: cpu: must specify limits.cpu for: c", Obstacle::Quota(name("cpu"))),
-            ("maximum storage usage per PersistentVolumeClaim is 1Gi, but request is 2Gi", Obstacle::LimitRange),
+            (
+                "maximum storage usage per PersistentVolumeClaim is 1Gi, but request is 2Gi",
+                Obstacle::LimitRange,
+            ),
             (r#"violates PodSecurity "baseline:latest": host namespaces"#, Obstacle::PodSecurity),
             ("no PriorityClass with name high was found", Obstacle::MissingReference),
         ] {

@@ -46,8 +46,9 @@ pub fn questions(steps: &[Step]) -> BTreeSet<Question> {
     for step in steps.iter().filter(|step| meets_admission(step)) {
         let object = step.object();
         let is_claim = object.is("", "PersistentVolumeClaim");
-        let takes_room =
-            step.before.is_none() || is_claim || (object.is("", "Service") && step.action() != Action::None);
+        let takes_room = step.before.is_none()
+            || is_claim
+            || (object.is("", "Service") && step.action() != Action::None);
         if takes_room && !object.namespace.is_empty() {
             questions.extend(Question::about_namespace(&object.namespace));
         }
@@ -66,8 +67,14 @@ pub fn questions(steps: &[Step]) -> BTreeSet<Question> {
         if !Endpoint::wanted_by(step).is_empty() {
             questions.insert(Question::all("Service", "services", ""));
         }
-        if object.is("apps", "StatefulSet") && step.expected_refusals.iter().any(is_about_claim_templates) {
-            questions.insert(Question::all("PersistentVolumeClaim", "persistentvolumeclaims", &object.namespace));
+        if object.is("apps", "StatefulSet")
+            && step.expected_refusals.iter().any(is_about_claim_templates)
+        {
+            questions.insert(Question::all(
+                "PersistentVolumeClaim",
+                "persistentvolumeclaims",
+                &object.namespace,
+            ));
         }
     }
     questions
@@ -78,8 +85,11 @@ fn is_about_claim_templates(blocker: &Blocker) -> bool {
 }
 
 pub fn storage_class_of(claim: &Value) -> Option<ObjectRef> {
-    let by_annotation = claim["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_str();
-    let name = by_annotation.or(claim["spec"]["storageClassName"].as_str()).filter(|name| !name.is_empty())?;
+    let by_annotation =
+        claim["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_str();
+    let name = by_annotation
+        .or(claim["spec"]["storageClassName"].as_str())
+        .filter(|name| !name.is_empty())?;
     Some(ObjectRef::new("storage.k8s.io/v1", "StorageClass", "", name))
 }
 

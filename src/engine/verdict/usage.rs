@@ -63,13 +63,17 @@ fn by_claim(claim: &Value) -> Vec<(String, i128)> {
     let mut usage = vec![("requests.storage".to_owned(), size)];
     if let Some(class) = storage_class_of(claim) {
         let of_class = |resource| format!("{}.storageclass.storage.k8s.io/{resource}", class.name);
-        usage.extend([(of_class("requests.storage"), size), (of_class("persistentvolumeclaims"), ONE)]);
+        usage.extend([
+            (of_class("requests.storage"), size),
+            (of_class("persistentvolumeclaims"), ONE),
+        ]);
     }
     usage
 }
 
 fn by_service(spec: &Value) -> [(String, i128); 2] {
-    let node_ports = items(&spec["ports"]).iter().filter(|port| !port["nodePort"].is_null()).count();
+    let node_ports =
+        items(&spec["ports"]).iter().filter(|port| !port["nodePort"].is_null()).count();
     [
         ("services.loadbalancers".to_owned(), ONE * i128::from(spec["type"] == "LoadBalancer")),
         ("services.nodeports".to_owned(), ONE * node_ports as i128),

@@ -52,24 +52,38 @@ impl<'a> World<'a> {
         let mut held = HashMap::new();
         for (object, live) in reads.surroundings.found.iter().chain(&reads.cluster.objects) {
             if object.is("", "Service") {
-                held.extend(Endpoint::all_of(&live.body).into_iter().map(|endpoint| (endpoint, object)));
+                held.extend(
+                    Endpoint::all_of(&live.body).into_iter().map(|endpoint| (endpoint, object)),
+                );
             }
         }
-        Self { reads, edits: HashMap::new(), added_usage: HashMap::new(), freed_usage: HashMap::new(), holders: held }
+        Self {
+            reads,
+            edits: HashMap::new(),
+            added_usage: HashMap::new(),
+            freed_usage: HashMap::new(),
+            holders: held,
+        }
     }
 
     pub fn take(&mut self, step: &'a Step) {
         if step.action() == Action::None {
             return;
         }
-        let (object, before, after) = (step.object(), step.before.as_deref(), step.after.as_deref());
+        let (object, before, after) =
+            (step.object(), step.before.as_deref(), step.after.as_deref());
         let of_kind = self.edits.entry(&object.kind).or_default();
         of_kind.entry(object).or_insert(Edit { object, before, after }).after = after;
 
         let added = self.added_usage.entry(&object.namespace).or_default();
         for (resource, amount) in usage_of(step, self.reads.cluster) {
             if amount < 0 {
-                *self.freed_usage.entry(&object.namespace).or_default().entry(resource.clone()).or_default() -= amount;
+                *self
+                    .freed_usage
+                    .entry(&object.namespace)
+                    .or_default()
+                    .entry(resource.clone())
+                    .or_default() -= amount;
             }
             *added.entry(resource).or_default() += amount;
         }
@@ -97,7 +111,12 @@ impl<'a> World<'a> {
 
     /// The object as it was read, before any step.
     pub fn read(&self, object: &ObjectRef) -> Option<&'a Live> {
-        self.reads.cluster.live(object).or(self.reads.surroundings.found.get(object).map(AsRef::as_ref))
+        self.reads.cluster.live(object).or(self
+            .reads
+            .surroundings
+            .found
+            .get(object)
+            .map(AsRef::as_ref))
     }
 
     /// `None` for an object that is absent, and for one that could not be read.
@@ -116,11 +135,16 @@ impl<'a> World<'a> {
     }
 
     /// The objects of a core kind that the surroundings have in a namespace, as they were read.
-    pub fn listed(&self, kind: &str, namespace: &str) -> impl Iterator<Item = (&'a ObjectRef, &'a Live)> + use<'a> {
+    pub fn listed(
+        &self,
+        kind: &str,
+        namespace: &str,
+    ) -> impl Iterator<Item = (&'a ObjectRef, &'a Live)> + use<'a> {
         let first = ObjectRef::new("v1", kind, namespace, "");
         let from_first = self.reads.surroundings.found.range(first.clone()..);
-        let alike =
-            from_first.take_while(move |(object, _)| object.kind == first.kind && object.namespace == first.namespace);
+        let alike = from_first.take_while(move |(object, _)| {
+            object.kind == first.kind && object.namespace == first.namespace
+        });
         alike.map(|(object, live)| (object, &**live))
     }
 

@@ -30,8 +30,10 @@ impl FolderReader<'_> {
     /// `prefix` is the folder's path in the chart.
     fn visit(&mut self, folder: &Path, prefix: &str) -> Result<(), Error> {
         for name in sorted_names(folder).map_err(unreadable(folder))? {
-            let (on_disk, path) = (folder.join(&name), format!("{prefix}{}", name.to_string_lossy()));
-            let (wants_file, wants_folder) = (self.selection.wants_file(&path), self.selection.wants_folder(&path));
+            let (on_disk, path) =
+                (folder.join(&name), format!("{prefix}{}", name.to_string_lossy()));
+            let (wants_file, wants_folder) =
+                (self.selection.wants_file(&path), self.selection.wants_folder(&path));
             if !wants_file && !wants_folder {
                 continue;
             }

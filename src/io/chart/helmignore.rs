@@ -26,7 +26,10 @@ impl HelmIgnore {
         for (index, line) in text.lines().enumerate() {
             let rule = line.trim();
             if !rule.is_empty() && !rule.starts_with('#') {
-                exclusions.push(Exclusion::parse(rule).map_err(|problem| Error::Ignore { line: index + 1, problem })?);
+                exclusions.push(
+                    Exclusion::parse(rule)
+                        .map_err(|problem| Error::Ignore { line: index + 1, problem })?,
+                );
             }
         }
         Ok(Self(exclusions))
@@ -59,8 +62,12 @@ impl Exclusion {
         if self.is_for_folders && !found.is_dir() {
             return false;
         }
-        let subject = if self.is_for_whole_path { path } else { path.rsplit('/').next().unwrap_or(path) };
-        self.pattern.matches_with(subject, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
+        let subject =
+            if self.is_for_whole_path { path } else { path.rsplit('/').next().unwrap_or(path) };
+        self.pattern.matches_with(
+            subject,
+            MatchOptions { require_literal_separator: true, ..MatchOptions::new() },
+        )
     }
 }
 

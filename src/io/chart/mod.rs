@@ -37,7 +37,12 @@ fn load_selected(path: &Path, mut selection: Selection) -> Result<Chart, Error> 
 }
 
 /// Sorts files into a chart and its subcharts. Upstream: `LoadFiles`.
-fn assemble(files: FileList, folder: String, depth: usize, selection: &mut Selection) -> Result<Chart, Error> {
+fn assemble(
+    files: FileList,
+    folder: String,
+    depth: usize,
+    selection: &mut Selection,
+) -> Result<Chart, Error> {
     if depth > MAX_DEPTH {
         return Err(Error::TooDeep);
     }
@@ -51,7 +56,10 @@ fn assemble(files: FileList, folder: String, depth: usize, selection: &mut Selec
                 subcharts.entry(name.to_owned()).or_default().push((rest.to_owned(), bytes));
             } else {
                 let place = format!("{}{path}", chart.folder);
-                subcharts.insert(inner.to_owned(), archive::read(bytes.as_slice(), Path::new(&place), selection)?);
+                subcharts.insert(
+                    inner.to_owned(),
+                    archive::read(bytes.as_slice(), Path::new(&place), selection)?,
+                );
             }
         } else if path.starts_with("crds/") {
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);

@@ -13,7 +13,9 @@ impl Selection {
     pub fn wants_file(&self, path: &str) -> bool {
         match in_innermost_chart(path) {
             Some("Chart.yaml" | "requirements.yaml" | "values.yaml") => true,
-            Some(path) if path.starts_with("crds/") => self.wants_crds && has_manifest_extension(path),
+            Some(path) if path.starts_with("crds/") => {
+                self.wants_crds && has_manifest_extension(path)
+            }
             Some(path) => path.starts_with("charts/") && path.ends_with(".tgz"),
             None => false,
         }

@@ -55,7 +55,12 @@ impl Client {
     }
 
     /// Reads something, or `None` if the server has no such thing. `what` names it in errors.
-    pub(super) async fn get<T>(&self, target: &str, accept: &str, what: &str) -> Result<Option<T>, Error>
+    pub(super) async fn get<T>(
+        &self,
+        target: &str,
+        accept: &str,
+        what: &str,
+    ) -> Result<Option<T>, Error>
     where
         T: DeserializeOwned + Send + 'static,
     {
@@ -63,12 +68,22 @@ impl Client {
     }
 
     /// The answer is the document at `target`, or the server's own refusal.
-    pub(super) async fn read(&self, target: &str, accept: &str, what: &str) -> Result<Response, Error> {
+    pub(super) async fn read(
+        &self,
+        target: &str,
+        accept: &str,
+        what: &str,
+    ) -> Result<Response, Error> {
         self.read_where(Unavailable::MayPass, target, accept, what).await
     }
 
     /// Reads a version or discovery document, once in a run. The answer is a 200, 403 or 404.
-    pub(super) async fn discover(&self, path: &str, accept: &str, what: &str) -> Result<Response, Error> {
+    pub(super) async fn discover(
+        &self,
+        path: &str,
+        accept: &str,
+        what: &str,
+    ) -> Result<Response, Error> {
         let mut unavailable = Unavailable::MayPass;
         if let Some(api_version) = grouped_api_version(path)
             && self.index("/apis").await?.is_stale(&api_version)
@@ -77,7 +92,11 @@ impl Client {
         }
         let ask = async {
             let response = self.read_where(unavailable, path, accept, what).await?;
-            if matches!(response.status, 200 | 403 | 404) { Ok(response) } else { Err(response.error(what)) }
+            if matches!(response.status, 200 | 403 | 404) {
+                Ok(response)
+            } else {
+                Err(response.error(what))
+            }
         };
         self.0.discovery.try_get(&format!("{path} {accept}"), ask).await
     }
@@ -85,10 +104,15 @@ impl Client {
     /// The index at `/api` or `/apis`, in its aggregated form if the server has that.
     pub(super) async fn index_document(&self, root: &str) -> Result<Response, Error> {
         let ask = async {
-            let (accept, what) = (format!("{AGGREGATED},{JSON}"), format!("the index of APIs at {root}"));
+            let (accept, what) =
+                (format!("{AGGREGATED},{JSON}"), format!("the index of APIs at {root}"));
             let response = self.0.sender.get(root, &accept, &what, Unavailable::MayPass).await?;
             let response = verify(response, Expected::Index, &what).await?;
-            if matches!(response.status, 200 | 403) { Ok(response) } else { Err(response.error(&what)) }
+            if matches!(response.status, 200 | 403) {
+                Ok(response)
+            } else {
+                Err(response.error(&what))
+            }
         };
         self.0.discovery.try_get(root, ask).await
     }
@@ -121,7 +145,9 @@ impl Client {
             return Ok(response);
         }
         // The server reports in plain text that an aggregated API is down.
-        if response.status == 503 && (response.has_audit_id || unavailable == Unavailable::IsExpected) {
+        if response.status == 503
+            && (response.has_audit_id || unavailable == Unavailable::IsExpected)
+        {
             return Err(response.error(what));
         }
         verify(response, Expected::at(target), what).await
@@ -131,7 +157,9 @@ impl Client {
     async fn lacks_api(&self, target: &str, response: &Response) -> Result<bool, Error> {
         let api = match segments(target).as_slice() {
             ["openapi", "v3", _, ..] if response.has_audit_id => return Ok(true),
-            ["openapi", "v3", api @ ..] if !api.is_empty() => return self.lacks_schema(&api.join("/")).await,
+            ["openapi", "v3", api @ ..] if !api.is_empty() => {
+                return self.lacks_schema(&api.join("/")).await;
+            }
             ["apis", group] => (*group).to_owned(),
             ["apis", group, version, ..] => format!("{group}/{version}"),
             _ => return Ok(false),
@@ -145,7 +173,9 @@ impl Client {
     async fn lacks_schema(&self, api: &str) -> Result<bool, Error> {
         let what = "the index of schemas";
         let response = self.0.sender.get("/openapi/v3", JSON, what, Unavailable::MayPass).await?;
-        let index = decode(verify(response, Expected::OpenApi, what).await?, what, |index: Value| index).await?;
+        let index =
+            decode(verify(response, Expected::OpenApi, what).await?, what, |index: Value| index)
+                .await?;
         Ok(index.is_none_or(|index| index["paths"].get(api).is_none()))
     }
 }
@@ -171,7 +201,8 @@ pub(super) async fn decode<D: DeserializeOwned, T: Send + 'static>(
     match response.status {
         200 => {
             let what = what.to_owned();
-            blocking::decode(response.body.len(), move || Ok(Some(convert(response.json(&what)?)))).await
+            blocking::decode(response.body.len(), move || Ok(Some(convert(response.json(&what)?))))
+                .await
         }
         404 => Ok(None),
         _ => Err(response.error(what)),

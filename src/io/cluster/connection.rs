@@ -119,7 +119,8 @@ impl KubeContext {
                 )));
             }
         };
-        let user = file.auth_infos.into_iter().find(|entry| Some(&entry.name) == context.user.as_ref());
+        let user =
+            file.auth_infos.into_iter().find(|entry| Some(&entry.name) == context.user.as_ref());
         let user = user.and_then(|entry| entry.auth_info).unwrap_or_default();
         Ok(Self { cluster, user, namespace: context.namespace })
     }
@@ -156,8 +157,11 @@ impl KubeContext {
     fn use_service_account(&mut self, pod: &Pod, settings: &Settings) {
         let file = |name: &str| pod.service_account.join(name).display().to_string();
         let (host, port) = (&pod.service_host, &pod.service_port);
-        let server =
-            if host.contains(':') { format!("https://[{host}]:{port}") } else { format!("https://{host}:{port}") };
+        let server = if host.contains(':') {
+            format!("https://[{host}]:{port}")
+        } else {
+            format!("https://{host}:{port}")
+        };
         self.cluster = Cluster {
             server: Some(server),
             certificate_authority: Some(settings.ca_file.clone().unwrap_or_else(|| file("ca.crt"))),
@@ -179,7 +183,8 @@ fn namespace_of(pod: &Pod) -> Option<String> {
 
 /// An address without a scheme is plain HTTP, as that of `kubectl proxy` is.
 fn parse_server(address: &str) -> Result<Uri, Error> {
-    let url = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+    let url =
+        if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
     url.parse().map_err(|_| Error::Kubeconfig(format!("{address:?} is not a server address")))
 }
 
@@ -187,7 +192,9 @@ fn parse_server(address: &str) -> Result<Uri, Error> {
 fn impersonation_by(user: &AuthInfo) -> Result<AuthInfo, Error> {
     let has_groups = user.impersonate_groups.as_ref().is_some_and(|groups| !groups.is_empty());
     if has_groups && user.impersonate.is_none() {
-        return Err(Error::Kubeconfig("to impersonate a group, name a user too with --kube-as-user".into()));
+        return Err(Error::Kubeconfig(
+            "to impersonate a group, name a user too with --kube-as-user".into(),
+        ));
     }
     Ok(AuthInfo {
         impersonate: user.impersonate.clone(),
@@ -247,8 +254,14 @@ mod tests {
         for (context, expected) in [
             (None, "https://[::1]:6443 account"),
             (Some(json!({"cluster": "named"})), "https://named.test account"),
-            (Some(json!({"cluster": "named", "namespace": "default"})), "https://named.test default"),
-            (Some(json!({"cluster": "", "user": "", "namespace": "own"})), "https://[::1]:6443 own"),
+            (
+                Some(json!({"cluster": "named", "namespace": "default"})),
+                "https://named.test default",
+            ),
+            (
+                Some(json!({"cluster": "", "user": "", "namespace": "own"})),
+                "https://[::1]:6443 own",
+            ),
         ] {
             let (settings, _folder) = in_pod(context);
             assert_eq!(place(&settings), expected);
@@ -260,7 +273,10 @@ mod tests {
         let (mut settings, folder) = in_pod(Some(json!({"cluster": "named"})));
         settings.pod.as_mut().unwrap().namespace = Some("variable".into());
         assert_eq!(place(&settings), "https://named.test variable");
-        assert_eq!(place(&Settings { namespace: Some("flag".into()), ..settings.clone() }), "https://named.test flag");
+        assert_eq!(
+            place(&Settings { namespace: Some("flag".into()), ..settings.clone() }),
+            "https://named.test flag"
+        );
         // Without a token, client-go does not take it for a pod.
         fs::remove_file(folder.path().join("token")).unwrap();
         assert_eq!(place(&settings), "https://named.test default");
@@ -279,16 +295,26 @@ mod tests {
         let first = credentials.current().await.unwrap();
         fs::write(folder.path().join("token"), "second").unwrap();
         assert!(credentials.renew(&first).await);
-        assert_eq!(credentials.current().await.unwrap().authorization.as_ref().unwrap(), "Bearer second");
+        assert_eq!(
+            credentials.current().await.unwrap().authorization.as_ref().unwrap(),
+            "Bearer second"
+        );
 
-        let flagged = Connection::resolve(&Settings { token: Some("flag".into()), ..settings }).unwrap();
-        assert_eq!(flagged.credentials.current().await.unwrap().authorization.as_ref().unwrap(), "Bearer flag");
+        let flagged =
+            Connection::resolve(&Settings { token: Some("flag".into()), ..settings }).unwrap();
+        assert_eq!(
+            flagged.credentials.current().await.unwrap().authorization.as_ref().unwrap(),
+            "Bearer flag"
+        );
     }
 
     #[tokio::test]
     async fn an_address_without_a_scheme_is_plain_and_gets_no_credentials() {
-        let settings =
-            Settings { api_server: Some("localhost:8001".into()), token: Some("t".into()), ..Settings::default() };
+        let settings = Settings {
+            api_server: Some("localhost:8001".into()),
+            token: Some("t".into()),
+            ..Settings::default()
+        };
         assert_eq!(place(&settings), "http://localhost:8001 default");
         let login = Connection::resolve(&settings).unwrap().credentials.current().await.unwrap();
         assert!(login.authorization.is_none());

@@ -64,7 +64,9 @@ impl Credentials {
             || user.client_certificate.is_some()
             || user.client_certificate_data.is_some();
         let plugin = match user.exec.take() {
-            Some(config) if !has_other_credentials => Some(ExecPlugin { config, cluster: cluster.clone(), timeout }),
+            Some(config) if !has_other_credentials => {
+                Some(ExecPlugin { config, cluster: cluster.clone(), timeout })
+            }
             _ => None,
         };
         Self { user, plugin, latest: Mutex::default() }
@@ -91,8 +93,9 @@ impl Credentials {
             // Another request was refused first.
             return true;
         }
-        let can_change =
-            self.plugin.is_some() || self.user.token_file.is_some() || self.user.client_certificate.is_some();
+        let can_change = self.plugin.is_some()
+            || self.user.token_file.is_some()
+            || self.user.client_certificate.is_some();
         if !can_change || refused.is_on_trial.load(Ordering::Relaxed) {
             return false;
         }
@@ -103,7 +106,11 @@ impl Credentials {
 
     /// What the user can do once the server has refused these credentials for good.
     pub fn advice(&self) -> &'static str {
-        if self.user.auth_provider.is_some() && self.user.token.is_none() { RENEW_OIDC } else { LOG_IN_AGAIN }
+        if self.user.auth_provider.is_some() && self.user.token.is_none() {
+            RENEW_OIDC
+        } else {
+            LOG_IN_AGAIN
+        }
     }
 
     /// If a file can no longer be read, what it last held stands: some programs delete their token.
@@ -200,18 +207,23 @@ fn id_token(provider: &AuthProviderConfig) -> Result<String, Error> {
 }
 
 fn client_certificate(user: &AuthInfo) -> Result<Option<Arc<CertifiedKey>>, Error> {
-    let (data, file) = (user.client_certificate_data.as_deref(), user.client_certificate.as_deref());
+    let (data, file) =
+        (user.client_certificate_data.as_deref(), user.client_certificate.as_deref());
     let Some(chain) = kubeconfig::pem("client-certificate", data, file)? else { return Ok(None) };
     let data = user.client_key_data.as_ref().map(ExposeSecret::expose_secret);
     let Some(key) = kubeconfig::pem("client-key", data, user.client_key.as_deref())? else {
-        return Err(Error::Kubeconfig("the kubeconfig's user has a client certificate but no key".into()));
+        return Err(Error::Kubeconfig(
+            "the kubeconfig's user has a client certificate but no key".into(),
+        ));
     };
     tls::client_certificate(&chain, &key).map(Some)
 }
 
 fn header_value(scheme: &str, value: &str) -> Result<HeaderValue, Error> {
     let Ok(mut header) = HeaderValue::try_from(format!("{scheme} {value}")) else {
-        return Err(Error::Kubeconfig("the token holds a line break or another control character".into()));
+        return Err(Error::Kubeconfig(
+            "the token holds a line break or another control character".into(),
+        ));
     };
     header.set_sensitive(true);
     Ok(header)

@@ -16,7 +16,9 @@ impl Client {
     /// Asks in the background for what every look at live objects begins with.
     pub fn start_discovery(&self) {
         let client = self.clone();
-        tokio::spawn(async move { tokio::join!(client.minor_version(), client.index("/api"), client.index("/apis")) });
+        tokio::spawn(async move {
+            tokio::join!(client.minor_version(), client.index("/api"), client.index("/apis"))
+        });
     }
 
     /// `None` if the cluster does not serve this object's kind in its version.
@@ -46,7 +48,8 @@ impl Client {
     }
 
     pub async fn serves_in_any_version(&self, object: &ObjectRef) -> Result<bool, Error> {
-        let (path, what) = (format!("/apis/{}", escape(object.group())), format!("the API {}", object.group()));
+        let (path, what) =
+            (format!("/apis/{}", escape(object.group())), format!("the API {}", object.group()));
         let response = self.discover(&path, JSON, &what).await?;
         let versions = decode(response, &what, |group: APIGroup| group.versions).await?;
         for version in versions.unwrap_or_default() {
@@ -79,7 +82,9 @@ impl Client {
             let what = format!("CustomResourceDefinition {name}");
             let response = self.read(&format!("{CRDS}/{}", escape(&name)), JSON, &what).await?;
             match decode(response, &what, |crd: Value| Arc::new(Schema::of_crd(&crd))).await {
-                Ok(None) | Err(Error::Forbidden { .. }) => self.published_schema(&object.api_version).await,
+                Ok(None) | Err(Error::Forbidden { .. }) => {
+                    self.published_schema(&object.api_version).await
+                }
                 found => found,
             }
         };
@@ -90,8 +95,11 @@ impl Client {
     pub async fn published_schema(&self, api_version: &str) -> Result<Option<Arc<Schema>>, Error> {
         let ask = async {
             let what = format!("the schema of {api_version}");
-            let response = self.read(&format!("/openapi/v3{}", api_path(api_version)), JSON, &what).await?;
-            match decode(response, &what, |document: Value| Arc::new(Schema::of_openapi(&document))).await {
+            let response =
+                self.read(&format!("/openapi/v3{}", api_path(api_version)), JSON, &what).await?;
+            match decode(response, &what, |document: Value| Arc::new(Schema::of_openapi(&document)))
+                .await
+            {
                 Err(Error::Forbidden { .. }) => Ok(None),
                 found => found,
             }
@@ -102,6 +110,8 @@ impl Client {
     async fn resources(&self, api_version: &str) -> Result<Vec<APIResource>, Error> {
         let what = format!("the API {api_version}");
         let response = self.discover(&api_path(api_version), JSON, &what).await?;
-        Ok(decode(response, &what, |list: APIResourceList| list.resources).await?.unwrap_or_default())
+        Ok(decode(response, &what, |list: APIResourceList| list.resources)
+            .await?
+            .unwrap_or_default())
     }
 }

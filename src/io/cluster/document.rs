@@ -9,8 +9,11 @@ use serde_json::value::RawValue;
 use std::collections::HashMap;
 
 /// Helm may ask for these, and nothing but Kubernetes sends them.
-const BINARY_TYPES: [&str; 3] =
-    ["application/vnd.kubernetes.protobuf", "application/com.github.proto-openapi", "application/cbor"];
+const BINARY_TYPES: [&str; 3] = [
+    "application/vnd.kubernetes.protobuf",
+    "application/com.github.proto-openapi",
+    "application/cbor",
+];
 
 /// What a request asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,8 +50,12 @@ impl Expected {
             return true;
         }
         // Only the top level is decoded, as the document may be large.
-        let Ok(members) = serde_json::from_slice::<HashMap<String, &RawValue>>(&response.body) else { return false };
-        let kind = members.get("kind").and_then(|kind| serde_json::from_str::<String>(kind.get()).ok());
+        let Ok(members) = serde_json::from_slice::<HashMap<String, &RawValue>>(&response.body)
+        else {
+            return false;
+        };
+        let kind =
+            members.get("kind").and_then(|kind| serde_json::from_str::<String>(kind.get()).ok());
         let kind = kind.unwrap_or_default();
         if !matches!(response.status, 200 | 201) {
             return kind == "Status" && response.status >= 400;
@@ -56,7 +63,9 @@ impl Expected {
         let has = |name: &str| members.contains_key(name);
         match self {
             Self::Version => has("gitVersion"),
-            Self::Index => matches!(kind.as_str(), "APIVersions" | "APIGroupList" | "APIGroupDiscoveryList"),
+            Self::Index => {
+                matches!(kind.as_str(), "APIVersions" | "APIGroupList" | "APIGroupDiscoveryList")
+            }
             // The server of an aggregated API may leave out the kind.
             Self::Group => has("name") && has("versions"),
             Self::Resources => has("groupVersion") && has("resources"),
@@ -78,7 +87,8 @@ mod tests {
     use super::*;
 
     fn is_believed(target: &str, status: u16, body: &str) -> bool {
-        let response = Response::new(status.try_into().unwrap(), &Default::default(), body.to_owned().into());
+        let response =
+            Response::new(status.try_into().unwrap(), &Default::default(), body.to_owned().into());
         Expected::at(target).is_answered_by(&response)
     }
 
@@ -107,7 +117,15 @@ mod tests {
             assert!(is_believed(target, 404, status));
             assert!(!is_believed(target, 200, status) && !is_believed(target, 404, own));
             for code in [200, 204, 302, 403, 404, 409, 413] {
-                for body in ["", "{}", "[]", "null", "<p>Log in</p>", r#"{"message": "no"}"#, r#"{"items": []}"#] {
+                for body in [
+                    "",
+                    "{}",
+                    "[]",
+                    "null",
+                    "<p>Log in</p>",
+                    r#"{"message": "no"}"#,
+                    r#"{"items": []}"#,
+                ] {
                     assert!(!is_believed(target, code, body), "{target} {code} {body}");
                 }
             }

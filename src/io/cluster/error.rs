@@ -47,7 +47,10 @@ impl Error {
     pub fn concerns_the_connection(&self) -> bool {
         matches!(
             self,
-            Self::Kubeconfig(_) | Self::CredentialPlugin { .. } | Self::Unreachable { .. } | Self::Unauthorized { .. }
+            Self::Kubeconfig(_)
+                | Self::CredentialPlugin { .. }
+                | Self::Unreachable { .. }
+                | Self::Unauthorized { .. }
         )
     }
 }

@@ -45,19 +45,21 @@ impl ExecPlugin {
         let limit = if std::io::stderr().is_terminal() { Duration::MAX } else { self.timeout };
         let Ok(output) = tokio::time::timeout(limit, child.output(&[])).await else {
             let seconds = limit.as_secs();
-            return Err(self.failure(format!("no answer in {seconds} s; {TIMEOUT_VARIABLE} sets that limit")));
+            return Err(self
+                .failure(format!("no answer in {seconds} s; {TIMEOUT_VARIABLE} sets that limit")));
         };
         let output = output.map_err(|error| self.failure(error.to_string()))?;
         if !output.status.success() {
             return Err(self.failure(output.status.to_string()));
         }
-        status_in(&output.stdout)
-            .ok_or_else(|| self.failure("it printed no ExecCredential with a token or a key".into()))
+        status_in(&output.stdout).ok_or_else(|| {
+            self.failure("it printed no ExecCredential with a token or a key".into())
+        })
     }
 
     fn command(&self) -> Result<Command, Error> {
-        let is_interactive =
-            std::io::stdin().is_terminal() && self.config.interactive_mode != Some(ExecInteractiveMode::Never);
+        let is_interactive = std::io::stdin().is_terminal()
+            && self.config.interactive_mode != Some(ExecInteractiveMode::Never);
         let mut request = json!({
             "apiVersion": self.config.api_version,
             "kind": "ExecCredential",
@@ -81,7 +83,8 @@ impl ExecPlugin {
 
     fn cluster_info(&self) -> Result<Value, Error> {
         let cluster = &self.cluster;
-        let extension = cluster.extensions.iter().flatten().find(|entry| entry.name == CLUSTER_EXTENSION);
+        let extension =
+            cluster.extensions.iter().flatten().find(|entry| entry.name == CLUSTER_EXTENSION);
         let authority = kubeconfig::certificate_authority(cluster)?;
         Ok(json!({
             "server": cluster.server,
@@ -104,7 +107,9 @@ impl ExecPlugin {
 
 fn status_in(printed: &[u8]) -> Option<ExecCredentialStatus> {
     let mut status = serde_json::from_slice::<ExecCredential>(printed).ok()?.status;
-    for member in [&mut status.token, &mut status.client_certificate_data, &mut status.client_key_data] {
+    for member in
+        [&mut status.token, &mut status.client_certificate_data, &mut status.client_key_data]
+    {
         member.take_if(|text| text.is_empty());
     }
     if status.token.is_none() && status.client_key_data.is_none() {

@@ -14,7 +14,8 @@ use serde_json::{Value, value::RawValue};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-pub const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+pub const METADATA_LIST: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 const PAGE_SIZE: usize = 500;
 /// Below this many objects of a kind, a list is not worth the chance of fetching unrelated ones.
@@ -46,14 +47,23 @@ impl Client {
 
     /// The metadata of every object of a kind in the cluster.
     pub async fn metadata_of_all(&self, resource: &ApiResource) -> Result<Vec<Value>, Error> {
-        self.list_all(&format!("{}?", resource.collection("")), METADATA_LIST, &resource.plural).await
+        self.list_all(&format!("{}?", resource.collection("")), METADATA_LIST, &resource.plural)
+            .await
     }
 
-    pub async fn object(&self, resource: &ApiResource, object: &ObjectRef) -> Result<Option<Live>, Error> {
+    pub async fn object(
+        &self,
+        resource: &ApiResource,
+        object: &ObjectRef,
+    ) -> Result<Option<Live>, Error> {
         let (what, wanted) = (object.to_string(), object.clone());
         let response = self.read(&resource.path(object), JSON, &what).await?;
         let as_wanted = move |body: Value| {
-            if body["metadata"]["name"] == wanted.name { Some(Live::new(&wanted, body)) } else { None }
+            if body["metadata"]["name"] == wanted.name {
+                Some(Live::new(&wanted, body))
+            } else {
+                None
+            }
         };
         match decode(response, &what, as_wanted).await? {
             Some(Some(live)) => Ok(Some(live)),
@@ -63,7 +73,10 @@ impl Client {
     }
 
     /// The live form of each resource, or `None` if it is absent. Namespaces must be resolved.
-    pub async fn live(&self, wanted: Vec<(ApiResource, &Resource)>) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
+    pub async fn live(
+        &self,
+        wanted: Vec<(ApiResource, &Resource)>,
+    ) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
         let mut kinds: BTreeMap<ApiResource, BTreeMap<&ObjectRef, &Resource>> = BTreeMap::new();
         for (api, resource) in wanted {
             kinds.entry(api).or_default().insert(&resource.object, resource);
@@ -119,9 +132,19 @@ impl Client {
         found
     }
 
-    async fn list_among(&self, api: &ApiResource, namespace: &str, group: &[&Resource]) -> Result<LiveObjects, Error> {
-        let wanted: Arc<HashSet<_>> = Arc::new(group.iter().map(|resource| resource.object.clone()).collect());
-        let query = format!("{}?labelSelector={}", api.collection(namespace), escape(&common_labels(group)));
+    async fn list_among(
+        &self,
+        api: &ApiResource,
+        namespace: &str,
+        group: &[&Resource],
+    ) -> Result<LiveObjects, Error> {
+        let wanted: Arc<HashSet<_>> =
+            Arc::new(group.iter().map(|resource| resource.object.clone()).collect());
+        let query = format!(
+            "{}?labelSelector={}",
+            api.collection(namespace),
+            escape(&common_labels(group))
+        );
         let (mut found, mut continuation, mut listed) = (LiveObjects::new(), String::new(), 0);
         loop {
             // Items stay text at first, as a page of parsed objects is many times its size.
@@ -142,7 +165,12 @@ impl Client {
     }
 
     /// Every page of a list. If its continuation expires, the list starts again, once.
-    pub(super) async fn list_all<T>(&self, query: &str, accept: &str, what: &str) -> Result<Vec<T>, Error>
+    pub(super) async fn list_all<T>(
+        &self,
+        query: &str,
+        accept: &str,
+        what: &str,
+    ) -> Result<Vec<T>, Error>
     where
         T: DeserializeOwned + Send + 'static,
     {
@@ -167,7 +195,13 @@ impl Client {
         }
     }
 
-    async fn page<T>(&self, query: &str, continuation: &str, accept: &str, what: &str) -> Result<ListPage<T>, Error>
+    async fn page<T>(
+        &self,
+        query: &str,
+        continuation: &str,
+        accept: &str,
+        what: &str,
+    ) -> Result<ListPage<T>, Error>
     where
         T: DeserializeOwned + Send + 'static,
     {
@@ -177,7 +211,11 @@ impl Client {
         }
         match self.get(&target, accept, what).await? {
             Some(page) => Ok(page),
-            None => Err(Error::Failed { what: what.to_owned(), status: 404, message: "Not LiveObjects".into() }),
+            None => Err(Error::Failed {
+                what: what.to_owned(),
+                status: 404,
+                message: "Not LiveObjects".into(),
+            }),
         }
     }
 }
@@ -193,7 +231,8 @@ fn pick(
         let mut body: Map = serde_json::from_str(item.get())?;
         let metadata = body.get("metadata").unwrap_or(&Value::Null);
         let text = |name: &str| metadata[name].as_str().unwrap_or_default().to_owned();
-        let object = ObjectRef { namespace: text("namespace"), name: text("name"), ..sibling.clone() };
+        let object =
+            ObjectRef { namespace: text("namespace"), name: text("name"), ..sibling.clone() };
         if wanted.contains(&object) {
             // The items of a built-in list do not say what they are.
             body.insert("apiVersion".into(), object.api_version.clone().into());
@@ -210,7 +249,8 @@ fn common_labels(group: &[&Resource]) -> String {
     const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
     let mut terms = Vec::new();
     for (key, value) in members(&group[0].body["metadata"]["labels"]) {
-        let is_shared = group.iter().all(|other| other.body["metadata"]["labels"].get(key) == Some(value));
+        let is_shared =
+            group.iter().all(|other| other.body["metadata"]["labels"].get(key) == Some(value));
         if let Some(text) = value.as_str()
             && is_shared
             && key != MANAGED_BY

@@ -32,7 +32,10 @@ impl Index {
             let name = text(&group["metadata"]["name"]);
             for version in items(&group["versions"]) {
                 let number = text(&version["version"]);
-                index.add(if name.is_empty() { number } else { format!("{name}/{number}") }, version);
+                index.add(
+                    if name.is_empty() { number } else { format!("{name}/{number}") },
+                    version,
+                );
             }
             index.listed.insert(name);
         }
@@ -46,7 +49,8 @@ impl Index {
             return;
         }
         for resource in items(&version["resources"]) {
-            let (Some(kind), Some(plural)) = (resource["responseKind"]["kind"].as_str(), resource["resource"].as_str())
+            let (Some(kind), Some(plural)) =
+                (resource["responseKind"]["kind"].as_str(), resource["resource"].as_str())
             else {
                 continue;
             };

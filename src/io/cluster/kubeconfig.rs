@@ -10,7 +10,8 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// The members that name a file, relative to the kubeconfig.
-const FILE_MEMBERS: [&str; 4] = ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
+const FILE_MEMBERS: [&str; 4] =
+    ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
 /// The first file to set something wins. A missing file is passed over unless it `is_required`.
 pub fn read_all(files: &[PathBuf], is_required: bool) -> Result<Kubeconfig, Error> {
@@ -19,8 +20,9 @@ pub fn read_all(files: &[PathBuf], is_required: bool) -> Result<Kubeconfig, Erro
         if !is_required && !file.exists() {
             continue;
         }
-        let unreadable =
-            |problem| Error::Kubeconfig(format!("cannot read the kubeconfig {}: {problem}", file.display()));
+        let unreadable = |problem| {
+            Error::Kubeconfig(format!("cannot read the kubeconfig {}: {problem}", file.display()))
+        };
         let next = read(file).map_err(unreadable)?;
         merged = merged.merge(next).map_err(|error| unreadable(error.to_string()))?;
     }
@@ -39,9 +41,8 @@ pub fn pem(name: &str, data: Option<&str>, file: Option<&str>) -> Result<Option<
             let data: String = data.split_whitespace().collect();
             BASE64_STANDARD.decode(data).map_err(|_| format!("{name}-data is not base64"))
         }
-        (None, Some(file)) => {
-            std::fs::read(file).map_err(|error| format!("cannot read the {} {file}: {error}", name.replace('-', " ")))
-        }
+        (None, Some(file)) => std::fs::read(file)
+            .map_err(|error| format!("cannot read the {} {file}: {error}", name.replace('-', " "))),
         (None, None) => return Ok(None),
     };
     found.map(Some).map_err(Error::Kubeconfig)
@@ -68,8 +69,9 @@ fn read(file: &Path) -> Result<Kubeconfig, String> {
             }
         }
     }
-    serde_json::from_value(config)
-        .map_err(|_| "a setting is missing or has the wrong type; `kubectl config view` will say which".into())
+    serde_json::from_value(config).map_err(|_| {
+        "a setting is missing or has the wrong type; `kubectl config view` will say which".into()
+    })
 }
 
 /// Readies the settings of one cluster, user or context, from a kubeconfig in `folder`.

@@ -34,18 +34,28 @@ impl<T: Clone, E: Clone> Memo<Result<T, E>> {
     ///
     /// The tasks that waited for a failed attempt share one more. If each made its own, a lasting
     /// fault would take their number times as long to report.
-    pub fn try_get(&self, key: &str, ask: impl Future<Output = Result<T, E>>) -> impl Future<Output = Result<T, E>> {
+    pub fn try_get(
+        &self,
+        key: &str,
+        ask: impl Future<Output = Result<T, E>>,
+    ) -> impl Future<Output = Result<T, E>> {
         // Memos nest, and each level would otherwise double the size of the future.
         self.keep_success(key, Box::pin(ask))
     }
 
-    async fn keep_success(&self, key: &str, ask: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    async fn keep_success(
+        &self,
+        key: &str,
+        ask: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
         let mut unused = Some(ask);
         let mut has_waited = false;
         loop {
             let cell = self.cell(key);
             let attempt = async {
-                let Some(ask) = unused.take() else { unreachable!("a task returns once it has asked") };
+                let Some(ask) = unused.take() else {
+                    unreachable!("a task returns once it has asked")
+                };
                 let answer = ask.await;
                 if answer.is_err() {
                     self.cells().remove(key);

@@ -8,7 +8,11 @@ use ipnet::IpNet;
 use std::net::IpAddr;
 
 /// The kubeconfig's `proxy-url` always applies, and outranks the variables.
-pub fn choose(server: &Uri, proxy_url: Option<&str>, variables: &ProxyVariables) -> Result<Option<Intercept>, Error> {
+pub fn choose(
+    server: &Uri,
+    proxy_url: Option<&str>,
+    variables: &ProxyVariables,
+) -> Result<Option<Intercept>, Error> {
     let is_https = server.scheme_str() == Some("https");
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']).to_lowercase();
     let port = server.port_u16().unwrap_or(if is_https { 443 } else { 80 });
@@ -21,7 +25,9 @@ pub fn choose(server: &Uri, proxy_url: Option<&str>, variables: &ProxyVariables)
     // A proxy that was asked for must not be passed by in silence.
     match Matcher::builder().all(url).build_strict() {
         Ok(matcher) => Ok(matcher.intercept(server)),
-        Err(_) => Err(Error::Kubeconfig("a proxy setting is not an http, https or socks5 URL".into())),
+        Err(_) => {
+            Err(Error::Kubeconfig("a proxy setting is not an http, https or socks5 URL".into()))
+        }
     }
 }
 
@@ -100,7 +106,10 @@ mod tests {
             ("2.1", "127.0.0.1:6443", "192.0.2.1"),
         ] {
             assert!(!is_proxied(&format!("https://{covered}"), None, entry), "{entry} {covered}");
-            assert!(is_proxied(&format!("https://{not_covered}"), None, entry), "{entry} {not_covered}");
+            assert!(
+                is_proxied(&format!("https://{not_covered}"), None, entry),
+                "{entry} {not_covered}"
+            );
         }
         assert!(!is_proxied("https://192.0.2.1", None, "other.test,*"));
     }

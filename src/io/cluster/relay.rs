@@ -82,9 +82,13 @@ async fn serve(listener: TcpListener, state: Arc<RelayState>) {
     }
 }
 
-async fn answer(state: Arc<RelayState>, request: Request<Incoming>) -> http::Result<http::Response<Full<Bytes>>> {
+async fn answer(
+    state: Arc<RelayState>,
+    request: Request<Incoming>,
+) -> http::Result<http::Response<Full<Bytes>>> {
     let reply = http::Response::builder();
-    let target = request.uri().path_and_query().and_then(|target| target.as_str().strip_prefix(&state.key));
+    let target =
+        request.uri().path_and_query().and_then(|target| target.as_str().strip_prefix(&state.key));
     let target = match target {
         Some(target) if target.starts_with('/') && request.method() == Method::GET => target,
         _ => return reply.status(StatusCode::FORBIDDEN).body(Full::default()),
@@ -110,7 +114,9 @@ impl RelayState {
         let path = target.split_once('?').map_or(target, |(path, _)| path);
         let what = format!("Helm's read of {path}");
         match Expected::at(path) {
-            Expected::Version | Expected::Group | Expected::Resources => self.client.discover(path, JSON, &what).await,
+            Expected::Version | Expected::Group | Expected::Resources => {
+                self.client.discover(path, JSON, &what).await
+            }
             Expected::Index => {
                 if accept.split(',').next() == Some(AGGREGATED) {
                     let response = self.client.index_document(path).await?;
@@ -121,7 +127,9 @@ impl RelayState {
                 self.client.discover(path, accept, &what).await
             }
             Expected::OpenApi | Expected::List | Expected::Object => {
-                self.lookups.get(&format!("{target} {accept}"), self.look_up(target, accept, &what)).await
+                self.lookups
+                    .get(&format!("{target} {accept}"), self.look_up(target, accept, &what))
+                    .await
             }
         }
     }
@@ -135,7 +143,9 @@ impl RelayState {
 
     async fn look_up(&self, target: &str, accept: &str, what: &str) -> Result<Response, Error> {
         let response = self.client.read(target, accept, what).await?;
-        if let ["api", "v1", "secrets", ..] | ["api", "v1", "namespaces", _, "secrets", ..] = segments(target)[..] {
+        if let ["api", "v1", "secrets", ..] | ["api", "v1", "namespaces", _, "secrets", ..] =
+            segments(target)[..]
+        {
             self.secrets.lock().unwrap_or_else(PoisonError::into_inner).push(response.body.clone());
         }
         Ok(response)

@@ -49,7 +49,8 @@ impl Response {
         if let Some(message) = self.refusal()["message"].as_str() {
             return message.to_owned();
         }
-        let reason = StatusCode::from_u16(self.status).ok().and_then(|code| code.canonical_reason());
+        let reason =
+            StatusCode::from_u16(self.status).ok().and_then(|code| code.canonical_reason());
         reason.unwrap_or("no reason given").to_owned()
     }
 

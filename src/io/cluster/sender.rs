@@ -161,7 +161,10 @@ impl Sender {
                     if renewals <= MAX_RENEWALS && self.credentials.renew(&login).await {
                         continue;
                     }
-                    return Err(Error::Unauthorized { server: self.origin.clone(), advice: self.credentials.advice() });
+                    return Err(Error::Unauthorized {
+                        server: self.origin.clone(),
+                        advice: self.credentials.advice(),
+                    });
                 }
                 login.mark_accepted();
                 pause = response.retry_after.unwrap_or_default().clamp(pause, LONGEST_PAUSE);
@@ -173,7 +176,8 @@ impl Sender {
                 Ok(response) if may_retry && is_transient(&response) => {}
                 Ok(response) => return Ok(response),
                 Err(Failure::Interrupted(_)) if may_retry => {}
-                Err(Failure::CannotConnect(_)) if may_retry && attempts < MAX_ATTEMPTS_TO_CONNECT => {}
+                Err(Failure::CannotConnect(_))
+                    if may_retry && attempts < MAX_ATTEMPTS_TO_CONNECT => {}
                 Err(failure) => return Err(self.explain(failure, what, sent, &login).await),
             }
             tokio::time::sleep(pause).await;
@@ -210,7 +214,8 @@ impl Sender {
         // The fault may lie with the connection alone, which HTTP/2 would go on using.
         self.transport.reconnect();
         let Ok(request) = Request::get("/readyz").body(Full::default()) else { return false };
-        let answer = self.transport.exchange(request, login, self.timeout.min(HEALTH_CHECK_TIMEOUT)).await;
+        let answer =
+            self.transport.exchange(request, login, self.timeout.min(HEALTH_CHECK_TIMEOUT)).await;
         // A refusal to say is an answer too.
         answer.is_ok_and(|response| response.status < 500)
     }

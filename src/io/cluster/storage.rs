@@ -72,12 +72,19 @@ impl Storage {
     /// The releases in a namespace, or in all.
     ///
     /// As in `helm list`, the selector applies to a release's newest record.
-    pub async fn releases(&self, namespace: Option<&str>, selector: &str) -> Result<Vec<Revisions>, Error> {
+    pub async fn releases(
+        &self,
+        namespace: Option<&str>,
+        selector: &str,
+    ) -> Result<Vec<Revisions>, Error> {
         if selector.is_empty() {
             return Ok(self.summaries(namespace, "").await?.into_values().collect());
         }
-        let (mut all, selected) = tokio::try_join!(self.summaries(namespace, ""), self.summaries(namespace, selector))?;
-        all.retain(|key, release| selected.get(key).is_some_and(|hit| hit.newest == release.newest));
+        let (mut all, selected) =
+            tokio::try_join!(self.summaries(namespace, ""), self.summaries(namespace, selector))?;
+        all.retain(|key, release| {
+            selected.get(key).is_some_and(|hit| hit.newest == release.newest)
+        });
         Ok(all.into_values().collect())
     }
 
@@ -88,13 +95,16 @@ impl Storage {
     /// One round trip for a release whose newest revision is deployed.
     pub async fn history(&self, namespace: &str, name: &str) -> Result<Option<History>, Error> {
         let selector = format!("name={name},status=deployed");
-        let (revisions, listed) =
-            tokio::try_join!(self.revisions(namespace, name), self.list(Some(namespace), &selector, JSON))?;
+        let (revisions, listed) = tokio::try_join!(
+            self.revisions(namespace, name),
+            self.list(Some(namespace), &selector, JSON)
+        )?;
         let Some(revisions) = revisions else { return Ok(None) };
-        let deployed = match listed.into_iter().find(|object| Some(object.revision()) == revisions.deployed) {
-            Some(object) => Some(self.decode(object).await?),
-            None => None,
-        };
+        let deployed =
+            match listed.into_iter().find(|object| Some(object.revision()) == revisions.deployed) {
+                Some(object) => Some(self.decode(object).await?),
+                None => None,
+            };
         self.complete(&revisions, deployed).await.map(Some)
     }
 
@@ -102,17 +112,27 @@ impl Storage {
         self.complete(revisions, None).await
     }
 
-    pub async fn record(&self, namespace: &str, name: &str, revision: u32) -> Result<Option<Arc<Record>>, Error> {
+    pub async fn record(
+        &self,
+        namespace: &str,
+        name: &str,
+        revision: u32,
+    ) -> Result<Option<Arc<Record>>, Error> {
         let key = format!("sh.helm.release.v1.{name}.v{revision}");
         let path = format!("{}/{}", self.collection(Some(namespace)), escape(&key));
-        match self.client.get(&path, JSON, &format!("the release record {namespace}/{key}")).await? {
+        match self.client.get(&path, JSON, &format!("the release record {namespace}/{key}")).await?
+        {
             Some(object) => self.decode(object).await.map(Some),
             None => Ok(None),
         }
     }
 
     /// Reads the records of a history, but for `deployed` if that is at hand.
-    async fn complete(&self, revisions: &Revisions, mut deployed: Option<Arc<Record>>) -> Result<History, Error> {
+    async fn complete(
+        &self,
+        revisions: &Revisions,
+        mut deployed: Option<Arc<Record>>,
+    ) -> Result<History, Error> {
         let Revisions { namespace, name, .. } = revisions;
         let changed = || Error::Changed(format!("the release {name}"));
         if let (None, Some(revision)) = (&deployed, revisions.deployed) {
@@ -129,9 +149,14 @@ impl Storage {
     async fn summaries(&self, namespace: Option<&str>, selector: &str) -> Result<Releases, Error> {
         let mut releases = Releases::new();
         for object in self.list(namespace, selector, METADATA_LIST).await? {
-            let (namespace, name) = (object.metadata.namespace.clone(), object.label("name").to_owned());
+            let (namespace, name) =
+                (object.metadata.namespace.clone(), object.label("name").to_owned());
             let key = (namespace.clone(), name.clone());
-            let release = releases.entry(key).or_insert(Revisions { namespace, name, ..Revisions::default() });
+            let release = releases.entry(key).or_insert(Revisions {
+                namespace,
+                name,
+                ..Revisions::default()
+            });
             release.newest = release.newest.max(object.revision());
             if object.label("status") == "deployed" {
                 release.deployed = release.deployed.max(Some(object.revision()));
@@ -140,12 +165,21 @@ impl Storage {
         Ok(releases)
     }
 
-    async fn list(&self, namespace: Option<&str>, selector: &str, accept: &str) -> Result<Vec<RecordObject>, Error> {
+    async fn list(
+        &self,
+        namespace: Option<&str>,
+        selector: &str,
+        accept: &str,
+    ) -> Result<Vec<RecordObject>, Error> {
         let what = match namespace {
             Some(name) => format!("the release records in namespace {name}"),
             None => "the release records in all namespaces".to_owned(),
         };
-        let selector = if selector.is_empty() { "owner=helm".to_owned() } else { format!("owner=helm,{selector}") };
+        let selector = if selector.is_empty() {
+            "owner=helm".to_owned()
+        } else {
+            format!("owner=helm,{selector}")
+        };
         let query = format!("{}?labelSelector={}", self.collection(namespace), escape(&selector));
         self.client.list_all(&query, accept, &what).await
     }
@@ -164,12 +198,17 @@ impl Storage {
     async fn decode(&self, object: RecordObject) -> Result<Arc<Record>, Error> {
         let (driver, text, metadata) = (self.driver, object.data.release, object.metadata);
         let decoded = blocking::decode(text.len(), move || match driver {
-            Driver::Secret => Record::decode(&BASE64_STANDARD.decode(text).map_err(|_| RecordError::Base64)?),
+            Driver::Secret => {
+                Record::decode(&BASE64_STANDARD.decode(text).map_err(|_| RecordError::Base64)?)
+            }
             Driver::ConfigMap => Record::decode(text.as_bytes()),
         });
         match decoded.await {
             Ok(record) => Ok(Arc::new(record)),
-            Err(cause) => Err(Error::Record { name: format!("{}/{}", metadata.namespace, metadata.name), cause }),
+            Err(cause) => Err(Error::Record {
+                name: format!("{}/{}", metadata.namespace, metadata.name),
+                cause,
+            }),
         }
     }
 }

@@ -17,7 +17,8 @@ pub struct Throttle {
 
 impl Throttle {
     pub fn new(qps: Option<f64>, burst: usize) -> Self {
-        let interval = qps.map_or(Duration::ZERO, |qps| Duration::from_secs_f64(1.0 / qps.max(0.001)));
+        let interval =
+            qps.map_or(Duration::ZERO, |qps| Duration::from_secs_f64(1.0 / qps.max(0.001)));
         let allowance = interval * (burst.clamp(1, 1 << 20) as u32 - 1);
         Self {
             slots: Semaphore::new(burst.clamp(1, MAX_IN_FLIGHT)),

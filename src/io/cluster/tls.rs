@@ -20,7 +20,8 @@ static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
     all.push(&p521::Verifier::Sha512);
     let mut mapping = provider.signature_verification_algorithms.mapping.to_vec();
     mapping.push((p521::SCHEME, &[&p521::Verifier::Sha512]));
-    provider.signature_verification_algorithms = WebPkiSupportedAlgorithms { all: all.leak(), mapping: mapping.leak() };
+    provider.signature_verification_algorithms =
+        WebPkiSupportedAlgorithms { all: all.leak(), mapping: mapping.leak() };
     // Only a program that embeds this library can have installed another, and that is its choice.
     let _ = provider.clone().install_default();
     provider
@@ -48,9 +49,11 @@ pub fn certificates(pem: &[u8], owner: &str) -> Result<Vec<CertificateDer<'stati
 }
 
 pub fn client_certificate(chain_pem: &[u8], key_pem: &[u8]) -> Result<Arc<CertifiedKey>, Error> {
-    let unusable = |problem: &str| Error::Kubeconfig(format!("cannot use the client key: {problem}"));
+    let unusable =
+        |problem: &str| Error::Kubeconfig(format!("cannot use the client key: {problem}"));
     let chain = certificates(chain_pem, "the client certificate")?;
-    let der = PrivateKeyDer::from_pem_slice(key_pem).map_err(|_| unusable("it is no unencrypted PEM key"))?;
+    let der = PrivateKeyDer::from_pem_slice(key_pem)
+        .map_err(|_| unusable("it is no unencrypted PEM key"))?;
     let key = match PROVIDER.key_provider.load_private_key(der.clone_key()) {
         Ok(key) => key,
         Err(_) => match p521::ClientKey::from_der(&der) {

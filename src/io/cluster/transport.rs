@@ -53,7 +53,9 @@ pub enum Failure {
 
 impl Transport {
     pub fn new(config: Config, proxy: Option<Intercept>) -> Result<Self, Error> {
-        let unusable = |error: BoxError| Error::Kubeconfig(format!("cannot use the kubeconfig's settings: {error}"));
+        let unusable = |error: BoxError| {
+            Error::Kubeconfig(format!("cannot use the kubeconfig's settings: {error}"))
+        };
         let tls = tls::trusting(&config).map_err(|error| unusable(error.into()))?;
         let transport = Self { config, proxy, tls, pool: Mutex::default() };
         // A bad server name or header shows now, and not as a failed request.
@@ -94,7 +96,8 @@ impl Transport {
     fn client(&self, certificate: Option<&Arc<CertifiedKey>>) -> Result<HttpClient, BoxError> {
         let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pool) = &*pool
-            && pool.certificate.as_ref().map(|held| &held.cert) == certificate.map(|wanted| &wanted.cert)
+            && pool.certificate.as_ref().map(|held| &held.cert)
+                == certificate.map(|wanted| &wanted.cert)
         {
             return Ok(pool.client.clone());
         }
@@ -154,7 +157,8 @@ impl Transport {
     ) -> Result<HttpsConnector<C>, BoxError> {
         let mut builder = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http();
         if let Some(name) = &self.config.tls_server_name {
-            builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
+            builder = builder
+                .with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
         }
         Ok(match versions {
             HttpVersions::OnlyOne => builder.enable_http1().wrap_connector(connector),
@@ -168,7 +172,11 @@ enum HttpVersions {
     OneAndTwo,
 }
 
-async fn read_body(mut incoming: Incoming, mut deadline: Instant, timeout: Duration) -> Result<Vec<u8>, Failure> {
+async fn read_body(
+    mut incoming: Incoming,
+    mut deadline: Instant,
+    timeout: Duration,
+) -> Result<Vec<u8>, Failure> {
     let mut body = Vec::new();
     while let Some(frame) = timeout_at(deadline, incoming.frame()).await? {
         let Ok(data) = frame.map_err(BoxError::from)?.into_data() else { continue };

@@ -31,7 +31,8 @@ fn record(record: &Record, status: Status) -> Value {
     })
 }
 
-/// JSON, but with YAML's escapes, and explicit keys since an implicit one may be at most 1,024 characters long.
+/// JSON, but with YAML's escapes, and explicit keys since an implicit one may be at most 1,024
+/// characters long.
 fn write(out: &mut String, value: &Value) {
     match value {
         Value::String(text) => out.push_str(&quoted(text)),

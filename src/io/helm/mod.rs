@@ -74,7 +74,8 @@ impl Helm {
         }
     }
 
-    /// A Helm that takes the relay at this address for its cluster, and knows nothing of the real one.
+    /// A Helm that takes the relay at this address for its cluster, and knows nothing of the real
+    /// one.
     pub fn through(mut self, address: &str, namespace: &str) -> Self {
         let unset = [
             "HELM_KUBECONTEXT",
@@ -87,7 +88,8 @@ impl Helm {
             "KUBERNETES_SERVICE_HOST",
         ];
         self.environment.extend(unset.map(|name| (name, String::new())));
-        // The cache has a folder for each address, so it would grow with every run. The relay does the throttling.
+        // The cache has a folder for each address, so it would grow with every run. The relay does
+        // the throttling.
         let set = [
             ("HELM_KUBEAPISERVER", address),
             ("HELM_NAMESPACE", namespace),
@@ -110,14 +112,25 @@ impl Helm {
     }
 
     fn start(&self, command: &mut Command, pipes: Vec<PipeReader>) -> Result<Process, Error> {
-        Process::start_with(command, pipes).map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
+        Process::start_with(command, pipes)
+            .map_err(|cause| Error::Missing { binary: self.binary.clone(), cause })
     }
 
     async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
-        self.finish(self.start(self.command(subcommand).args(arguments), Vec::new())?, subcommand, &[]).await
+        self.finish(
+            self.start(self.command(subcommand).args(arguments), Vec::new())?,
+            subcommand,
+            &[],
+        )
+        .await
     }
 
-    async fn finish(&self, process: Process, command: &'static str, input: &[u8]) -> Result<Vec<u8>, Error> {
+    async fn finish(
+        &self,
+        process: Process,
+        command: &'static str,
+        input: &[u8],
+    ) -> Result<Vec<u8>, Error> {
         // These ask no cluster, but may download a chart over a slow link.
         let limit = self.timeout * if matches!(command, "pull" | "template") { 10 } else { 1 };
         let output = tokio::time::timeout(limit, process.output(input))
@@ -129,17 +142,25 @@ impl Helm {
         let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = stderr.replace("Use --debug flag to render out invalid YAML", "");
         let stderr = stderr.trim().trim_start_matches("Error: ").to_owned();
-        Err(Error::Failed { command, stderr: if stderr.is_empty() { output.status.to_string() } else { stderr } })
+        Err(Error::Failed {
+            command,
+            stderr: if stderr.is_empty() { output.status.to_string() } else { stderr },
+        })
     }
 
     pub async fn version(&self) -> Result<Version, Error> {
         let printed = self.run("version", &["--short".into()]).await?;
-        let version = parse_version(&String::from_utf8_lossy(&printed)).ok_or(Error::Unexpected("version"))?;
+        let version = parse_version(&String::from_utf8_lossy(&printed))
+            .ok_or(Error::Unexpected("version"))?;
         if version < OLDEST_SUPPORTED { Err(Error::TooOld(version)) } else { Ok(version) }
     }
 
     /// Fails as the real command would on a flag that this Helm lacks, or on its value.
-    pub async fn check_flags(&self, subcommand: &'static str, flags: &[String]) -> Result<(), Error> {
+    pub async fn check_flags(
+        &self,
+        subcommand: &'static str,
+        flags: &[String],
+    ) -> Result<(), Error> {
         if !flags.is_empty() {
             self.run(subcommand, &[flags, &["--help".into()]].concat()).await?;
         }
@@ -148,16 +169,21 @@ impl Helm {
 
     /// The list of folders that Helm loads plugins from.
     pub async fn plugins_path(&self) -> Result<String, Error> {
-        Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?).trim().to_owned())
+        Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?)
+            .trim()
+            .to_owned())
     }
 
     /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
     pub async fn locate(&self, chart: &str, source: &ChartSource) -> Result<LocalChart, Error> {
-        if source.repository.is_none() && (Path::new(chart).exists() || chart.starts_with(['.', '/'])) {
+        if source.repository.is_none()
+            && (Path::new(chart).exists() || chart.starts_with(['.', '/']))
+        {
             return Ok(LocalChart { path: chart.into(), download: None });
         }
         let folder = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
-        let place = [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
+        let place =
+            [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
         self.run("pull", &[source.flags().as_slice(), &place].concat()).await?;
         let mut files = std::fs::read_dir(&folder)?.filter_map(|entry| Some(entry.ok()?.path()));
         let path = files
@@ -170,6 +196,14 @@ impl Helm {
 /// Vendors' builds print forms such as `v3.14+gabc` and `v3.15.0-rc.1`.
 fn parse_version(text: &str) -> Option<Version> {
     let from_digits = text.trim_start_matches(|c: char| !c.is_ascii_digit());
-    let mut numbers = from_digits.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.split('.').map(str::parse);
-    Some(Version::new(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
+    let mut numbers = from_digits
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()?
+        .split('.')
+        .map(str::parse);
+    Some(Version::new(
+        numbers.next()?.ok()?,
+        numbers.next()?.ok()?,
+        numbers.next().and_then(Result::ok).unwrap_or(0),
+    ))
 }

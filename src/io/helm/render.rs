@@ -51,7 +51,11 @@ impl Helm {
         own_flags: &[String],
         mut pipes: Vec<PipeReader>,
     ) -> Result<Running, Error> {
-        let stdin = request.streams.iter().find(|(name, _)| name.trim() == "-").map(|(_, bytes)| bytes.clone());
+        let stdin = request
+            .streams
+            .iter()
+            .find(|(name, _)| name.trim() == "-")
+            .map(|(_, bytes)| bytes.clone());
         let stdin = stdin.unwrap_or_default();
         let mut stand_ins = Vec::new();
         // A source that is named twice is read twice, so each mention gets a pipe of its own.
@@ -68,8 +72,19 @@ impl Helm {
             Ok(path)
         })?;
         command.args(values).args(request.options.flags()).args(&request.other_flags);
-        command.args(own_flags).arg("--").arg(&request.release).arg(&request.chart).stdin(Stdio::piped());
-        Ok(Running { helm: self.clone(), subcommand, child: self.start(&mut command, pipes)?, stdin, stand_ins })
+        command
+            .args(own_flags)
+            .arg("--")
+            .arg(&request.release)
+            .arg(&request.chart)
+            .stdin(Stdio::piped());
+        Ok(Running {
+            helm: self.clone(),
+            subcommand,
+            child: self.start(&mut command, pipes)?,
+            stdin,
+            stand_ins,
+        })
     }
 
     fn start_dry_run(
@@ -78,29 +93,36 @@ impl Helm {
         request: &RenderRequest,
         pipes: Vec<PipeReader>,
     ) -> Result<Running, Error> {
-        let own = ["--install", "--disable-openapi-validation", "--output=json", "--dry-run=server"];
-        let own: Vec<String> = request.values.reuse_flag().into_iter().chain(own).map(str::to_owned).collect();
+        let own =
+            ["--install", "--disable-openapi-validation", "--output=json", "--dry-run=server"];
+        let own: Vec<String> =
+            request.values.reuse_flag().into_iter().chain(own).map(str::to_owned).collect();
         self.start_render("upgrade", command, request, &own, pipes)
     }
 
     /// Starts a render on the memory driver: exact, and free of Helm's slow checks of each object.
     pub fn start_rendering(&self, request: &RenderRequest) -> Result<Rendering, Error> {
-        // A pipe keeps the stored values off the disk, and lets Helm start up before they have arrived.
+        // A pipe keeps the stored values off the disk, and lets Helm start up before they have
+        // arrived.
         let (reader, history_pipe) = std::io::pipe()?;
         let mut command = self.command("upgrade");
         command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", path_of(&reader));
         Ok(Rendering { running: self.start_dry_run(command, request, vec![reader])?, history_pipe })
     }
 
-    /// Renders on the release's own storage, for when a post-renderer or getter must not see the memory driver.
+    /// Renders on the release's own storage, for when a post-renderer or getter must not see the
+    /// memory driver.
     pub async fn render_plainly(&self, request: &RenderRequest) -> Result<Rendered, Error> {
-        release_in(self.start_dry_run(self.command("upgrade"), request, Vec::new())?.output().await?)
+        release_in(
+            self.start_dry_run(self.command("upgrade"), request, Vec::new())?.output().await?,
+        )
     }
 
     /// Renders with no cluster.
     pub async fn template(&self, request: &RenderRequest) -> Result<String, Error> {
         let own: Vec<String> = request.options.offline_flags().collect();
-        let running = self.start_render("template", self.command("template"), request, &own, Vec::new())?;
+        let running =
+            self.start_render("template", self.command("template"), request, &own, Vec::new())?;
         Ok(String::from_utf8_lossy(&running.output().await?).into_owned())
     }
 }
@@ -134,7 +156,8 @@ impl Rendering {
 
 /// Progress messages may come before the JSON.
 pub(super) fn release_in(mut stdout: Vec<u8>) -> Result<Rendered, Error> {
-    let start = stdout.trim_ascii_end().iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+    let start =
+        stdout.trim_ascii_end().iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
     stdout.drain(..start);
     let record = Record::from_json(&stdout).map_err(|_| Error::Unexpected("upgrade"))?;
     Ok(Rendered { record, json: stdout })

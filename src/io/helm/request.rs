@@ -13,7 +13,8 @@ pub struct RenderRequest {
     pub release: String,
     pub chart: PathBuf,
     pub values: ValuesInput,
-    /// What was read of standard input, pipes and URLs, by their names in `values`. Each render gets a copy.
+    /// What was read of standard input, pipes and URLs, by their names in `values`. Each render
+    /// gets a copy.
     pub streams: BTreeMap<String, Arc<[u8]>>,
     pub options: RenderOptions,
     /// Flags that do not alter the render, for Helm to accept or refuse as it will for real.
@@ -53,7 +54,10 @@ pub struct ChartSource {
     pub access: Vec<String>,
 }
 
-fn with_value<'a>(name: &'a str, values: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = String> {
+fn with_value<'a>(
+    name: &'a str,
+    values: impl IntoIterator<Item = &'a String>,
+) -> impl Iterator<Item = String> {
     values.into_iter().map(move |value| format!("--{name}={value}"))
 }
 
@@ -99,14 +103,21 @@ impl ValuesInput {
     }
 
     /// `path_for` gives the path at which Helm is to find a source.
-    pub(super) fn flags(&self, mut path_for: impl FnMut(&str) -> io::Result<String>) -> io::Result<Vec<String>> {
+    pub(super) fn flags(
+        &self,
+        mut path_for: impl FnMut(&str) -> io::Result<String>,
+    ) -> io::Result<Vec<String>> {
         let mut flags = Vec::new();
         for name in &self.files {
             // Helm reads the flag as a line of CSV.
             flags.push(format!("--values=\"{}\"", path_for(name)?.replace('"', "\"\"")));
         }
         for (kind, text) in &self.flags {
-            let text = if *kind == SetKind::File { with_paths(text, &mut path_for)? } else { text.clone() };
+            let text = if *kind == SetKind::File {
+                with_paths(text, &mut path_for)?
+            } else {
+                text.clone()
+            };
             flags.push(format!("{}={text}", kind.flag()));
         }
         Ok(flags)
@@ -122,7 +133,10 @@ impl ValuesInput {
     }
 }
 
-fn with_paths(set_file: &str, path_for: &mut impl FnMut(&str) -> io::Result<String>) -> io::Result<String> {
+fn with_paths(
+    set_file: &str,
+    path_for: &mut impl FnMut(&str) -> io::Result<String>,
+) -> io::Result<String> {
     let mut pairs = Vec::new();
     for pair in set_file.split(',') {
         pairs.push(match pair.split_once('=') {

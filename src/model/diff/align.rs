@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 /// Fields that tell list items apart, the most telling first.
-const IDENTIFYING: [&[&str]; 4] = [&["mountPath"], &["name"], &["containerPort", "protocol"], &["port", "protocol"]];
+const IDENTIFYING: [&[&str]; 4] =
+    [&["mountPath"], &["name"], &["containerPort", "protocol"], &["port", "protocol"]];
 
 /// One item, by its index on each side where it exists.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +57,11 @@ pub fn align_by(before: &[Value], after: &[Value], keys: &[String]) -> Option<Ve
     Some(pairs)
 }
 
-fn pair_by_keys(before: &[Value], after: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<Pair>> {
+fn pair_by_keys(
+    before: &[Value],
+    after: &[Value],
+    fields: &[impl AsRef<str>],
+) -> Option<Vec<Pair>> {
     let (old, new) = (unique_steps(before, fields)?, unique_steps(after, fields)?);
     let mut pairs = pair_up(&old, &new, Leftovers::Distinct);
     for pair in &mut pairs {
@@ -69,13 +74,16 @@ fn pair_by_keys(before: &[Value], after: &[Value], fields: &[impl AsRef<str>]) -
 }
 
 fn unique_steps(list: &[Value], fields: &[impl AsRef<str>]) -> Option<Vec<PathStep>> {
-    let steps: Vec<PathStep> = list.iter().map(|item| step_to(item, fields)).collect::<Option<_>>()?;
+    let steps: Vec<PathStep> =
+        list.iter().map(|item| step_to(item, fields)).collect::<Option<_>>()?;
     let distinct: HashSet<&PathStep> = steps.iter().collect();
     (distinct.len() == steps.len()).then_some(steps)
 }
 
 fn step_to(item: &Value, fields: &[impl AsRef<str>]) -> Option<PathStep> {
-    let word = |value: &Value| (value.is_string() || value.is_number()).then(|| text_of(value).into_owned());
+    let word = |value: &Value| {
+        (value.is_string() || value.is_number()).then(|| text_of(value).into_owned())
+    };
     if fields.is_empty() {
         return word(item).map(PathStep::Member);
     }
@@ -102,7 +110,10 @@ fn pair_up<T: Eq + Hash>(before: &[T], after: &[T], leftovers: Leftovers) -> Vec
         };
         list.iter().map(number).collect::<Vec<usize>>()
     });
-    let runs: Vec<_> = capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple()).collect();
+    let runs: Vec<_> = capture_diff_slices(Algorithm::Myers, &old, &new)
+        .iter()
+        .map(|op| op.as_tag_tuple())
+        .collect();
     let edits = || runs.iter().filter(|(tag, ..)| *tag != DiffTag::Equal);
 
     let mut removed: HashMap<usize, VecDeque<usize>> = HashMap::new();

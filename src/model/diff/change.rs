@@ -32,7 +32,8 @@ pub enum Side {
 }
 
 impl Change {
-    /// The field's place on one side, with list items by index, so that it holds whatever their names become.
+    /// The field's place on one side, with list items by index, so that it holds whatever their
+    /// names become.
     pub fn place(&self, side: Side) -> Option<FieldPath> {
         let mut indexes = self.indexes.iter();
         let mut place = self.path.clone();

@@ -1,4 +1,5 @@
-//! What a diff took from the schema, so that the two sides can be paired in the same way without it.
+//! What a diff took from the schema, so that the two sides can be paired in the same way without
+//! it.
 
 use super::align::{Pair, align, align_by};
 use crate::object::FieldPath;
@@ -6,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// The key fields of each changed list that has some in its schema. A set has an empty list of them.
+/// The key fields of each changed list that has some in its schema. A set has an empty list of
+/// them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ListKeys(pub BTreeMap<FieldPath, Vec<String>>);
 

@@ -36,7 +36,12 @@ pub fn changes(before: &Value, after: &Value) -> Vec<Change> {
 }
 
 /// Spells a path into `after` as `compare` would, whoever named its list items, and however.
-pub fn respell(path: &FieldPath, before: Option<&Value>, after: &Value, mut shape: Shape<'_>) -> FieldPath {
+pub fn respell(
+    path: &FieldPath,
+    before: Option<&Value>,
+    after: &Value,
+    mut shape: Shape<'_>,
+) -> FieldPath {
     let (mut old, mut new) = (before, after);
     let mut respelt = path.clone();
     for step in &mut respelt.0 {
@@ -59,7 +64,11 @@ pub fn respell(path: &FieldPath, before: Option<&Value>, after: &Value, mut shap
 }
 
 /// Also gives the schema's keys, if they tell the items apart.
-fn align_with_schema<'a>(before: &[Value], after: &[Value], shape: Shape<'a>) -> (Vec<Pair>, Option<&'a [String]>) {
+fn align_with_schema<'a>(
+    before: &[Value],
+    after: &[Value],
+    shape: Shape<'a>,
+) -> (Vec<Pair>, Option<&'a [String]>) {
     let keys = match shape.list_kind() {
         ListKind::Keyed(keys) => keys,
         ListKind::Set => &[],
@@ -93,7 +102,13 @@ impl Walk {
         }
     }
 
-    fn child(&mut self, step: PathStep, before: Option<&Value>, after: Option<&Value>, parent: Shape<'_>) {
+    fn child(
+        &mut self,
+        step: PathStep,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        parent: Shape<'_>,
+    ) {
         if before != after {
             let shape = parent.step(&step);
             self.path.0.push(step);
@@ -109,7 +124,12 @@ impl Walk {
         }
         for pair in &pairs {
             self.indexes.push([pair.before, pair.after]);
-            self.child(pair.step.clone(), pair.before.map(|at| &old[at]), pair.after.map(|at| &new[at]), shape);
+            self.child(
+                pair.step.clone(),
+                pair.before.map(|at| &old[at]),
+                pair.after.map(|at| &new[at]),
+                shape,
+            );
             self.indexes.pop();
         }
         if pairs.iter().any(|pair| pair.moved) {
@@ -117,19 +137,31 @@ impl Walk {
             let new_order = pairs.iter().map(|pair| item_name(pair, old)).collect();
             pairs.sort_by_key(|pair| pair.before);
             let old_order = pairs.iter().map(|pair| item_name(pair, old)).collect();
-            self.diff.changes.push(Change { reordered: true, ..self.change(Some(old_order), Some(new_order)) });
+            self.diff
+                .changes
+                .push(Change { reordered: true, ..self.change(Some(old_order), Some(new_order)) });
         }
     }
 
     fn change(&self, before: Option<Value>, after: Option<Value>) -> Change {
-        Change { path: self.path.clone(), before, after, indexes: self.indexes.clone(), ..Change::default() }
+        Change {
+            path: self.path.clone(),
+            before,
+            after,
+            indexes: self.indexes.clone(),
+            ..Change::default()
+        }
     }
 }
 
 fn item_name(pair: &Pair, before: &[Value]) -> String {
     match (&pair.step, pair.before) {
-        (PathStep::Key(keys), _) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
-        (_, Some(at)) if !before[at].is_object() && !before[at].is_array() => text_of(&before[at]).into_owned(),
+        (PathStep::Key(keys), _) => {
+            keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/")
+        }
+        (_, Some(at)) if !before[at].is_object() && !before[at].is_array() => {
+            text_of(&before[at]).into_owned()
+        }
         (_, at) => format!("item {}", at.unwrap_or_default()),
     }
 }
@@ -148,7 +180,10 @@ mod tests {
     #[test]
     fn list_items_are_matched_by_name() {
         let before = json!({"env": [{"name": "A", "value": "1"}, {"name": "B", "value": "2"}]});
-        assert_eq!(paths(before, json!({"env": [{"name": "B", "value": "3"}]})), ["env[name=A]", "env[name=B].value"]);
+        assert_eq!(
+            paths(before, json!({"env": [{"name": "B", "value": "3"}]})),
+            ["env[name=A]", "env[name=B].value"]
+        );
     }
 
     #[test]
@@ -158,20 +193,30 @@ mod tests {
 
     #[test]
     fn a_new_order_is_one_change() {
-        let found = changes(&json!([{"name": "A"}, {"name": "B"}]), &json!([{"name": "B"}, {"name": "A"}]));
-        assert_eq!((found.len(), found[0].reordered, &found[0].after), (1, true, &Some(json!(["B", "A"]))));
+        let found =
+            changes(&json!([{"name": "A"}, {"name": "B"}]), &json!([{"name": "B"}, {"name": "A"}]));
+        assert_eq!(
+            (found.len(), found[0].reordered, &found[0].after),
+            (1, true, &Some(json!(["B", "A"])))
+        );
     }
 
     fn service_paths(before: Value, after: Value) -> Vec<String> {
-        let service = ObjectRef { api_version: "v1".into(), kind: "Service".into(), ..ObjectRef::default() };
+        let service =
+            ObjectRef { api_version: "v1".into(), kind: "Service".into(), ..ObjectRef::default() };
         let shape = Schema::builtin().shape_of(&service).unwrap();
         let [before, after] = [before, after].map(|ports| json!({"spec": {"ports": ports}}));
-        compare(&before, &after, shape).changes.iter().map(|change| change.path.to_string()).collect()
+        compare(&before, &after, shape)
+            .changes
+            .iter()
+            .map(|change| change.path.to_string())
+            .collect()
     }
 
     #[test]
     fn the_schema_names_an_item_whatever_its_neighbours_are_called() {
-        let port = |target| json!({"name": "http", "port": 80, "protocol": "TCP", "targetPort": target});
+        let port =
+            |target| json!({"name": "http", "port": 80, "protocol": "TCP", "targetPort": target});
         let paths = service_paths(json!([port(1)]), json!([port(2)]));
         assert_eq!(paths, ["spec.ports[port=80,protocol=TCP].targetPort"]);
     }
@@ -179,6 +224,9 @@ mod tests {
     #[test]
     fn an_item_whose_key_changes_is_named_by_what_stays() {
         let port = |number| json!({"name": "http", "port": number, "protocol": "TCP"});
-        assert_eq!(service_paths(json!([port(80)]), json!([port(81)])), ["spec.ports[name=http].port"]);
+        assert_eq!(
+            service_paths(json!([port(80)]), json!([port(81)])),
+            ["spec.ports[name=http].port"]
+        );
     }
 }

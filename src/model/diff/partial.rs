@@ -6,7 +6,9 @@ use serde_json::Value;
 
 /// `before`, with `made` of the changes that lead to `after`.
 pub fn apply_some(before: &Value, after: &Value, made: &[Change], list_keys: &ListKeys) -> Value {
-    Partial { made, list_keys }.value(&FieldPath::default(), Some(before), Some(after)).unwrap_or_default()
+    Partial { made, list_keys }
+        .value(&FieldPath::default(), Some(before), Some(after))
+        .unwrap_or_default()
 }
 
 struct Partial<'a> {
@@ -15,7 +17,12 @@ struct Partial<'a> {
 }
 
 impl Partial<'_> {
-    fn value(&self, path: &FieldPath, before: Option<&Value>, after: Option<&Value>) -> Option<Value> {
+    fn value(
+        &self,
+        path: &FieldPath,
+        before: Option<&Value>,
+        after: Option<&Value>,
+    ) -> Option<Value> {
         if self.made.iter().any(|change| change.path == *path && !change.reordered) {
             return after.cloned();
         }
@@ -26,7 +33,8 @@ impl Partial<'_> {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
                 let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
                 let member = |key: &String| {
-                    let value = self.value(&path.child(PathStep::field(key)), old.get(key), new.get(key))?;
+                    let value =
+                        self.value(&path.child(PathStep::field(key)), old.get(key), new.get(key))?;
                     Some((key.clone(), value))
                 };
                 Some(Value::Object(keys.filter_map(member).collect()))
@@ -43,7 +51,11 @@ impl Partial<'_> {
             pairs.sort_by_key(|pair| pair.before.unwrap_or(old.len()));
         }
         let items = pairs.into_iter().filter_map(|pair| {
-            self.value(&path.child(pair.step), pair.before.map(|at| &old[at]), pair.after.map(|at| &new[at]))
+            self.value(
+                &path.child(pair.step),
+                pair.before.map(|at| &old[at]),
+                pair.after.map(|at| &new[at]),
+            )
         });
         items.collect()
     }
@@ -62,10 +74,12 @@ mod tests {
         let all = changes(&before, &after);
         assert_eq!(all.len(), 6);
         for choice in 0..1 << all.len() {
-            let with = |bit| all.iter().enumerate().filter(move |(nth, _)| choice >> nth & 1 == bit);
+            let with =
+                |bit| all.iter().enumerate().filter(move |(nth, _)| choice >> nth & 1 == bit);
             let made: Vec<_> = with(1).map(|(_, change)| change.clone()).collect();
             let between = apply_some(&before, &after, &made, &ListKeys::default());
-            let mut left: Vec<_> = changes(&between, &after).into_iter().map(|change| change.path).collect();
+            let mut left: Vec<_> =
+                changes(&between, &after).into_iter().map(|change| change.path).collect();
             let mut expected: Vec<_> = with(0).map(|(_, change)| change.path.clone()).collect();
             left.sort();
             expected.sort();

@@ -1,4 +1,5 @@
-//! The minor version of Kubernetes that brought a kind or a field, from 1.30 to 1.37 of `k8s.io/api`.
+//! The minor version of Kubernetes that brought a kind or a field, from 1.30 to 1.37 of
+//! `k8s.io/api`.
 //!
 //! Helm makes strategic patches with the Go types that it was built with, and they may be older
 //! than the cluster's. Only stable APIs are listed, and only the fields that hold a map or a list,

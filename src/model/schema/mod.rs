@@ -15,8 +15,9 @@ use std::sync::{Arc, LazyLock};
 /// The Kubernetes release that `builtin.json` was generated from, by `scripts/schema`.
 pub const TABLE_MINOR_VERSION: u32 = 34;
 
-static BUILTIN: LazyLock<Arc<Schema>> =
-    LazyLock::new(|| Arc::new(Schema::read(&serde_json::from_str(include_str!("builtin.json")).unwrap_or_default())));
+static BUILTIN: LazyLock<Arc<Schema>> = LazyLock::new(|| {
+    Arc::new(Schema::read(&serde_json::from_str(include_str!("builtin.json")).unwrap_or_default()))
+});
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -74,7 +75,11 @@ impl Schema {
             for gvk in items(&definition["x-kubernetes-group-version-kind"]) {
                 let [group, version, kind] =
                     ["group", "version", "kind"].map(|part| gvk[part].as_str().unwrap_or_default());
-                let api_version = if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") };
+                let api_version = if group.is_empty() {
+                    version.to_owned()
+                } else {
+                    format!("{group}/{version}")
+                };
                 schema.kinds.insert((api_version, kind.to_owned()), name.clone());
                 node.embedded = !is_go_type(name);
             }
@@ -85,7 +90,8 @@ impl Schema {
 
     pub fn has_in_any_version(&self, object: &ObjectRef) -> bool {
         self.kinds.keys().any(|(api_version, kind)| {
-            *kind == object.kind && api_version.rsplit_once('/').map_or("", |(group, _)| group) == object.group()
+            *kind == object.kind
+                && api_version.rsplit_once('/').map_or("", |(group, _)| group) == object.group()
         })
     }
 
@@ -107,7 +113,12 @@ fn table_type_like(name: &str) -> Option<&'static Node> {
 
 /// Whether this type is a struct in Kubernetes' own code, as opposed to one that a CRD declares.
 fn is_go_type(name: &str) -> bool {
-    ["io.k8s.api.", "io.k8s.apimachinery.", "io.k8s.apiextensions-apiserver.", "io.k8s.kube-aggregator."]
-        .iter()
-        .any(|package| name.starts_with(package))
+    [
+        "io.k8s.api.",
+        "io.k8s.apimachinery.",
+        "io.k8s.apiextensions-apiserver.",
+        "io.k8s.kube-aggregator.",
+    ]
+    .iter()
+    .any(|package| name.starts_with(package))
 }

@@ -59,9 +59,13 @@ impl Node {
                 "$ref" => node.reference = type_name(value),
                 "allOf" => node.reference = type_name(&value[0]["$ref"]),
                 "properties" => {
-                    node.properties = members(value).map(|(name, child)| (name.clone(), Self::read(child))).collect()
+                    node.properties = members(value)
+                        .map(|(name, child)| (name.clone(), Self::read(child)))
+                        .collect()
                 }
-                "items" | "additionalProperties" if *value != false => node.inner = Some(Box::new(Self::read(value))),
+                "items" | "additionalProperties" if *value != false => {
+                    node.inner = Some(Box::new(Self::read(value)))
+                }
                 "default" => node.default = Some(value.clone()),
                 "x-keeps-zero" => node.keeps_zero = *value == true,
                 "nullable" => node.nullable = *value == true,
@@ -70,7 +74,10 @@ impl Node {
                 "validations" => node.immutable = items(value).iter().any(forbids_change),
                 "list-type" => node.list_type = Some(text.to_owned()),
                 "list-map-keys" => {
-                    node.list_keys = items(value).iter().filter_map(|key| Some(key.as_str()?.to_owned())).collect()
+                    node.list_keys = items(value)
+                        .iter()
+                        .filter_map(|key| Some(key.as_str()?.to_owned()))
+                        .collect()
                 }
                 "map-type" => node.atomic_map = Some(text == "atomic"),
                 "patch-merge-key" => node.patch.merge_key = Some(text.to_owned()),

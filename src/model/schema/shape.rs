@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 static ANYTHING: LazyLock<Node> = LazyLock::new(Node::default);
 static NO_TYPES: LazyLock<Schema> = LazyLock::new(Schema::default);
-static SCHEMALESS_OBJECT: LazyLock<Node> = LazyLock::new(|| Node { embedded: true, ..Node::default() });
+static SCHEMALESS_OBJECT: LazyLock<Node> =
+    LazyLock::new(|| Node { embedded: true, ..Node::default() });
 const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 
 #[derive(Clone, Copy)]
@@ -65,7 +66,8 @@ impl<'a> Shape<'a> {
         Self { minor_version, ..self }
     }
 
-    /// The kind as a Helm sees it that was built with the Go types of this minor version, if it has the kind.
+    /// The kind as a Helm sees it that was built with the Go types of this minor version, if it has
+    /// the kind.
     pub fn as_known_to_helm(self, minor_version: u32) -> Option<Self> {
         let is_known = self.is_go && !is_kind_newer(self.type_name(), minor_version);
         is_known.then_some(Self { helms_types: Some(minor_version), ..self })
@@ -73,11 +75,16 @@ impl<'a> Shape<'a> {
 
     /// Another type, on the same server.
     fn jump(self, schema: &'a Schema, name: &str) -> Option<Self> {
-        Some(Self { minor_version: self.minor_version, helms_types: self.helms_types, ..Self::of_type(schema, name)? })
+        Some(Self {
+            minor_version: self.minor_version,
+            helms_types: self.helms_types,
+            ..Self::of_type(schema, name)?
+        })
     }
 
     fn descend(self, declared: &'a Node) -> Self {
-        let referenced = declared.reference.as_deref().and_then(|name| self.jump(self.schema, name));
+        let referenced =
+            declared.reference.as_deref().and_then(|name| self.jump(self.schema, name));
         Self { declared, ..referenced.unwrap_or(Self { node: declared, name: "", ..self }) }
     }
 
@@ -95,7 +102,10 @@ impl<'a> Shape<'a> {
 
     /// `None` for a field that the schema neither names nor allows.
     pub fn field(self, name: &str) -> Option<Self> {
-        if self.helms_types.is_some_and(|minor_version| is_field_newer(self.type_name(), name, minor_version)) {
+        if self
+            .helms_types
+            .is_some_and(|minor_version| is_field_newer(self.type_name(), name, minor_version))
+        {
             return None;
         }
         match (name, self.node.properties.get(name)) {
@@ -135,7 +145,10 @@ impl<'a> Shape<'a> {
     /// A CRD's `items` and `additionalProperties` are unions, which OpenAPI leaves untyped; as maps
     /// they are schemas.
     pub fn for_map(self) -> Self {
-        let schema_type = self.name.find("JSONSchemaPropsOr").map(|at| &self.name[..at + "JSONSchemaProps".len()]);
+        let schema_type = self
+            .name
+            .find("JSONSchemaPropsOr")
+            .map(|at| &self.name[..at + "JSONSchemaProps".len()]);
         schema_type.and_then(|name| self.jump(self.schema, name)).unwrap_or(self)
     }
 
@@ -168,9 +181,12 @@ impl<'a> Shape<'a> {
     /// How server-side apply names an item of this list. A key that the item lacks takes its
     /// default.
     pub fn item_step(self, item: &Value) -> PathStep {
-        let ListKind::Keyed(keys) = self.list_kind() else { return PathStep::Member(text_of(item).into_owned()) };
+        let ListKind::Keyed(keys) = self.list_kind() else {
+            return PathStep::Member(text_of(item).into_owned());
+        };
         let part = |key: &String| {
-            let value = item.get(key).or_else(|| self.item().node.properties.get(key)?.default.as_ref())?;
+            let value =
+                item.get(key).or_else(|| self.item().node.properties.get(key)?.default.as_ref())?;
             Some((key.clone(), text_of(value).into_owned()))
         };
         PathStep::Key(keys.iter().filter_map(part).collect())
@@ -180,8 +196,13 @@ impl<'a> Shape<'a> {
     pub fn children(self, value: &Value) -> Vec<(PathStep, &Value)> {
         match value {
             _ if self.is_leaf(value) => Vec::new(),
-            Value::Object(map) => map.iter().map(|(name, member)| (PathStep::field(name), member)).collect(),
-            _ => crate::object::items(value).iter().map(|item| (self.item_step(item), item)).collect(),
+            Value::Object(map) => {
+                map.iter().map(|(name, member)| (PathStep::field(name), member)).collect()
+            }
+            _ => crate::object::items(value)
+                .iter()
+                .map(|item| (self.item_step(item), item))
+                .collect(),
         }
     }
 }

@@ -17,17 +17,23 @@ pub fn dyff(plan: &Plan, options: &Options) -> String {
     for entry in entries(plan, options) {
         let mut writer = Writer { screen: &mut screen, entry: &entry, options };
         match (entry.change, options.sides(entry.object)) {
-            (Change::Ownership, _) => writer.block(&[], (YELLOW, "± ownership change"), signed(entry.lines(options))),
+            (Change::Ownership, _) => {
+                writer.block(&[], (YELLOW, "± ownership change"), signed(entry.lines(options)))
+            }
             _ if options.suppresses(&entry.object.object) => {
                 writer.block(&[], (YELLOW, &suppression(&entry)), Vec::new())
             }
-            (Change::ModifySuppressed, _) => writer.block(&[], (YELLOW, entry.change.look().1), Vec::new()),
+            (Change::ModifySuppressed, _) => {
+                writer.block(&[], (YELLOW, entry.change.look().1), Vec::new())
+            }
             (_, [Some(before), Some(after)]) => {
                 for change in diff::changes(&before, &after).iter() {
                     writer.change(change);
                 }
             }
-            (_, [before, after]) => writer.whole(&[], "document", before.as_deref(), after.as_deref()),
+            (_, [before, after]) => {
+                writer.whole(&[], "document", before.as_deref(), after.as_deref())
+            }
         }
     }
     if !screen.out.is_empty() {
@@ -47,8 +53,10 @@ impl Writer<'_> {
         let diff::Change { path: FieldPath(steps), before, after, .. } = change;
         match (steps.split_last(), before, after) {
             (_, Some(old), Some(new)) if change.reordered => {
-                let names =
-                    |list| visible(&items(list).iter().map(text_of).collect::<Vec<_>>().join(", ")).into_owned();
+                let names = |list| {
+                    visible(&items(list).iter().map(text_of).collect::<Vec<_>>().join(", "))
+                        .into_owned()
+                };
                 self.block(
                     steps,
                     (YELLOW, "⇆ order changed"),
@@ -56,7 +64,12 @@ impl Writer<'_> {
                 );
             }
             (None, ..) | (_, Some(_), Some(_)) => {
-                let lines = hunks::between(before.as_ref(), after.as_ref(), &Annotations::default(), self.options);
+                let lines = hunks::between(
+                    before.as_ref(),
+                    after.as_ref(),
+                    &Annotations::default(),
+                    self.options,
+                );
                 self.block(
                     steps,
                     (YELLOW, "± value change"),
@@ -65,27 +78,50 @@ impl Writer<'_> {
             }
             (Some((last, parents)), ..) => {
                 let (noun, wrap): (_, &dyn Fn(&Value) -> Value) = match last {
-                    PathStep::Field(name) => ("map entry", &move |value| json!({name.as_str(): value})),
+                    PathStep::Field(name) => {
+                        ("map entry", &move |value| json!({name.as_str(): value}))
+                    }
                     _ => ("list entry", &|value| json!([value])),
                 };
-                self.whole(parents, noun, before.as_ref().map(wrap).as_ref(), after.as_ref().map(wrap).as_ref());
+                self.whole(
+                    parents,
+                    noun,
+                    before.as_ref().map(wrap).as_ref(),
+                    after.as_ref().map(wrap).as_ref(),
+                );
             }
         }
     }
 
-    fn whole(&mut self, steps: &[PathStep], noun: &str, before: Option<&Value>, after: Option<&Value>) {
-        for (side, style, sign, done) in [(before, RED, '-', "removed"), (after, GREEN, '+', "added")] {
+    fn whole(
+        &mut self,
+        steps: &[PathStep],
+        noun: &str,
+        before: Option<&Value>,
+        after: Option<&Value>,
+    ) {
+        for (side, style, sign, done) in
+            [(before, RED, '-', "removed"), (after, GREEN, '+', "added")]
+        {
             if let Some(value) = side {
-                let lines = print::document(value).lines().map(|line| (style, line.to_owned())).collect();
+                let lines =
+                    print::document(value).lines().map(|line| (style, line.to_owned())).collect();
                 self.block(steps, (style, &format!("{sign} one {noun} {done}:")), lines);
             }
         }
     }
 
-    fn block(&mut self, steps: &[PathStep], (style, what): (Style, &str), lines: Vec<(Style, String)>) {
+    fn block(
+        &mut self,
+        steps: &[PathStep],
+        (style, what): (Style, &str),
+        lines: Vec<(Style, String)>,
+    ) {
         let name = |step: &PathStep| match step {
             PathStep::Field(name) | PathStep::Member(name) => name.clone(),
-            PathStep::Key(keys) => keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/"),
+            PathStep::Key(keys) => {
+                keys.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("/")
+            }
             PathStep::Index(at) => at.to_string(),
         };
         let path = if steps.is_empty() {
@@ -115,5 +151,8 @@ impl Writer<'_> {
 }
 
 fn signed(lines: Vec<(Mark, String)>) -> Vec<(Style, String)> {
-    lines.into_iter().map(|(mark, text)| (style_of(mark), format!("{} {text}", mark.sign()))).collect()
+    lines
+        .into_iter()
+        .map(|(mark, text)| (style_of(mark), format!("{} {text}", mark.sign())))
+        .collect()
 }

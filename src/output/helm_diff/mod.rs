@@ -59,7 +59,9 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn namespace(&self) -> &str {
-        Some(&self.object.object.namespace).filter(|own| !own.is_empty()).unwrap_or(&self.report.namespace)
+        Some(&self.object.object.namespace)
+            .filter(|own| !own.is_empty())
+            .unwrap_or(&self.report.namespace)
     }
 
     fn name(&self) -> &str {
@@ -72,8 +74,14 @@ impl Entry<'_> {
     }
 
     fn key(&self) -> String {
-        visible(&format!("{}, {}, {} ({})", self.namespace(), self.name(), self.object.object.kind, self.api()))
-            .into_owned()
+        visible(&format!(
+            "{}, {}, {} ({})",
+            self.namespace(),
+            self.name(),
+            self.object.object.kind,
+            self.api()
+        ))
+        .into_owned()
     }
 
     /// The whole object, line by line.
@@ -84,11 +92,20 @@ impl Entry<'_> {
                 .map(|(mark, text)| (mark, visible(text).into_owned()))
                 .into();
         }
-        let source =
-            self.object.source.as_ref().map(|path| format!("# Source: {}\n", visible(path))).unwrap_or_default();
-        let texts = options.sides(self.object).map(|side| side.map(|value| source.clone() + &print::document(&value)));
-        let [old, new] = texts.each_ref().map(|text| text.iter().flat_map(|text| text.lines()).collect::<Vec<_>>());
-        let lines = line_diff(&old, &new).into_iter().filter(|(_, text)| !options.suppresses_line(text));
+        let source = self
+            .object
+            .source
+            .as_ref()
+            .map(|path| format!("# Source: {}\n", visible(path)))
+            .unwrap_or_default();
+        let texts = options
+            .sides(self.object)
+            .map(|side| side.map(|value| source.clone() + &print::document(&value)));
+        let [old, new] = texts
+            .each_ref()
+            .map(|text| text.iter().flat_map(|text| text.lines()).collect::<Vec<_>>());
+        let lines =
+            line_diff(&old, &new).into_iter().filter(|(_, text)| !options.suppresses_line(text));
         lines.map(|(mark, text)| (mark, text.to_owned())).collect()
     }
 }
@@ -106,10 +123,16 @@ fn entries<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
                 Action::Keep | Action::None => None,
             };
             let adoption = object.adopted_from.as_ref().map(|_| Change::Ownership);
-            entries.extend(adoption.into_iter().chain(change).map(|change| Entry { change, report, object }));
+            entries.extend(adoption.into_iter().chain(change).map(|change| Entry {
+                change,
+                report,
+                object,
+            }));
         }
         entries.sort_by_cached_key(|entry| (entry.change, entry.key()));
-        for entry in entries.iter_mut().filter(|entry| may_lose_lines && entry.change == Change::Modify) {
+        for entry in
+            entries.iter_mut().filter(|entry| may_lose_lines && entry.change == Change::Modify)
+        {
             if !entry.lines(options).iter().any(|(mark, _)| mark.is_change()) {
                 entry.change = Change::ModifySuppressed;
             }
@@ -119,7 +142,8 @@ fn entries<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
     all
 }
 
-/// For the formats that programs read, a drift check's findings are the changes that would undo them.
+/// For the formats that programs read, a drift check's findings are the changes that would undo
+/// them.
 fn records<'a>(plan: &'a Plan, options: &Options) -> Vec<Entry<'a>> {
     let mut records = entries(plan, options);
     for report in plan.releases.iter().filter(|report| report.operation == Operation::Drift) {
@@ -144,14 +168,21 @@ pub fn diff(plan: &Plan, options: &Options) -> String {
         if entry.change != Change::Ownership && options.suppresses(&entry.object.object) {
             screen.line(YELLOW, &suppression(&entry));
         } else if entry.change != Change::ModifySuppressed {
-            write_lines(&mut screen, &entry.lines(options), options.context.unwrap_or(Context::Whole));
+            write_lines(
+                &mut screen,
+                &entry.lines(options),
+                options.context.unwrap_or(Context::Whole),
+            );
         }
     }
     with_remarks(screen, plan, options).out
 }
 
 fn suppression(entry: &Entry) -> String {
-    format!("+ Changes suppressed on sensitive content of type {}", visible(&entry.object.object.kind))
+    format!(
+        "+ Changes suppressed on sensitive content of type {}",
+        visible(&entry.object.object.kind)
+    )
 }
 
 fn write_lines(screen: &mut Screen, lines: &[(Mark, String)], context: Context) {
@@ -182,8 +213,9 @@ pub fn simple(plan: &Plan, options: &Options) -> String {
         let (style, _, words) = entry.change.look();
         screen.line(style, &format!("{} {words}", entry.key()));
     }
-    let [add, change, destroy, ownership] = [Change::Add, Change::Modify, Change::Remove, Change::Ownership]
-        .map(|change| entries.iter().filter(|entry| entry.change == change).count());
+    let [add, change, destroy, ownership] =
+        [Change::Add, Change::Modify, Change::Remove, Change::Ownership]
+            .map(|change| entries.iter().filter(|entry| entry.change == change).count());
     let mut screen = with_remarks(screen, plan, options);
     screen.line(
         PLAIN,
@@ -192,7 +224,8 @@ pub fn simple(plan: &Plan, options: &Options) -> String {
     screen.out
 }
 
-/// helmfile drops a plugin's standard error, so the formats for people carry their remarks with them.
+/// helmfile drops a plugin's standard error, so the formats for people carry their remarks with
+/// them.
 fn with_remarks(mut screen: Screen, plan: &Plan, options: &Options) -> Screen {
     let remarks = text::remarks(plan, true, options);
     if !remarks.is_empty() {

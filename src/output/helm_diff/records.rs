@@ -20,7 +20,8 @@ pub fn json(plan: &Plan, options: &Options) -> String {
 pub fn template(plan: &Plan, options: &Options) -> Result<String, Error> {
     let Some(source) = &options.template else { return Ok(json(plan, options)) };
     let record = |entry: &Entry| {
-        let [api, kind, namespace, name, change] = fields(entry).map(|text| visible(text).into_owned());
+        let [api, kind, namespace, name, change] =
+            fields(entry).map(|text| visible(text).into_owned());
         tmap! { "API" => api, "Kind" => kind, "Namespace" => namespace, "Name" => name, "Change" => change }
     };
     let list = Value::List(records(plan, options).iter().map(record).collect());

@@ -50,19 +50,22 @@ struct FieldChange {
 }
 
 pub fn structured(plan: &Plan, options: &Options) -> Result<String, Error> {
-    let records: Vec<_> = records(plan, options).iter().map(|entry| record(entry, options)).collect();
+    let records: Vec<_> =
+        records(plan, options).iter().map(|entry| record(entry, options)).collect();
     Ok(inert_json(serde_json::to_string_pretty(&records)?) + "\n")
 }
 
 fn record(entry: &Entry, options: &Options) -> Record {
-    let change = if entry.change == Change::ModifySuppressed { Change::Modify } else { entry.change };
+    let change =
+        if entry.change == Change::ModifySuppressed { Change::Modify } else { entry.change };
     if change == Change::Ownership {
         return Record { name: entry.key(), change_type: change.name(), ..Record::default() };
     }
     let object = &entry.object.object;
     let changes_suppressed = options.suppresses(object);
     let mut changes = Vec::new();
-    if let ([Some(before), Some(after)], false) = (options.sides(entry.object), changes_suppressed) {
+    if let ([Some(before), Some(after)], false) = (options.sides(entry.object), changes_suppressed)
+    {
         collect("", "", &before, &after, &mut changes);
     }
     if entry.report.operation == Operation::Drift && !changes_suppressed {
@@ -74,7 +77,10 @@ fn record(entry: &Entry, options: &Options) -> Record {
         namespace: entry.namespace().to_owned(),
         name: entry.name().to_owned(),
         change_type: change.name(),
-        resource_status: Status { old_exists: change != Change::Add, new_exists: change != Change::Remove },
+        resource_status: Status {
+            old_exists: change != Change::Add,
+            new_exists: change != Change::Remove,
+        },
         changes,
         changes_suppressed,
     }
@@ -95,7 +101,8 @@ fn collect(path: &str, field: &str, old: &Value, new: &Value, found: &mut Vec<Fi
     match (old, new) {
         (Value::Null, _) if is_item => {}
         (Value::Object(_) | Value::Null, Value::Object(_)) => {
-            for key in members(old).chain(members(new)).map(|(key, _)| key).collect::<BTreeSet<_>>() {
+            for key in members(old).chain(members(new)).map(|(key, _)| key).collect::<BTreeSet<_>>()
+            {
                 collect(&inner, key, &old[key], &new[key], found);
             }
         }
@@ -113,7 +120,10 @@ fn collect(path: &str, field: &str, old: &Value, new: &Value, found: &mut Vec<Fi
 
 fn undoing(drift: &Drift) -> Option<FieldChange> {
     let (last, parents) = drift.path.0.split_last()?;
-    let field = drift.path.last_field().map_or_else(|| FieldPath(vec![last.clone()]).to_string(), str::to_owned);
+    let field = drift
+        .path
+        .last_field()
+        .map_or_else(|| FieldPath(vec![last.clone()]).to_string(), str::to_owned);
     let [old, new] = [&drift.live, &drift.chart].map(|side| side.clone().unwrap_or_default());
     Some(FieldChange::new(FieldPath(parents.to_vec()).to_string(), field, old, new))
 }

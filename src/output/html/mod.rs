@@ -29,7 +29,11 @@ pub fn render(plan: &Plan, options: &Options) -> Result<String, Error> {
         _ => entries().filter(|entry| entry.tags().contains(&sign.word())).count(),
     };
     let signs = [Sign::Create, Sign::Update, Sign::Delete, Sign::Keep, Sign::Drift, Sign::Hook];
-    let filters = signs.into_iter().map(|sign| (sign.word(), number(sign))).filter(|(_, number)| *number > 0).collect();
+    let filters = signs
+        .into_iter()
+        .map(|sign| (sign.word(), number(sign)))
+        .filter(|(_, number)| *number > 0)
+        .collect();
     Ok(Page { title, outline, filters }.render()? + "\n")
 }
 
@@ -41,13 +45,19 @@ impl Entry {
 
     /// Whether it has an old and a new side to set next to each other.
     fn has_sides(&self) -> bool {
-        [Mark::Removed, Mark::Added].iter().all(|mark| self.lines.iter().any(|line| line.mark == *mark))
+        [Mark::Removed, Mark::Added]
+            .iter()
+            .all(|mark| self.lines.iter().any(|line| line.mark == *mark))
     }
 
-    /// Runs of lines that share their rows: removed lines with the added ones that follow, or one other line.
+    /// Runs of lines that share their rows: removed lines with the added ones that follow, or one
+    /// other line.
     fn blocks(&self) -> impl Iterator<Item = &[Line]> {
         self.lines.chunk_by(|a, b| {
-            matches!((a.mark, b.mark), (Mark::Removed, Mark::Removed | Mark::Added) | (Mark::Added, Mark::Added))
+            matches!(
+                (a.mark, b.mark),
+                (Mark::Removed, Mark::Removed | Mark::Added) | (Mark::Added, Mark::Added)
+            )
         })
     }
 }

@@ -70,7 +70,10 @@ impl Line {
     pub fn pieces(&self) -> Vec<(bool, &str)> {
         let (mut pieces, mut done) = (Vec::new(), 0);
         for range in &self.emphasis {
-            pieces.extend([(false, &self.text[done..range.start]), (true, &self.text[range.clone()])]);
+            pieces.extend([
+                (false, &self.text[done..range.start]),
+                (true, &self.text[range.clone()]),
+            ]);
             done = range.end;
         }
         pieces.push((false, &self.text[done..]));
@@ -91,8 +94,14 @@ impl std::fmt::Display for Line {
     }
 }
 
-/// The changed lines between two values, with their context and parent keys. An absent side has no lines.
-pub fn between(before: Option<&Value>, after: Option<&Value>, notes: &Annotations, options: &Options) -> Vec<Line> {
+/// The changed lines between two values, with their context and parent keys. An absent side has no
+/// lines.
+pub fn between(
+    before: Option<&Value>,
+    after: Option<&Value>,
+    notes: &Annotations,
+    options: &Options,
+) -> Vec<Line> {
     let mut lines = tree::lines(before, after, notes, options);
     for line in lines.iter_mut().filter(|line| options.suppresses_line(&line.text)) {
         line.mark = Mark::Gap;
@@ -106,7 +115,12 @@ pub fn between(before: Option<&Value>, after: Option<&Value>, notes: &Annotation
 }
 
 /// The same for one field, to stand indented beneath a sentence that names it.
-pub fn beneath(before: Option<&Value>, after: Option<&Value>, notes: &Annotations, options: &Options) -> Vec<Line> {
+pub fn beneath(
+    before: Option<&Value>,
+    after: Option<&Value>,
+    notes: &Annotations,
+    options: &Options,
+) -> Vec<Line> {
     let mut lines = between(before, after, notes, options);
     for line in &mut lines {
         line.text.insert_str(0, "  ");

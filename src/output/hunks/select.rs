@@ -60,20 +60,26 @@ pub fn hunks(lines: Vec<Line>, context: Option<Context>) -> Vec<Line> {
     kept
 }
 
-/// Whether a line is a plain member of the same map, list or string. A piece of another block would only distract.
+/// Whether a line is a plain member of the same map, list or string. A piece of another block would
+/// only distract.
 fn is_sibling(lines: &[Line], at: usize, scope: usize) -> bool {
     let opens_block = lines.get(at + 1).is_some_and(|next| next.scope > scope + 1);
     (scope..=scope + 1).contains(&lines[at].scope) && !opens_block
 }
 
-fn near_changes(lines: &[Line], count: usize, is_context: impl Fn(usize, usize) -> bool) -> Vec<Shown> {
+fn near_changes(
+    lines: &[Line],
+    count: usize,
+    is_context: impl Fn(usize, usize) -> bool,
+) -> Vec<Shown> {
     let mut shown = vec![Shown::No; lines.len()];
     let mut sweep = |order: &mut dyn Iterator<Item = usize>| {
         let (mut left, mut scope) = (0, 0);
         for at in order {
             let line = &lines[at];
             if line.mark.is_change() {
-                // The lines of a block that is added or removed whole have the context of its first line.
+                // The lines of a block that is added or removed whole have the context of its first
+                // line.
                 scope = if left == count && left > 0 { line.scope.min(scope) } else { line.scope };
                 (shown[at], left) = (Shown::Yes, count);
             } else if left > 0 && is_context(at, scope) {

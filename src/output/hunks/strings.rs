@@ -42,7 +42,8 @@ pub fn nesting(line: &str) -> usize {
     }
 }
 
-/// The documents that two strings hold, where lines are a poor way to compare them: they are long, or laid out anew.
+/// The documents that two strings hold, where lines are a poor way to compare them: they are long,
+/// or laid out anew.
 pub fn embedded(old: &str, new: &str, by_line: &[(Mark, &str)]) -> Option<(Value, Value)> {
     let changed = || by_line.iter().filter(|(mark, _)| mark.is_change());
     let mostly_changed = 2 * changed().count() > by_line.len();
@@ -53,7 +54,8 @@ pub fn embedded(old: &str, new: &str, by_line: &[(Mark, &str)]) -> Option<(Value
     Some((document(old)?, document(new)?))
 }
 
-/// JSON, or one line of YAML. Other YAML keeps its lines, since a change to a comment or a later document would be lost.
+/// JSON, or one line of YAML. Other YAML keeps its lines, since a change to a comment or a later
+/// document would be lost.
 fn document(text: &str) -> Option<Value> {
     let text = text.trim();
     let is_bracketed = text.starts_with(['{', '[']) && text.ends_with(['}', ']']);
@@ -61,17 +63,26 @@ fn document(text: &str) -> Option<Value> {
     is_bracketed.then(|| serde_json::from_str(text).ok().or_else(as_yaml)).flatten()
 }
 
-/// Shows an edit that a document repeats, such as a version in each panel of a dashboard, once and with a count.
+/// Shows an edit that a document repeats, such as a version in each panel of a dashboard, once and
+/// with a count.
 pub fn fold_repeats(lines: &mut [Line]) {
     let mut places: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, pair) in lines.windows(2).enumerate() {
-        let is_block = lines.get(at + 2).is_some_and(|next| next.mark == Mark::Added && next.depth > pair[1].depth);
-        if (pair[0].mark, pair[1].mark) == (Mark::Removed, Mark::Added) && pair[0].depth == pair[1].depth && !is_block {
+        let is_block = lines
+            .get(at + 2)
+            .is_some_and(|next| next.mark == Mark::Added && next.depth > pair[1].depth);
+        if (pair[0].mark, pair[1].mark) == (Mark::Removed, Mark::Added)
+            && pair[0].depth == pair[1].depth
+            && !is_block
+        {
             places.entry((&pair[0].text, &pair[1].text)).or_default().push(at);
         }
     }
-    for places in places.into_values().filter(|places| places.len() >= FEWEST_REPEATS).collect::<Vec<_>>() {
-        lines[places[0] + 1].comment = Some(format!("and in {}", count(places.len() - 1, "more place")));
+    for places in
+        places.into_values().filter(|places| places.len() >= FEWEST_REPEATS).collect::<Vec<_>>()
+    {
+        lines[places[0] + 1].comment =
+            Some(format!("and in {}", count(places.len() - 1, "more place")));
         for at in places[1..].iter().flat_map(|at| [*at, at + 1]) {
             lines[at].mark = Mark::Gap;
         }
@@ -82,6 +93,7 @@ pub fn binary_summary(text: &str, is_binary_field: bool) -> Option<String> {
     let looks_encoded = text.len() >= CERTAINLY_BINARY
         && text.contains(|c: char| c.is_ascii_uppercase())
         && text.contains(|c: char| c.is_ascii_lowercase());
-    let bytes = (is_binary_field || looks_encoded).then(|| BASE64_STANDARD.decode(text).ok()).flatten()?;
+    let bytes =
+        (is_binary_field || looks_encoded).then(|| BASE64_STANDARD.decode(text).ok()).flatten()?;
     Some(format!("(binary data, {})", count(bytes.len(), "byte")))
 }

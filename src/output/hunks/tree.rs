@@ -1,4 +1,5 @@
-//! Prints two values side by side as one YAML text, each line marked with the side that it belongs to.
+//! Prints two values side by side as one YAML text, each line marked with the side that it belongs
+//! to.
 
 use super::strings::{self, line_diff};
 use super::{Line, Mark};
@@ -11,8 +12,10 @@ use crate::yaml::print;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
-/// A list item's first line is shown with each change within it, so it should tell which item this is.
-const TELLING_KEYS: [&str; 7] = ["name", "metadata", "alert", "record", "title", "host", "resources"];
+/// A list item's first line is shown with each change within it, so it should tell which item this
+/// is.
+const TELLING_KEYS: [&str; 7] =
+    ["name", "metadata", "alert", "record", "title", "host", "resources"];
 
 /// What is known about single fields, by the paths of the changes.
 #[derive(Default)]
@@ -27,7 +30,12 @@ pub struct Annotations<'a> {
     pub list_keys: ListKeys,
 }
 
-pub fn lines(before: Option<&Value>, after: Option<&Value>, notes: &Annotations, options: &Options) -> Vec<Line> {
+pub fn lines(
+    before: Option<&Value>,
+    after: Option<&Value>,
+    notes: &Annotations,
+    options: &Options,
+) -> Vec<Line> {
     let mut printer = Printer { notes, options, path: FieldPath::default(), lines: Vec::new() };
     printer.compare(&Place::default(), before, after);
     printer.lines
@@ -93,14 +101,21 @@ impl Printer<'_> {
         let start = self.lines.len();
         let is_masked = self.notes.masked.iter().any(|path| path.starts_with(&self.path));
         match (before, after) {
-            (Some(old), Some(new)) if old == new && !is_masked => return self.whole(place, Mark::Same, new),
-            (Some(Value::Object(old)), Some(Value::Object(new))) if !old.is_empty() && !new.is_empty() => {
+            (Some(old), Some(new)) if old == new && !is_masked => {
+                return self.whole(place, Mark::Same, new);
+            }
+            (Some(Value::Object(old)), Some(Value::Object(new)))
+                if !old.is_empty() && !new.is_empty() =>
+            {
                 self.maps(place, old, new);
             }
-            (Some(Value::Array(old)), Some(Value::Array(new))) if !old.is_empty() && !new.is_empty() => {
+            (Some(Value::Array(old)), Some(Value::Array(new)))
+                if !old.is_empty() && !new.is_empty() =>
+            {
                 self.lists(place, old, new);
             }
-            (Some(Value::String(old)), Some(Value::String(new))) if old != new && self.strings(place, old, new) => {}
+            (Some(Value::String(old)), Some(Value::String(new)))
+                if old != new && self.strings(place, old, new) => {}
             _ => {
                 if let Some(old) = before {
                     self.whole(place, Mark::Removed, old);
@@ -117,31 +132,47 @@ impl Printer<'_> {
         }
     }
 
-    fn descend(&mut self, step: PathStep, place: &Place, before: Option<&Value>, after: Option<&Value>) {
+    fn descend(
+        &mut self,
+        step: PathStep,
+        place: &Place,
+        before: Option<&Value>,
+        after: Option<&Value>,
+    ) {
         self.path.0.push(step);
         self.compare(place, before, after);
         self.path.0.pop();
     }
 
     fn maps(&mut self, place: &Place, old: &Map, new: &Map) {
-        let names: Map = old.keys().chain(new.keys()).map(|key| (key.clone(), Value::Null)).collect();
+        let names: Map =
+            old.keys().chain(new.keys()).map(|key| (key.clone(), Value::Null)).collect();
         let mut keys: Vec<&String> = print::ordered(&names).map(|(key, _)| key).collect();
         let is_shared = |key: &&String| old.contains_key(*key) && new.contains_key(*key);
-        let telling = TELLING_KEYS.iter().find_map(|name| keys.iter().position(|key| key == name && is_shared(key)));
+        let telling = TELLING_KEYS
+            .iter()
+            .find_map(|name| keys.iter().position(|key| key == name && is_shared(key)));
         let lead = telling.or_else(|| keys.iter().position(is_shared));
         if let (true, Some(at)) = (place.is_item(), lead) {
             keys[..=at].rotate_right(1);
         }
         let shares_line = self.open_both(place, lead.is_some());
         for (nth, key) in keys.into_iter().enumerate() {
-            self.descend(PathStep::field(key), &place.member(nth == 0 && shares_line, key), old.get(key), new.get(key));
+            self.descend(
+                PathStep::field(key),
+                &place.member(nth == 0 && shares_line, key),
+                old.get(key),
+                new.get(key),
+            );
         }
     }
 
     fn lists(&mut self, place: &Place, old: &[Value], new: &[Value]) {
         let pairs = self.notes.list_keys.align(&self.path, old, new);
-        let shares_line =
-            self.open_both(place, pairs.first().is_some_and(|pair| pair.before.and(pair.after).is_some()));
+        let shares_line = self.open_both(
+            place,
+            pairs.first().is_some_and(|pair| pair.before.and(pair.after).is_some()),
+        );
         for (nth, pair) in pairs.into_iter().enumerate() {
             let start = self.lines.len();
             self.descend(
@@ -154,14 +185,19 @@ impl Printer<'_> {
                 (pair.moved, pair.before, pair.after, self.lines.get_mut(start))
             {
                 line.mark = if line.mark == Mark::Same { Mark::Changed } else { line.mark };
-                line.comment.get_or_insert(format!("moved from position {} to {}", from + 1, to + 1));
+                line.comment.get_or_insert(format!(
+                    "moved from position {} to {}",
+                    from + 1,
+                    to + 1
+                ));
             }
         }
     }
 
     /// Shows the difference within two strings, unless each is best read as one line.
     fn strings(&mut self, place: &Place, old: &str, new: &str) -> bool {
-        let [old_lines, new_lines] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+        let [old_lines, new_lines] =
+            [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
         let by_line = line_diff(&old_lines, &new_lines);
         let embedded = strings::embedded(old, new, &by_line);
         if let Some((old, new)) = embedded.as_ref().filter(|(old, new)| old != new) {
@@ -188,7 +224,11 @@ impl Printer<'_> {
         } else {
             self.push(place, Mark::Removed, headers[0]);
             self.push(place, Mark::Added, headers[1]);
-            self.comment(if new.ends_with('\n') { "gains a final newline" } else { "loses its final newline" });
+            self.comment(if new.ends_with('\n') {
+                "gains a final newline"
+            } else {
+                "loses its final newline"
+            });
         }
         for (mark, text) in by_line {
             self.push_text(place, mark, text);
@@ -224,10 +264,15 @@ impl Printer<'_> {
     }
 
     fn binary_summary(&self, place: &Place, text: &str) -> Option<String> {
-        if self.options.full || self.notes.keep_base64 { None } else { strings::binary_summary(text, place.is_binary) }
+        if self.options.full || self.notes.keep_base64 {
+            None
+        } else {
+            strings::binary_summary(text, place.is_binary)
+        }
     }
 
-    /// Opens a map or list that both sides have, and says whether its first child may share a list item's dash.
+    /// Opens a map or list that both sides have, and says whether its first child may share a list
+    /// item's dash.
     fn open_both(&mut self, place: &Place, both_have_first_child: bool) -> bool {
         let needs_own_line = place.key.is_some() || (place.is_item() && !both_have_first_child);
         if needs_own_line {
@@ -244,7 +289,13 @@ impl Printer<'_> {
 
     fn push(&mut self, place: &Place, mark: Mark, value: &str) {
         let depth = place.depth;
-        self.lines.push(Line { mark, text: place.head(value), depth, scope: depth, ..Line::default() });
+        self.lines.push(Line {
+            mark,
+            text: place.head(value),
+            depth,
+            scope: depth,
+            ..Line::default()
+        });
     }
 
     fn comment(&mut self, text: &str) {
@@ -253,12 +304,17 @@ impl Printer<'_> {
         }
     }
 
-    /// A line of a multi-line string. Its own indentation finds the parent keys of any YAML or JSON there.
+    /// A line of a multi-line string. Its own indentation finds the parent keys of any YAML or JSON
+    /// there.
     fn push_text(&mut self, place: &Place, mark: Mark, text: &str) {
         let scope = place.depth + 2;
         let indent = place.lead.len() + if place.key.is_some() { 2 } else { 0 };
         let depth = scope + strings::nesting(text);
-        let text = if text.is_empty() { String::new() } else { format!("{:indent$}{}", "", visible(text)) };
+        let text = if text.is_empty() {
+            String::new()
+        } else {
+            format!("{:indent$}{}", "", visible(text))
+        };
         self.lines.push(Line { mark, text, depth, scope, ..Line::default() });
     }
 }

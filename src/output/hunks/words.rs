@@ -14,18 +14,24 @@ const MARGIN: usize = 60;
 const LONG_CHANGE: usize = 600;
 
 pub fn emphasise(lines: &mut [Line]) {
-    let stays_in_run = |a: &Line, b: &Line| a.mark == b.mark || (a.mark, b.mark) == (Mark::Removed, Mark::Added);
+    let stays_in_run =
+        |a: &Line, b: &Line| a.mark == b.mark || (a.mark, b.mark) == (Mark::Removed, Mark::Added);
     for run in lines.chunk_by_mut(stays_in_run).filter(|run| run[0].mark == Mark::Removed) {
-        let (removed, added) = run.split_at_mut(run.partition_point(|line| line.mark == Mark::Removed));
+        let (removed, added) =
+            run.split_at_mut(run.partition_point(|line| line.mark == Mark::Removed));
         let is_only_pair = removed.len() == 1 && added.len() == 1;
         let mut next = 0;
         for old in removed {
             let mut candidates = added.iter().enumerate().skip(next).take(LOOKAHEAD);
-            let found = candidates.find_map(|(at, new)| Some((at, differing(&old.text, &new.text, is_only_pair)?)));
+            let found = candidates
+                .find_map(|(at, new)| Some((at, differing(&old.text, &new.text, is_only_pair)?)));
             let Some((at, [old_words, new_words])) = found else { continue };
             let new = &mut added[at];
             let is_reshaped = !is_only_pair && old.indent() != new.indent();
-            if !is_reshaped && old.text != new.text && old.text.split_whitespace().eq(new.text.split_whitespace()) {
+            if !is_reshaped
+                && old.text != new.text
+                && old.text.split_whitespace().eq(new.text.split_whitespace())
+            {
                 new.comment.get_or_insert("only white space changes".to_owned());
             }
             (old.emphasis, new.emphasis, next) = (old_words, new_words, at + 1);
@@ -39,11 +45,14 @@ fn differing(old: &str, new: &str, is_only_pair: bool) -> Option<[Vec<Range<usiz
     let (mut ranges, mut ends, mut common) = ([Vec::new(), Vec::new()], [0, 0], 0);
     for op in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         let (tag, old_range, new_range) = op.as_tag_tuple();
-        for (side, words) in [&old_words[old_range], &new_words[new_range]].into_iter().enumerate() {
+        for (side, words) in [&old_words[old_range], &new_words[new_range]].into_iter().enumerate()
+        {
             let start = ends[side];
             ends[side] += words.iter().map(|word| word.len()).sum::<usize>();
             match ranges[side].last_mut() {
-                _ if tag == DiffTag::Equal => common += words.iter().map(|word| word.trim().len()).sum::<usize>(),
+                _ if tag == DiffTag::Equal => {
+                    common += words.iter().map(|word| word.trim().len()).sum::<usize>()
+                }
                 _ if words.is_empty() => {}
                 // One dot or dash between two changes is no reason to break the emphasis.
                 Some(Range { end, .. }) if start - *end <= 1 => *end = ends[side],

@@ -31,7 +31,9 @@ pub fn fit(parts: &[Part], size: usize) -> Fitted {
     steps.sort();
 
     let mut chosen: Vec<Option<usize>> = vec![None; parts.len()];
-    let text_of = |at: usize, version: Option<usize>| version.map_or("", |version| parts[at][version].1.as_str());
+    let text_of = |at: usize, version: Option<usize>| {
+        version.map_or("", |version| parts[at][version].1.as_str())
+    };
     let mut used = 0;
     for (round, at, version) in steps {
         let grown = used + text_of(at, Some(version)).len() - text_of(at, chosen[at]).len();
@@ -42,8 +44,9 @@ pub fn fit(parts: &[Part], size: usize) -> Fitted {
             break;
         }
     }
-    let is_shortened =
-        |(at, version): (usize, &Option<usize>)| version.is_some_and(|version| version + 1 < parts[at].len());
+    let is_shortened = |(at, version): (usize, &Option<usize>)| {
+        version.is_some_and(|version| version + 1 < parts[at].len())
+    };
     Fitted {
         text: chosen.iter().enumerate().map(|(at, version)| text_of(at, *version)).collect(),
         shortened: chosen.iter().enumerate().filter(|part| is_shortened(*part)).count(),

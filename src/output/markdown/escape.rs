@@ -1,6 +1,7 @@
 //! Keeps text from charts and clusters from becoming markup, a link, an emoji or a mention.
 //!
-//! Backslashes would not do: GitHub finds mentions and references after it has read them. It leaves code alone.
+//! Backslashes would not do: GitHub finds mentions and references after it has read them. It leaves
+//! code alone.
 
 /// A sentence within a paragraph.
 pub fn prose(text: &str) -> String {
@@ -29,14 +30,16 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
-/// Sets each word that is more than a word as code, and likewise a phrase that is in backticks already.
+/// Sets each word that is more than a word as code, and likewise a phrase that is in backticks
+/// already.
 fn with_code(text: &str, plain: impl Fn(&str) -> String, code: impl Fn(&str) -> String) -> String {
     let mut parts = Vec::new();
     let mut rest = text.trim();
     while !rest.is_empty() {
         let phrase = rest.strip_prefix('`').and_then(|inner| inner.split_once('`'));
-        let phrase =
-            phrase.filter(|(inner, tail)| !inner.trim().is_empty() && split_word(tail).0.chars().all(is_closing));
+        let phrase = phrase.filter(|(inner, tail)| {
+            !inner.trim().is_empty() && split_word(tail).0.chars().all(is_closing)
+        });
         let (word, tail) = split_word(phrase.map_or(rest, |(_, tail)| tail));
         let opening = if word.starts_with('(') && phrase.is_none() { "(" } else { "" };
         let core = word[opening.len()..].trim_end_matches(is_closing);
@@ -61,7 +64,8 @@ fn is_closing(c: char) -> bool {
 
 /// Letters and digits. A hyphen next to a digit might make a reference, such as `GH-1`.
 fn is_inert(word: &str) -> bool {
-    let is_word = word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphabetic() || "-'".contains(c));
+    let is_word = word.starts_with(char::is_alphabetic)
+        && word.chars().all(|c| c.is_alphabetic() || "-'".contains(c));
     let is_number = word.chars().all(|c| c.is_ascii_digit() || ",×".contains(c));
     is_word || is_number || word == "→" || word.chars().all(char::is_alphanumeric)
 }

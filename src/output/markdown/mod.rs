@@ -1,4 +1,5 @@
-//! The format `markdown`, for a comment on a pull request: what matters first, and never more than GitHub takes.
+//! The format `markdown`, for a comment on a pull request: what matters first, and never more than
+//! GitHub takes.
 
 mod budget;
 mod escape;
@@ -11,7 +12,8 @@ use crate::report::plan::Plan;
 use budget::{Part, Round};
 use escape::{cell, fence, html, prose};
 
-/// GitHub's 65,536 characters, counted as bytes, less room for the closing notice and a bot's own heading.
+/// GitHub's 65,536 characters, counted as bytes, less room for the closing notice and a bot's own
+/// heading.
 const SIZE: usize = 64_500;
 const EXCERPT_LINES: usize = 30;
 const LONGEST_MESSAGE: usize = 1500;
@@ -23,21 +25,38 @@ pub fn render(plan: &Plan, options: &Options) -> String {
     let level = if is_single { "##" } else { "###" };
     for section in &outline.sections {
         let heading = format!("{level} {} {}\n\n", icon(section.tone()), prose(&section.name));
-        let headline =
-            if section.headline.is_empty() { String::new() } else { format!("<br>{}", prose(&section.headline)) };
-        parts.push(vec![(Round::Findings, format!("{heading}**{}**{headline}\n\n", section.totals.closing_line()))]);
+        let headline = if section.headline.is_empty() {
+            String::new()
+        } else {
+            format!("<br>{}", prose(&section.headline))
+        };
+        parts.push(vec![(
+            Round::Findings,
+            format!("{heading}**{}**{headline}\n\n", section.totals.closing_line()),
+        )]);
         parts.extend(findings(section));
         parts.extend(section.ways_out.iter().map(ways_out));
     }
-    for section in outline.sections.iter().filter(|section| !section.entries.is_empty() || !section.values.is_empty()) {
-        let heading = if is_single { "Details".to_owned() } else { format!("Details of {}", prose(&section.name)) };
+    for section in outline
+        .sections
+        .iter()
+        .filter(|section| !section.entries.is_empty() || !section.values.is_empty())
+    {
+        let heading = if is_single {
+            "Details".to_owned()
+        } else {
+            format!("Details of {}", prose(&section.name))
+        };
         parts.push(vec![(Round::Sections, format!("### {heading}\n\n"))]);
         if !section.values.is_empty() {
-            parts.push(vec![(Round::Lists, details("Values", false, &diff_block(&section.values)))]);
+            parts
+                .push(vec![(Round::Lists, details("Values", false, &diff_block(&section.values)))]);
         }
-        let is_short =
-            is_single && section.entries.iter().map(|entry| entry.lines.len()).sum::<usize>() <= 2 * EXCERPT_LINES;
-        let (shared, own): (Vec<_>, Vec<_>) = section.entries.iter().partition(|entry| entry.is_shared());
+        let is_short = is_single
+            && section.entries.iter().map(|entry| entry.lines.len()).sum::<usize>()
+                <= 2 * EXCERPT_LINES;
+        let (shared, own): (Vec<_>, Vec<_>) =
+            section.entries.iter().partition(|entry| entry.is_shared());
         let mut listed: &[String] = &[];
         for entry in own.into_iter().chain(shared) {
             // Labels tend to change together, and one list of their objects is enough.
@@ -76,11 +95,21 @@ fn overview(outline: &Outline) -> Vec<Part> {
     if outline.sections.len() > 1 {
         let rows = outline.sections.iter().take(EXCERPT_LINES);
         let rows: String = rows
-            .map(|section| format!("| {} | {} | {} |\n", icon(section.tone()), cell(&section.name), section.summary()))
+            .map(|section| {
+                format!(
+                    "| {} | {} | {} |\n",
+                    icon(section.tone()),
+                    cell(&section.name),
+                    section.summary()
+                )
+            })
             .collect();
         let more = outline.sections.len().saturating_sub(EXCERPT_LINES);
         let more = if more > 0 { format!("| | and {more} more | |\n") } else { String::new() };
-        parts.push(vec![(Round::Frame, format!("| | Release | Result |\n|---|---|---|\n{rows}{more}\n"))]);
+        parts.push(vec![(
+            Round::Frame,
+            format!("| | Release | Result |\n|---|---|---|\n{rows}{more}\n"),
+        )]);
     }
     parts
 }
@@ -94,19 +123,29 @@ fn findings(section: &Section) -> Vec<Part> {
         .iter()
         .flat_map(|finding| finding.headlines().iter().map(move |message| bullet(finding, message)))
         .collect();
-    let notes: String = section.notes.iter().map(|note| format!("- ℹ️ {}\n", prose(&clipped(note)))).collect();
+    let notes: String =
+        section.notes.iter().map(|note| format!("- ℹ️ {}\n", prose(&clipped(note)))).collect();
     let mut parts = Vec::new();
     if !headlines.is_empty() || !notes.is_empty() {
         parts.push(vec![(Round::Findings, format!("{headlines}{notes}\n"))]);
     }
     for finding in section.findings.iter().filter(|finding| finding.digest.is_some()) {
         let list = |most| {
-            let bullets: String = finding.messages.iter().take(most).map(|message| bullet(finding, message)).collect();
+            let bullets: String = finding
+                .messages
+                .iter()
+                .take(most)
+                .map(|message| bullet(finding, message))
+                .collect();
             details(&finding.counted_label(), false, &bullets)
         };
-        let round = if finding.tone <= Tone::Danger { Round::ImportantExcerpts } else { Round::Lists };
+        let round =
+            if finding.tone <= Tone::Danger { Round::ImportantExcerpts } else { Round::Lists };
         let mut part = vec![(round, list(EXCERPT_LINES))];
-        part.extend((finding.messages.len() > EXCERPT_LINES).then(|| (Round::ImportantWholes, list(usize::MAX))));
+        part.extend(
+            (finding.messages.len() > EXCERPT_LINES)
+                .then(|| (Round::ImportantWholes, list(usize::MAX))),
+        );
         parts.push(part);
     }
     parts
@@ -120,7 +159,10 @@ fn ways_out(ways_out: &WaysOut) -> Part {
             paragraphs.push(code_block("sh", &(option.commands.join("\n") + "\n")));
         }
     }
-    vec![(Round::ImportantExcerpts, details(&html(&ways_out.heading), false, &paragraphs.join("\n")))]
+    vec![(
+        Round::ImportantExcerpts,
+        details(&html(&ways_out.heading), false, &paragraphs.join("\n")),
+    )]
 }
 
 fn clipped(message: &str) -> String {
@@ -132,23 +174,32 @@ fn clipped(message: &str) -> String {
 
 /// An entry as a heading alone, with its first lines, and whole.
 fn versions(entry: &Entry, members: &[String], is_open: bool) -> Part {
-    let note = if entry.note.is_empty() { String::new() } else { format!(" — {}", html(&entry.note)) };
+    let note =
+        if entry.note.is_empty() { String::new() } else { format!(" — {}", html(&entry.note)) };
     let summary = format!("<b>{}</b> {}{note}", entry.sign.word(), html(&entry.title));
     let members = members.iter().map(|name| Line::new(Mark::Same, name));
     let lines: Vec<Line> = entry.lines.iter().cloned().chain(members).collect();
     let is_open = is_open && !entry.is_shared();
 
     let is_first = entry.is_important() || entry.is_shared();
-    let mut part =
-        vec![(if is_first { Round::ImportantExcerpts } else { Round::Headings }, format!("<div>{summary}</div>\n\n"))];
+    let mut part = vec![(
+        if is_first { Round::ImportantExcerpts } else { Round::Headings },
+        format!("<div>{summary}</div>\n\n"),
+    )];
     let (excerpt, whole) = if entry.is_important() {
         (Round::ImportantExcerpts, Round::ImportantWholes)
     } else {
         (Round::Excerpts, Round::Wholes)
     };
     if lines.len() > 2 * EXCERPT_LINES {
-        let rest = Line::new(Mark::Gap, &format!("... {} omitted", count(lines.len() - EXCERPT_LINES, "more line")));
-        part.push((excerpt, details(&summary, is_open, &diff_block(&[&lines[..EXCERPT_LINES], &[rest]].concat()))));
+        let rest = Line::new(
+            Mark::Gap,
+            &format!("... {} omitted", count(lines.len() - EXCERPT_LINES, "more line")),
+        );
+        part.push((
+            excerpt,
+            details(&summary, is_open, &diff_block(&[&lines[..EXCERPT_LINES], &[rest]].concat())),
+        ));
     }
     if !lines.is_empty() {
         let round = if part.len() == 1 && !entry.is_shared() { excerpt } else { whole };
@@ -158,7 +209,10 @@ fn versions(entry: &Entry, members: &[String], is_open: bool) -> Part {
 }
 
 fn details(summary: &str, is_open: bool, body: &str) -> String {
-    format!("<details{}><summary>{summary}</summary>\n\n{body}\n</details>\n\n", if is_open { " open" } else { "" })
+    format!(
+        "<details{}><summary>{summary}</summary>\n\n{body}\n</details>\n\n",
+        if is_open { " open" } else { "" }
+    )
 }
 
 fn diff_block(lines: &[Line]) -> String {

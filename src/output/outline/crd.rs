@@ -31,9 +31,14 @@ struct Summary {
     version: String,
 }
 
-/// If the schemas differ much, takes them out of both sides and returns the lines that stand for them.
-pub fn take_schemas<'a>(before: &mut Option<Cow<'a, Value>>, after: &mut Option<Cow<'a, Value>>) -> Vec<Line> {
-    let [old, new] = [&*before, &*after].map(|side| side.as_deref().map(schemas).unwrap_or_default());
+/// If the schemas differ much, takes them out of both sides and returns the lines that stand for
+/// them.
+pub fn take_schemas<'a>(
+    before: &mut Option<Cow<'a, Value>>,
+    after: &mut Option<Cow<'a, Value>>,
+) -> Vec<Line> {
+    let [old, new] =
+        [&*before, &*after].map(|side| side.as_deref().map(schemas).unwrap_or_default());
     let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let changes: Vec<_> = (names.iter())
         .flat_map(|name| {
@@ -43,8 +48,12 @@ pub fn take_schemas<'a>(before: &mut Option<Cow<'a, Value>>, after: &mut Option<
             )
         })
         .collect();
-    let bytes =
-        || changes.iter().flat_map(|change| change.before.iter().chain(&change.after)).map(|side| text_of(side).len());
+    let bytes = || {
+        changes
+            .iter()
+            .flat_map(|change| change.before.iter().chain(&change.after))
+            .map(|side| text_of(side).len())
+    };
     if changes.len() <= SMALL_CHANGES && bytes().sum::<usize>() <= SMALL_BYTES {
         return Vec::new();
     }
@@ -54,9 +63,13 @@ pub fn take_schemas<'a>(before: &mut Option<Cow<'a, Value>>, after: &mut Option<
         summary.version.clone_from(name);
         match (old.get(*name), new.get(*name)) {
             (Some(old), Some(new)) => summary.compare("", old, new),
-            (Some(old), None) => summary.note(Edit::VersionRemoved, format!("version {name}{}", size(old))),
-            (None, new) => summary
-                .note(Edit::VersionAdded, format!("version {name}{}", new.map(|new| size(new)).unwrap_or_default())),
+            (Some(old), None) => {
+                summary.note(Edit::VersionRemoved, format!("version {name}{}", size(old)))
+            }
+            (None, new) => summary.note(
+                Edit::VersionAdded,
+                format!("version {name}{}", new.map(|new| size(new)).unwrap_or_default()),
+            ),
         }
     }
     let lines = summary.lines(names.len() > 1);
@@ -71,7 +84,11 @@ pub fn take_schemas<'a>(before: &mut Option<Cow<'a, Value>>, after: &mut Option<
 
 fn schemas(definition: &Value) -> BTreeMap<String, &Value> {
     let versions = items(&definition["spec"]["versions"]).iter();
-    versions.map(|version| (text_of(&version["name"]).into_owned(), &version["schema"]["openAPIV3Schema"])).collect()
+    versions
+        .map(|version| {
+            (text_of(&version["name"]).into_owned(), &version["schema"]["openAPIV3Schema"])
+        })
+        .collect()
 }
 
 /// The schemas directly within a schema, each with what it adds to a field's path.
@@ -80,13 +97,17 @@ fn children(schema: &Value) -> BTreeMap<String, &Value> {
     let elements = [("[]", &schema["items"]), (".*", &schema["additionalProperties"])];
     fields
         .chain(
-            elements.into_iter().filter(|(_, inner)| inner.is_object()).map(|(step, inner)| (step.to_owned(), inner)),
+            elements
+                .into_iter()
+                .filter(|(_, inner)| inner.is_object())
+                .map(|(step, inner)| (step.to_owned(), inner)),
         )
         .collect()
 }
 
 fn fields_within(schema: &Value) -> usize {
-    members(&schema["properties"]).count() + children(schema).into_values().map(fields_within).sum::<usize>()
+    members(&schema["properties"]).count()
+        + children(schema).into_values().map(fields_within).sum::<usize>()
 }
 
 fn size(schema: &Value) -> String {
@@ -106,16 +127,21 @@ impl Summary {
             return;
         }
         let name = if path.is_empty() { "the object" } else { path.trim_start_matches('.') };
-        for keyword in members(old).chain(members(new)).map(|(key, _)| key).collect::<BTreeSet<_>>() {
+        for keyword in members(old).chain(members(new)).map(|(key, _)| key).collect::<BTreeSet<_>>()
+        {
             let (before, after) = (old.get(keyword), new.get(keyword));
-            let holds_schemas = matches!(keyword.as_str(), "properties" | "items" | "additionalProperties")
-                && before.iter().chain(&after).all(|side| side.is_object());
+            let holds_schemas =
+                matches!(keyword.as_str(), "properties" | "items" | "additionalProperties")
+                    && before.iter().chain(&after).all(|side| side.is_object());
             if holds_schemas || before == after {
                 continue;
             } else if keyword == "description" {
                 self.descriptions += 1;
             } else {
-                self.note(Edit::Changed, format!("{name}: {keyword} {}", keyword_change(before, after)));
+                self.note(
+                    Edit::Changed,
+                    format!("{name}: {keyword} {}", keyword_change(before, after)),
+                );
             }
         }
         let (old, new) = (children(old), children(new));
@@ -147,7 +173,10 @@ impl Summary {
                 lines.push(Line::new(mark, &format!("  {text}")).commented(versions.as_deref()));
             }
             if alike.len() > most {
-                lines.push(Line::new(Mark::Gap, &format!("  ... {} more {done}", alike.len() - most)));
+                lines.push(Line::new(
+                    Mark::Gap,
+                    &format!("  ... {} more {done}", alike.len() - most),
+                ));
             }
         }
         if self.descriptions > 0 {
@@ -171,12 +200,19 @@ fn keyword_change(before: Option<&Value>, after: Option<&Value>) -> String {
             let parts = [("loses", only_in(old, new)), ("gains", only_in(new, old))];
             let parts = parts.iter().filter(|(_, list)| !items(list).is_empty());
             let parts = parts.map(|(does, list)| {
-                format!("{does} {}", brief(list).unwrap_or_else(|| count(items(list).len(), "item")))
+                format!(
+                    "{does} {}",
+                    brief(list).unwrap_or_else(|| count(items(list).len(), "item"))
+                )
             });
             Some(parts.collect::<Vec<_>>().join(" and ")).filter(|text| !text.is_empty())
         }
-        (Some(old), Some(new)) => brief(old).zip(brief(new)).map(|(old, new)| format!("{old} → {new}")),
-        (None, new) => Some(new.and_then(brief).map_or("is added".to_owned(), |new| format!("becomes {new}"))),
+        (Some(old), Some(new)) => {
+            brief(old).zip(brief(new)).map(|(old, new)| format!("{old} → {new}"))
+        }
+        (None, new) => {
+            Some(new.and_then(brief).map_or("is added".to_owned(), |new| format!("becomes {new}")))
+        }
         (_, None) => Some("is removed".to_owned()),
     };
     described.unwrap_or_else(|| "changes".to_owned())

@@ -59,31 +59,52 @@ pub fn note(report: &Report, object: &ObjectReport, drifts: &[&Drift]) -> Option
         (false, true) => "half applied by a failed revision",
         (false, false) => "drifted",
     };
-    Some(common_fate(report, object).map_or_else(|| state.to_owned(), |fate| format!("{state}; {fate}")))
+    Some(
+        common_fate(report, object)
+            .map_or_else(|| state.to_owned(), |fate| format!("{state}; {fate}")),
+    )
 }
 
 /// A sentence for each field, followed by a diff where the values are too long for it.
-pub fn lines(report: &Report, object: &ObjectReport, drifts: &[&Drift], options: &Options) -> Vec<Line> {
+pub fn lines(
+    report: &Report,
+    object: &ObjectReport,
+    drifts: &[&Drift],
+    options: &Options,
+) -> Vec<Line> {
     let has_common_fate = common_fate(report, object).is_some();
     let mut lines = Vec::new();
     for drift in drifts.iter().filter(|drift| !drift.path.is_root()) {
         let inline = state(drift);
         let mut values = drift.chart.iter().chain(&drift.live).filter_map(brief);
-        let is_suppressed =
-            options.suppresses(&object.object) || values.any(|value| options.suppresses_value(&drift.path.0, &value));
+        let is_suppressed = options.suppresses(&object.object)
+            || values.any(|value| options.suppresses_value(&drift.path.0, &value));
         let state = match &inline {
             _ if is_suppressed => "differs from the chart",
             Some(state) => state,
             None => "differs: - is the chart, + is the cluster",
         };
-        let who = if drift.half_applied { Some("a failed revision".to_owned()) } else { drift.manager.clone() };
+        let who = if drift.half_applied {
+            Some("a failed revision".to_owned())
+        } else {
+            drift.manager.clone()
+        };
         let origin = who.into_iter().chain(when(drift, options)).collect::<Vec<_>>().join(", ");
         let origin = if origin.is_empty() { origin } else { format!(" ({origin})") };
-        let fate = fate(report, drift).filter(|_| !has_common_fate).map(|fate| format!("; {fate}")).unwrap_or_default();
+        let fate = fate(report, drift)
+            .filter(|_| !has_common_fate)
+            .map(|fate| format!("; {fate}"))
+            .unwrap_or_default();
         lines.push(Line::new(Mark::Drift, &format!("{} {state}{origin}{fate}", drift.path)));
         if inline.is_none() && !is_suppressed {
-            let annotations = Annotations { keep_base64: object.object.is_secret(), ..Annotations::default() };
-            lines.extend(hunks::beneath(drift.chart.as_ref(), drift.live.as_ref(), &annotations, options));
+            let annotations =
+                Annotations { keep_base64: object.object.is_secret(), ..Annotations::default() };
+            lines.extend(hunks::beneath(
+                drift.chart.as_ref(),
+                drift.live.as_ref(),
+                &annotations,
+                options,
+            ));
         }
     }
     lines
@@ -91,7 +112,9 @@ pub fn lines(report: &Report, object: &ObjectReport, drifts: &[&Drift], options:
 
 fn state(drift: &Drift) -> Option<String> {
     Some(match (&drift.live, &drift.chart) {
-        (Some(live), Some(chart)) => format!("is {}, the chart says {}", brief(live)?, brief(chart)?),
+        (Some(live), Some(chart)) => {
+            format!("is {}, the chart says {}", brief(live)?, brief(chart)?)
+        }
         (Some(live), None) => format!("is {}, the chart does not set it", brief(live)?),
         (None, Some(chart)) => format!("is gone, the chart says {}", brief(chart)?),
         (None, None) => "differs from the chart".to_owned(),
@@ -102,7 +125,8 @@ pub fn restore_hint(report: &Report) -> Option<String> {
     let drifts = report.objects.iter().flat_map(|object| &object.drift);
     // A controller would only write its value again.
     let mut drifts = drifts.filter(|drift| !drift.manager.as_deref().is_some_and(is_controller));
-    let stays = drifts.any(|drift| drift.fate == Some(Fate::Kept) || report.operation == Operation::Drift);
+    let stays =
+        drifts.any(|drift| drift.fate == Some(Fate::Kept) || report.operation == Operation::Drift);
     let name = &report.name;
     let namespace = report.storage_namespace.as_ref().unwrap_or(&report.namespace);
     stays.then(|| {

@@ -28,7 +28,8 @@ pub struct FindingGroup {
     pub tone: Tone,
     pub label: &'static str,
     pub messages: Vec<String>,
-    /// One counted line that stands for the messages, if they take too much room. They are then listed apart.
+    /// One counted line that stands for the messages, if they take too much room. They are then
+    /// listed apart.
     pub digest: Option<String>,
     /// It says what a change means, and not what is wrong.
     pub is_consequence: bool,
@@ -51,7 +52,8 @@ impl FindingGroup {
     }
 }
 
-/// How one kind of finding reads. Its digest is a count of `noun` and one of the `verbs`; without verbs, it quotes a message.
+/// How one kind of finding reads. Its digest is a count of `noun` and one of the `verbs`; without
+/// verbs, it quotes a message.
 struct Look {
     tone: Tone,
     label: &'static str,
@@ -60,18 +62,26 @@ struct Look {
 }
 
 const ERROR: Look = Look { tone: Tone::Failure, label: "Error", noun: "error", verbs: ["", ""] };
-const BLOCKER: Look = Look { tone: Tone::Failure, label: "Blocker", noun: "problem", verbs: ["", ""] };
-const WARNING: Look = Look { tone: Tone::Caution, label: "Warning", noun: "warning", verbs: ["", ""] };
+const BLOCKER: Look =
+    Look { tone: Tone::Failure, label: "Blocker", noun: "problem", verbs: ["", ""] };
+const WARNING: Look =
+    Look { tone: Tone::Caution, label: "Warning", noun: "warning", verbs: ["", ""] };
 
 fn look_of(kind: FindingKind) -> Look {
     let (tone, label, noun, verbs) = match kind {
         FindingKind::HalfApplied => (Tone::Danger, "Half done", "effect", ["", ""]),
-        FindingKind::DataLoss => (Tone::Danger, "Data loss", "deletion", [" loses data", " lose data"]),
+        FindingKind::DataLoss => {
+            (Tone::Danger, "Data loss", "deletion", [" loses data", " lose data"])
+        }
         FindingKind::FixOverwritten => {
             (Tone::Danger, "Overwrite", "manual edit", [" is overwritten", " are overwritten"])
         }
-        FindingKind::ScaleDown => (Tone::Danger, "Scale-down", "workload", [" loses replicas", " lose replicas"]),
-        FindingKind::Rotation => (Tone::Danger, "Rotation", "Secret", [" gets new values", " get new values"]),
+        FindingKind::ScaleDown => {
+            (Tone::Danger, "Scale-down", "workload", [" loses replicas", " lose replicas"])
+        }
+        FindingKind::Rotation => {
+            (Tone::Danger, "Rotation", "Secret", [" gets new values", " get new values"])
+        }
         FindingKind::Undelivered => {
             (Tone::Caution, "No effect", "change", [" does not take effect", " do not take effect"])
         }
@@ -93,14 +103,18 @@ fn group<'a>(
     let messages: Vec<String> = messages.map(|message| sentence(message)).collect();
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
-    let mut digest = count(messages.len(), look.noun) + verb(messages.len(), look.verbs[0], look.verbs[1]);
+    let mut digest =
+        count(messages.len(), look.noun) + verb(messages.len(), look.verbs[0], look.verbs[1]);
     if let (["", ""], Some(first)) = (look.verbs, messages.first()) {
         digest = format!("{digest}, of which the first is: {first}");
     } else if !names.is_empty() {
         digest = format!("{digest}: {}", sentence(&some_of(&names, NAMES_IN_DIGEST)));
     }
     let Look { tone, label, .. } = *look;
-    (FindingGroup { tone, label, messages, digest: None, is_consequence: false, is_hook: false }, digest)
+    (
+        FindingGroup { tone, label, messages, digest: None, is_consequence: false, is_hook: false },
+        digest,
+    )
 }
 
 pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
@@ -111,8 +125,10 @@ pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
     for kind in report.findings.iter().map(|finding| finding.kind).collect::<BTreeSet<_>>() {
         let alike = || report.findings.iter().filter(move |finding| finding.kind == kind);
         let names = alike().filter_map(short_name).collect();
-        let (mut group, digest) = group(&look_of(kind), alike().map(|finding| &finding.message), names);
-        group.is_consequence = !matches!(kind, FindingKind::HalfApplied | FindingKind::ServerWarning);
+        let (mut group, digest) =
+            group(&look_of(kind), alike().map(|finding| &finding.message), names);
+        group.is_consequence =
+            !matches!(kind, FindingKind::HalfApplied | FindingKind::ServerWarning);
         group.is_hook = kind == FindingKind::Hook;
         groups.push((group, digest));
     }
@@ -130,10 +146,13 @@ pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
         }
     }
     while is_too_long(&groups) {
-        let open = groups.iter_mut().filter(|(finding, _)| finding.digest.is_none() && finding.messages.len() > 1);
+        let open = groups
+            .iter_mut()
+            .filter(|(finding, _)| finding.digest.is_none() && finding.messages.len() > 1);
         // The milder a finding, the fewer rows it is worth.
-        let cost =
-            |finding: &FindingGroup| finding.rows(columns) * (1 + finding.tone as usize + usize::from(finding.is_hook));
+        let cost = |finding: &FindingGroup| {
+            finding.rows(columns) * (1 + finding.tone as usize + usize::from(finding.is_hook))
+        };
         let Some((finding, digest)) = open.max_by_key(|(finding, _)| cost(finding)) else { break };
         finding.digest = Some(digest.clone());
     }
@@ -144,11 +163,15 @@ fn short_name(finding: &Finding) -> Option<String> {
     finding.subject.clone().or_else(|| Some(finding.object.as_ref()?.name.clone()))
 }
 
-/// Turns `Deployment prod/web` into `Deployment web`, for the namespace that the report's title gives.
+/// Turns `Deployment prod/web` into `Deployment web`, for the namespace that the report's title
+/// gives.
 fn without_namespace(message: &str, namespace: &str) -> String {
     let mut follows_kind = false;
     let words = message.split(' ').map(|word| {
-        let name = word.strip_prefix(namespace).and_then(|rest| rest.strip_prefix('/')).filter(|_| follows_kind);
+        let name = word
+            .strip_prefix(namespace)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .filter(|_| follows_kind);
         follows_kind = word.starts_with(char::is_uppercase);
         name.unwrap_or(word)
     });

@@ -49,19 +49,24 @@ impl<'a> Folds<'a> {
                 continue;
             }
             // The cause of a restart, a rotation or a failure stays with its object.
-            let matters = !is_hook && (object.note.is_some() || singled_out.contains(&object.object));
+            let matters =
+                !is_hook && (object.note.is_some() || singled_out.contains(&object.object));
             let may_fold = |change: &&Change| {
                 (change.path.is_under(&["metadata"]) || !(matters || object.object.is_crd()))
                     && is_plain(change, object)
             };
             for change in object.changes.iter().filter(may_fold) {
                 let new = || Shared { change, objects: Vec::new(), hooks: Vec::new() };
-                let shared = by_change.entry((&change.path, &change.before, &change.after)).or_insert_with(new);
+                let shared = by_change
+                    .entry((&change.path, &change.before, &change.after))
+                    .or_insert_with(new);
                 if is_hook { &mut shared.hooks } else { &mut shared.objects }.push(object);
             }
         }
-        let mut shared: Vec<_> =
-            by_change.into_values().filter(|shared| shared.members().count() >= FEWEST_OBJECTS).collect();
+        let mut shared: Vec<_> = by_change
+            .into_values()
+            .filter(|shared| shared.members().count() >= FEWEST_OBJECTS)
+            .collect();
         shared.sort_by_cached_key(|shared| {
             let first = shared.members().next().map(|object| &object.object);
             (std::cmp::Reverse(shared.members().count()), first, &shared.change.path)
@@ -95,7 +100,9 @@ impl<'a> Folds<'a> {
 
 /// Whether nothing sets this change apart from one that reads the same on another object.
 fn is_plain(change: &Change, object: &ObjectReport) -> bool {
-    let is_masked = |value: &Value| [HIDDEN, HIDDEN_OLD, HIDDEN_NEW].iter().any(|mark| scalar(value).contains(mark));
+    let is_masked = |value: &Value| {
+        [HIDDEN, HIDDEN_OLD, HIDDEN_NEW].iter().any(|mark| scalar(value).contains(mark))
+    };
     !change.regenerated
         && !change.reordered
         && !change.path.0.iter().any(|step| matches!(step, PathStep::Index(_)))
@@ -112,17 +119,25 @@ impl<'a> Shared<'a> {
         let Change { path, before, after, .. } = self.change;
         let number = self.members().count();
         let who = [(self.objects.len(), "object"), (self.hooks.len(), "hook")];
-        let who: Vec<_> =
-            who.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+        let who: Vec<_> = who
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| count(number, noun))
+            .collect();
         let does = match (before, after) {
             (None, _) => verb(number, "gains", "gain"),
             (_, None) => verb(number, "loses", "lose"),
             _ => verb(number, "changes", "change"),
         };
-        let only = if self.members().all(|object| object.changes.len() == 1) { " only" } else { "" };
+        let only =
+            if self.members().all(|object| object.changes.len() == 1) { " only" } else { "" };
         let what = match (path.last_field(), path.0.len()) {
-            (Some(name), 3) if path.is_under(&["metadata", "labels"]) => format!("the label {name}"),
-            (Some(name), 3) if path.is_under(&["metadata", "annotations"]) => format!("the annotation {name}"),
+            (Some(name), 3) if path.is_under(&["metadata", "labels"]) => {
+                format!("the label {name}")
+            }
+            (Some(name), 3) if path.is_under(&["metadata", "annotations"]) => {
+                format!("the annotation {name}")
+            }
             _ => path.to_string(),
         };
         let mut title = format!("{} {does}{only} {what}", who.join(" and "));
@@ -131,10 +146,18 @@ impl<'a> Shared<'a> {
         let mut lines = Vec::new();
         match sides {
             Some(sides) if sides.iter().any(|side| options.suppresses_value(&path.0, side)) => {
-                title = format!("{} {does}{only} a field whose line is suppressed", who.join(" and "));
+                title =
+                    format!("{} {does}{only} a field whose line is suppressed", who.join(" and "));
             }
             Some(sides) => title = format!("{title}: {}", sides.join(" → ")),
-            None => lines = hunks::beneath(before.as_ref(), after.as_ref(), &Annotations::default(), options),
+            None => {
+                lines = hunks::beneath(
+                    before.as_ref(),
+                    after.as_ref(),
+                    &Annotations::default(),
+                    options,
+                )
+            }
         }
         Entry {
             sign: Sign::Update,

@@ -1,4 +1,5 @@
-//! What the formats for people say about a plan, and in which order. They differ only in how they lay it out.
+//! What the formats for people say about a plan, and in which order. They differ only in how they
+//! lay it out.
 
 mod crd;
 mod drift;
@@ -64,7 +65,9 @@ impl Outline {
 
     pub fn quiet_line(&self) -> Option<String> {
         let (number, what) = (self.quiet.len(), if self.is_drift { "drift" } else { "changes" });
-        (number > 0).then(|| format!("{} {} no {what}", count(number, "release"), verb(number, "has", "have")))
+        (number > 0).then(|| {
+            format!("{} {} no {what}", count(number, "release"), verb(number, "has", "have"))
+        })
     }
 }
 
@@ -74,25 +77,32 @@ impl Section {
         let mut entries = objects::all(report, &folds, options);
         entries.extend(folds.entries(options));
         entries.sort_by_key(|entry| entry.rank);
-        Self { values: values::lines(&report.values, options), entries, ..Self::bare(report, options) }
+        Self {
+            values: values::lines(&report.values, options),
+            entries,
+            ..Self::bare(report, options)
+        }
     }
 
-    /// Only what helm-diff's formats have no place for: drift, and whatever is not a consequence of a change.
+    /// Only what helm-diff's formats have no place for: drift, and whatever is not a consequence of
+    /// a change.
     pub fn remarks(report: &Report, options: &Options) -> Self {
         let drifted = report.objects.iter().filter(|object| !object.drift.is_empty());
         let mut section = Self::bare(report, options);
-        section.entries = drifted.map(|object| objects::of_drift(report, object, options)).collect();
+        section.entries =
+            drifted.map(|object| objects::of_drift(report, object, options)).collect();
         section.findings.retain(|finding| !finding.is_consequence);
         section.ways_out = remedies::of_blockers(report);
         section
     }
 
     fn bare(report: &Report, options: &Options) -> Self {
-        let ignored =
-            (report.ignored > 0).then(|| format!("Ignore rules took out {}.", count(report.ignored, "difference")));
+        let ignored = (report.ignored > 0)
+            .then(|| format!("Ignore rules took out {}.", count(report.ignored, "difference")));
         let notes = [drift::restore_hint(report), report.unchecked.clone(), ignored];
         let mut findings = findings::all(report, options);
-        let runs_nothing = !report.worth_running && report.objects.iter().all(|object| object.action == Action::None);
+        let runs_nothing = !report.worth_running
+            && report.objects.iter().all(|object| object.action == Action::None);
         findings.retain(|finding| !(runs_nothing && finding.is_hook));
         Self {
             name: wording::release_name(report),
@@ -107,7 +117,11 @@ impl Section {
     }
 
     pub fn title(&self) -> String {
-        if self.headline.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.headline) }
+        if self.headline.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}: {}", self.name, self.headline)
+        }
     }
 
     /// Hooks that would run in an upgrade that nobody needs to run are not worth a section.
@@ -118,12 +132,22 @@ impl Section {
     pub fn tone(&self) -> Tone {
         let drift = (self.totals.drifted() > 0).then_some(Tone::Caution);
         let changes = self.totals.changes_something().then_some(Tone::Notice);
-        self.findings.iter().map(|finding| finding.tone).chain(drift).chain(changes).min().unwrap_or(Tone::Fine)
+        self.findings
+            .iter()
+            .map(|finding| finding.tone)
+            .chain(drift)
+            .chain(changes)
+            .min()
+            .unwrap_or(Tone::Fine)
     }
 
     /// The closing line with the kinds of finding, for a list of releases.
     pub fn summary(&self) -> String {
-        let labels = self.findings.iter().filter(|finding| finding.is_consequence).map(FindingGroup::counted_label);
+        let labels = self
+            .findings
+            .iter()
+            .filter(|finding| finding.is_consequence)
+            .map(FindingGroup::counted_label);
         match labels.collect::<Vec<_>>().join(", ") {
             labels if labels.is_empty() => self.totals.closing_line(),
             labels => format!("{} {labels}.", self.totals.closing_line()),

@@ -22,10 +22,16 @@ const CREATED_LINES: Cut = Cut { above: 200, to: 60 };
 const OTHER_LINES: Cut = Cut { above: 40, to: 15 };
 
 pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
-    let blocked: HashSet<&ObjectRef> = report.blockers.iter().filter_map(|blocker| blocker.object.as_ref()).collect();
+    let blocked: HashSet<&ObjectRef> =
+        report.blockers.iter().filter_map(|blocker| blocker.object.as_ref()).collect();
     let mut worst = HashMap::new();
-    for (object, kind) in report.findings.iter().filter_map(|item| Some((item.object.as_ref()?, item.kind))) {
-        worst.entry(object).and_modify(|known: &mut FindingKind| *known = kind.min(*known)).or_insert(kind);
+    for (object, kind) in
+        report.findings.iter().filter_map(|item| Some((item.object.as_ref()?, item.kind)))
+    {
+        worst
+            .entry(object)
+            .and_modify(|known: &mut FindingKind| *known = kind.min(*known))
+            .or_insert(kind);
     }
     let rank = |object: &ObjectReport| match (object.action, worst.get(&object.object)) {
         _ if blocked.contains(&object.object) => Rank::Blocked,
@@ -37,7 +43,10 @@ pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
         _ => Rank::Updated,
     };
     let objects = report.objects.iter().filter(|object| !folds.covers(object));
-    let objects = objects.map(|object| Entry { rank: rank(object), ..of_object(report, object, true, folds, options) });
+    let objects = objects.map(|object| Entry {
+        rank: rank(object),
+        ..of_object(report, object, true, folds, options)
+    });
     let hooks = report.hooks.iter().map(|hook| of_hook(report, hook, folds, options));
     let skipped = report.skipped_crds.iter().map(|crd| of_skipped_crd(report, crd, folds, options));
     objects.chain(hooks).chain(skipped).collect()
@@ -45,10 +54,21 @@ pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
 
 fn of_skipped_crd(report: &Report, crd: &ObjectReport, folds: &Folds, options: &Options) -> Entry {
     let note = "not applied, as Helm skips crds/: - is the cluster, + is the chart".to_owned();
-    Entry { sign: Sign::Keep, note, rank: Rank::Definition, ..of_object(report, crd, false, folds, options) }
+    Entry {
+        sign: Sign::Keep,
+        note,
+        rank: Rank::Definition,
+        ..of_object(report, crd, false, folds, options)
+    }
 }
 
-fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &Folds, options: &Options) -> Entry {
+fn of_object(
+    report: &Report,
+    object: &ObjectReport,
+    is_applied: bool,
+    folds: &Folds,
+    options: &Options,
+) -> Entry {
     let mut annotations = Annotations {
         folded: folds.paths_of(object),
         keep_base64: object.object.is_secret(),
@@ -57,7 +77,8 @@ fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &F
     };
     for change in &object.changes {
         if change.regenerated {
-            let comment = format!("regenerated on every {}", wording::operation(Operation::Upgrade));
+            let comment =
+                format!("regenerated on every {}", wording::operation(Operation::Upgrade));
             annotations.comments.insert(&change.path, comment);
         }
         if change.before == change.after && !change.reordered {
@@ -65,19 +86,37 @@ fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &F
         }
     }
     let is_suppressed = options.suppresses(&object.object);
-    let (on_lines, mut apart): (Vec<_>, Vec<_>) =
-        object.drift.iter().partition(|drift| !is_suppressed && drift::fits_on_a_changed_line(drift, object));
-    let comments: Vec<String> = on_lines.iter().map(|drift| drift::comment(report, drift, options)).collect();
-    annotations.comments.extend(on_lines.iter().map(|drift| &drift.path).zip(comments.iter().cloned()));
+    let (on_lines, mut apart): (Vec<_>, Vec<_>) = object
+        .drift
+        .iter()
+        .partition(|drift| !is_suppressed && drift::fits_on_a_changed_line(drift, object));
+    let comments: Vec<String> =
+        on_lines.iter().map(|drift| drift::comment(report, drift, options)).collect();
+    annotations
+        .comments
+        .extend(on_lines.iter().map(|drift| &drift.path).zip(comments.iter().cloned()));
 
-    let mut lines = if is_suppressed { Vec::new() } else { body(report, object, is_applied, &annotations, options) };
+    let mut lines = if is_suppressed {
+        Vec::new()
+    } else {
+        body(report, object, is_applied, &annotations, options)
+    };
     // A summary or a suppression may have taken the line that was to carry a comment.
     let written: HashSet<&String> = lines.iter().filter_map(|line| line.comment.as_ref()).collect();
-    apart.extend(on_lines.iter().zip(&comments).filter(|(_, text)| !written.contains(text)).map(|(drift, _)| *drift));
+    apart.extend(
+        on_lines
+            .iter()
+            .zip(&comments)
+            .filter(|(_, text)| !written.contains(text))
+            .map(|(drift, _)| *drift),
+    );
 
-    let is_all_folded = !object.changes.is_empty() && annotations.folded.len() == object.changes.len();
-    let lost_its_lines =
-        object.action == Action::Update && lines.is_empty() && !is_all_folded && !object.changes.is_empty();
+    let is_all_folded =
+        !object.changes.is_empty() && annotations.folded.len() == object.changes.len();
+    let lost_its_lines = object.action == Action::Update
+        && lines.is_empty()
+        && !is_all_folded
+        && !object.changes.is_empty();
     let notes = [
         object.note.clone(),
         object.renamed_from.as_ref().map(|name| format!("replaces {name}")),
@@ -110,18 +149,26 @@ fn of_object(report: &Report, object: &ObjectReport, is_applied: bool, folds: &F
 
 fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options) -> Entry {
     let entry = of_object(report, &hook.manifest, hook.runs, folds, options);
-    let is_due = |event: &&String| !hook.runs || event.ends_with(wording::operation(report.operation));
+    let is_due =
+        |event: &&String| !hook.runs || event.ends_with(wording::operation(report.operation));
     let due: Vec<_> = hook.events.iter().filter(is_due).cloned().collect();
     let events = sentence(&if due.is_empty() { &hook.events } else { &due }.join(", "));
 
-    let when = if hook.runs { format!("runs as a {events} hook") } else { format!("{events} hook, does not run now") };
+    let when = if hook.runs {
+        format!("runs as a {events} hook")
+    } else {
+        format!("{events} hook, does not run now")
+    };
     let what = match hook.manifest.action {
         Action::Create if report.operation != Operation::Install => "new",
         Action::Delete => "removed from the chart",
         _ => "",
     };
-    let note =
-        [when.as_str(), what, &entry.note].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
+    let note = [when.as_str(), what, &entry.note]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("; ");
     Entry { sign: Sign::Hook, note, rank: Rank::Hook, ..entry }
 }
 

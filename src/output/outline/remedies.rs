@@ -34,9 +34,11 @@ pub fn of_blockers(report: &Report) -> Vec<WaysOut> {
 }
 
 fn grouped(blockers: &[BlockerReport], findings: &[Finding]) -> Vec<WaysOut> {
-    let blockers =
-        blockers.iter().map(|blocker| (name_of(blocker.object.as_ref(), blocker.path.as_ref()), &blocker.remedies));
-    let findings = findings.iter().map(|finding| (name_of(finding.object.as_ref(), None), &finding.remedies));
+    let blockers = blockers.iter().map(|blocker| {
+        (name_of(blocker.object.as_ref(), blocker.path.as_ref()), &blocker.remedies)
+    });
+    let findings =
+        findings.iter().map(|finding| (name_of(finding.object.as_ref(), None), &finding.remedies));
     let mut groups: Vec<(&[Remedy], Vec<String>)> = Vec::new();
     for (name, remedies) in blockers.chain(findings).filter(|(_, remedies)| !remedies.is_empty()) {
         match groups.iter_mut().find(|(known, _)| known == remedies) {

@@ -23,7 +23,10 @@ pub fn lines(values: &[ValueChange], options: &Options) -> Vec<Line> {
     }
     if lines.len() > MOST_LINES && !options.full {
         let kept = telling.min(MOST_LINES - 1);
-        let omitted = count(lines.len() - kept, if kept == telling { "new chart default" } else { "more value" });
+        let omitted = count(
+            lines.len() - kept,
+            if kept == telling { "new chart default" } else { "more value" },
+        );
         lines.truncate(kept);
         lines.push(Line::new(Mark::Gap, &format!("... {omitted}; --full shows them")));
     }

@@ -47,11 +47,19 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     progress::stage("rendering the chart");
     let job = upgrade.job;
     let mut examinations = Examinations::default();
-    let (first, version, baseline) =
-        tokio::join!(render(upgrade, spec, &mut examinations), job.shared.helm_version(), upgrade.baseline());
+    let (first, version, baseline) = tokio::join!(
+        render(upgrade, spec, &mut examinations),
+        job.shared.helm_version(),
+        upgrade.baseline()
+    );
     // An old or missing Helm fails to render too, and its version says why.
     let (version, first, baseline) = (version?, first?, baseline?);
-    let settled = Settled { upgrade, standing: upgrade.standing().await?, helm: HelmBehaviour::of(version), baseline };
+    let settled = Settled {
+        upgrade,
+        standing: upgrade.standing().await?,
+        helm: HelmBehaviour::of(version),
+        baseline,
+    };
     progress::stage("rendered; comparing");
 
     let values = ValuesOfUpgrade {
@@ -63,7 +71,8 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
-        let (basis, second_render) = tokio::join!(settled.basis(goal), second_render(&settled, &first, &old, &new));
+        let (basis, second_render) =
+            tokio::join!(settled.basis(goal), second_render(&settled, &first, &old, &new));
         anyhow::Ok((old, new, basis?, second_render))
     };
     let ((old, new, basis, second_render), review, skipped_crds, overruled) = tokio::try_join!(
@@ -74,15 +83,34 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     )?;
 
     let mut notices = settled.notices();
-    notices.extend(review.warnings.into_iter().map(Notice::Values).chain(overruled).chain(caveats(&basis, &new)));
-    notices.extend(first.size.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord));
+    notices.extend(
+        review
+            .warnings
+            .into_iter()
+            .map(Notice::Values)
+            .chain(overruled)
+            .chain(caveats(&basis, &new)),
+    );
+    notices
+        .extend(first.size.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord));
     let folder = Path::new(&spec.chart).is_dir().then(|| spec.chart.clone());
     let chart = ChartFacts { folder, values: review.changes, second_render, skipped_crds };
-    Ok(Preview { heading: settled.heading(first.record.chart_label()), old, new, basis, chart: Some(chart), notices })
+    Ok(Preview {
+        heading: settled.heading(first.record.chart_label()),
+        old,
+        new,
+        basis,
+        chart: Some(chart),
+        notices,
+    })
 }
 
 /// Starts Helm at once, and hands it the release's history as soon as that is read.
-async fn render(upgrade: Upgrade<'_>, spec: &ChartSpec, examinations: &mut Examinations) -> Result<FirstRender> {
+async fn render(
+    upgrade: Upgrade<'_>,
+    spec: &ChartSpec,
+    examinations: &mut Examinations,
+) -> Result<FirstRender> {
     let job = upgrade.job;
     let start = async {
         let values = OpenValues::open(&spec.values, job.shared.helm(), &job.secrets).await?;
@@ -100,21 +128,33 @@ async fn render(upgrade: Upgrade<'_>, spec: &ChartSpec, examinations: &mut Exami
         let renderer = Renderer::open(job, &request).await?;
         anyhow::Ok((renderer.head_start(&request)?, renderer, request, values.arguments, chart))
     };
-    let ((started, renderer, request, arguments, chart), standing) = tokio::try_join!(start, upgrade.standing())?;
+    let ((started, renderer, request, arguments, chart), standing) =
+        tokio::try_join!(start, upgrade.standing())?;
     progress::stage("read the release; waiting for Helm");
 
     let files = ChartFiles::at(chart.path.clone());
-    let meanwhile =
-        read_ahead(upgrade, spec, &files, standing.history().map(|history| &**history.base()), examinations);
-    let (rendered, _) = tokio::join!(renderer.render(&request, standing.history(), started), meanwhile);
+    let meanwhile = read_ahead(
+        upgrade,
+        spec,
+        &files,
+        standing.history().map(|history| &**history.base()),
+        examinations,
+    );
+    let (rendered, _) =
+        tokio::join!(renderer.render(&request, standing.history(), started), meanwhile);
     let Rendered { record, json } = rendered?;
     let record = Arc::new(record);
     job.secrets.add(SecretSource::Record(record.clone()));
-    let size = if job.record_place().is_some() { compute(move || size_if_large(&json)).await? } else { None };
+    let size = if job.record_place().is_some() {
+        compute(move || size_if_large(&json)).await?
+    } else {
+        None
+    };
     Ok(FirstRender { record, size, renderer, request, arguments, files, _chart: chart })
 }
 
-/// Does while Helm renders what does not depend on the render. Whatever fails here fails again later.
+/// Does while Helm renders what does not depend on the render. Whatever fails here fails again
+/// later.
 async fn read_ahead(
     upgrade: Upgrade<'_>,
     spec: &ChartSpec,
@@ -148,17 +188,24 @@ async fn manifests(
 ) -> Result<(Manifest, Goal)> {
     let history = settled.standing.history();
     let namespace = settled.upgrade.job.owner(history).namespace;
-    let (installs_crds, old) = match (settled.baseline, history.map(|history| history.base().clone())) {
-        (Some(baseline), _) => {
-            (history.is_none() && !settled.upgrade.how.flags.skip_crds, baseline.stored.deployed.clone())
-        }
-        (None, Some(base)) => {
-            (spec.render.include_crds, compute(move || manifest_of(&base, &Manifest::default())).await??)
-        }
-        (None, None) => (spec.render.include_crds, Manifest::default()),
-    };
+    let (installs_crds, old) =
+        match (settled.baseline, history.map(|history| history.base().clone())) {
+            (Some(baseline), _) => (
+                history.is_none() && !settled.upgrade.how.flags.skip_crds,
+                baseline.stored.deployed.clone(),
+            ),
+            (None, Some(base)) => (
+                spec.render.include_crds,
+                compute(move || manifest_of(&base, &Manifest::default())).await??,
+            ),
+            (None, None) => (spec.render.include_crds, Manifest::default()),
+        };
     let files = match installs_crds {
-        true => first.files.crds(helm, &first.record.config).await.context("cannot read the chart's crds/")?,
+        true => first
+            .files
+            .crds(helm, &first.record.config)
+            .await
+            .context("cannot read the chart's crds/")?,
         false => Vec::new(),
     };
     let (record, earlier) = (first.record.clone(), old.clone());
@@ -177,25 +224,36 @@ async fn manifests(
 }
 
 fn parse(rendered: &Record, earlier: &Manifest, crds: Vec<CrdFile>) -> Result<Goal> {
-    let manifest = Manifest::of_record(rendered, earlier).context("cannot read the rendered manifest")?;
+    let manifest =
+        Manifest::of_record(rendered, earlier).context("cannot read the rendered manifest")?;
     let files: Vec<_> = crds.into_iter().map(|file| (file.path, file.text)).collect();
     let definitions = Manifest::resources_of_files(&files)?;
     let mut blockers = Vec::new();
     for (path, _) in files {
         if !definitions.iter().any(|definition| definition.source.as_ref() == Some(&path)) {
-            blockers.push((Phase::Definitions, Blocker::of_release(Cause::EmptyDefinitionFile(path))));
+            blockers
+                .push((Phase::Definitions, Blocker::of_release(Cause::EmptyDefinitionFile(path))));
         }
     }
     Ok(Goal { manifest, definitions, blockers })
 }
 
-/// Renders again if a change looks generated. That only labels changes, so a failure here is no error.
-async fn second_render(settled: &Settled<'_>, first: &FirstRender, old: &Manifest, new: &Manifest) -> Option<Manifest> {
+/// Renders again if a change looks generated. That only labels changes, so a failure here is no
+/// error.
+async fn second_render(
+    settled: &Settled<'_>,
+    first: &FirstRender,
+    old: &Manifest,
+    new: &Manifest,
+) -> Option<Manifest> {
     settled.baseline?;
     let (old, new) = (old.clone(), new.clone());
     let new =
-        compute(move || regenerated::is_suspected(&old.resources, &new.resources).then_some(new)).await.ok()??;
-    let again = first.renderer.render(&first.request, settled.standing.history(), None).await.ok()?;
+        compute(move || regenerated::is_suspected(&old.resources, &new.resources).then_some(new))
+            .await
+            .ok()??;
+    let again =
+        first.renderer.render(&first.request, settled.standing.history(), None).await.ok()?;
     let parse = move || {
         let mut second = Manifest::of_record(&again.record, &new).ok()?;
         for (resolved, Resource { object, .. }) in new.resources.iter().zip(&mut second.resources) {
@@ -218,7 +276,9 @@ async fn skipped_crds(
 ) -> Result<SkippedCrds> {
     let is_worth_a_look = settled.standing.history().is_some_and(|history| {
         let (old, new) = (&history.base().chart, &first.record.chart);
-        spec.render.include_crds || old.metadata != new.metadata || old.crds_fingerprint != new.crds_fingerprint
+        spec.render.include_crds
+            || old.metadata != new.metadata
+            || old.crds_fingerprint != new.crds_fingerprint
     });
     let files = match is_worth_a_look && settled.baseline.is_some() {
         true => first.files.crds(helm, &first.record.config).await.unwrap_or_default(),
@@ -233,13 +293,15 @@ async fn overruled_flags(spec: &ChartSpec, client: &Client) -> Result<Vec<Notice
     if let Some(given) = &spec.render.kube_version
         && let Some(actual_minor) = client.minor_version().await?
     {
-        let minor = given.split('.').nth(1).and_then(|minor| minor.trim_end_matches('+').parse().ok());
+        let minor =
+            given.split('.').nth(1).and_then(|minor| minor.trim_end_matches('+').parse().ok());
         if minor != Some(actual_minor) {
             notices.push(Notice::KubeVersionOverruled { given: given.clone(), actual_minor });
         }
     }
     for given in &spec.render.api_versions {
-        let with_kind = given.rsplit_once('/').filter(|(_, kind)| kind.starts_with(char::is_uppercase));
+        let with_kind =
+            given.rsplit_once('/').filter(|(_, kind)| kind.starts_with(char::is_uppercase));
         let (api_version, kind) = with_kind.unwrap_or((given, ""));
         if !client.serves(api_version, kind).await? {
             notices.push(Notice::ApiVersionOverruled(given.clone()));
@@ -254,11 +316,14 @@ fn caveats(basis: &Basis, new: &Manifest) -> Vec<Notice> {
     let Basis::Live(live) = basis else { return notices };
     let Some(forecast) = &live.forecast else { return notices };
     if forecast.intent.flags.expects_kinds {
-        let unserved = new.resources.iter().filter(|resource| live.cluster.kind(&resource.object).is_none());
+        let unserved =
+            new.resources.iter().filter(|resource| live.cluster.kind(&resource.object).is_none());
         notices.extend(unserved.map(|resource| Notice::KindExpected(resource.object.clone())));
     }
-    let is_in_templates = |object: &ObjectRef| new.resources.iter().any(|resource| resource.object == *object);
-    let mut created = forecast.verdict.outcomes.iter().filter(|outcome| outcome.action() == Action::Create);
+    let is_in_templates =
+        |object: &ObjectRef| new.resources.iter().any(|resource| resource.object == *object);
+    let mut created =
+        forecast.verdict.outcomes.iter().filter(|outcome| outcome.action() == Action::Create);
     if forecast.intent.operation == Operation::Install
         && created.any(|outcome| outcome.object.is_crd() && !is_in_templates(&outcome.object))
     {

@@ -66,14 +66,28 @@ impl Settled<'_> {
         let Upgrade { job, if_absent, how } = self.upgrade;
         let (operation, history) = (self.operation(), self.standing.history());
         let of_history = history_blocker(self.standing, if_absent == IfAbsent::Install, &self.helm);
-        let blockers: Vec<_> =
-            of_history.map(|blocker| (Phase::History, blocker)).into_iter().chain(goal.blockers).collect();
+        let blockers: Vec<_> = of_history
+            .map(|blocker| (Phase::History, blocker))
+            .into_iter()
+            .chain(goal.blockers)
+            .collect();
         let (Some(baseline), Some(evidence)) = (self.baseline, how.against.evidence()) else {
             let blockers = blockers.into_iter().map(|(_, blocker)| blocker).collect();
-            return Ok(Basis::OldManifest(Some(UnforecastRun { operation, flags: how.flags.clone(), blockers })));
+            return Ok(Basis::OldManifest(Some(UnforecastRun {
+                operation,
+                flags: how.flags.clone(),
+                blockers,
+            })));
         };
         let request = Request {
-            intent: Intent::new(operation, job.owner(history), self.helm, how.flags.clone(), history, None),
+            intent: Intent::new(
+                operation,
+                job.owner(history),
+                self.helm,
+                how.flags.clone(),
+                history,
+                None,
+            ),
             new: goal.manifest,
             definitions: goal.definitions,
             record: job.added_record(self.standing.next_revision()),

@@ -11,11 +11,19 @@ use anyhow::{Context, Result};
 
 pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview> {
     progress::stage("reading the release");
-    let (version, baseline) = tokio::try_join!(upgrade.job.shared.helm_version(), upgrade.baseline())?;
-    let settled = Settled { upgrade, standing: upgrade.standing().await?, helm: HelmBehaviour::of(version), baseline };
-    let baseline = baseline.context("rendered manifests are previewed only against live objects")?;
+    let (version, baseline) =
+        tokio::try_join!(upgrade.job.shared.helm_version(), upgrade.baseline())?;
+    let settled = Settled {
+        upgrade,
+        standing: upgrade.standing().await?,
+        helm: HelmBehaviour::of(version),
+        baseline,
+    };
+    let baseline =
+        baseline.context("rendered manifests are previewed only against live objects")?;
 
-    let mut definitions: Vec<_> = new.resources.extract_if(.., |resource| is_from_crds_folder(resource)).collect();
+    let mut definitions: Vec<_> =
+        new.resources.extract_if(.., |resource| is_from_crds_folder(resource)).collect();
     if settled.standing.history().is_some() {
         definitions.clear();
     }
@@ -23,14 +31,22 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
         sort_for_install(&mut new.resources);
     }
     baseline.resolve(&mut new, &mut definitions).await?;
-    let basis = settled.basis(Goal { manifest: new.clone(), definitions, blockers: Vec::new() }).await?;
+    let basis =
+        settled.basis(Goal { manifest: new.clone(), definitions, blockers: Vec::new() }).await?;
 
     let mut old = baseline.stored.deployed.clone();
     // Helm 3 keeps hooks from a post-renderer, and `helm get manifest` has none either.
     if new.hooks.is_empty() {
         old.hooks.clear();
     }
-    Ok(Preview { heading: settled.heading(None), old, new, basis, chart: None, notices: settled.notices() })
+    Ok(Preview {
+        heading: settled.heading(None),
+        old,
+        new,
+        basis,
+        chart: None,
+        notices: settled.notices(),
+    })
 }
 
 /// `helm template --include-crds` prints those files too, though they are no part of the release.

@@ -10,7 +10,12 @@ use crate::report::preview::Preview;
 use anyhow::Result;
 use common::Upgrade;
 
-pub async fn preview(job: &Job<'_>, to: &NewSide, if_absent: IfAbsent, how: &How) -> Result<Preview> {
+pub async fn preview(
+    job: &Job<'_>,
+    to: &NewSide,
+    if_absent: IfAbsent,
+    how: &How,
+) -> Result<Preview> {
     job.session.client.start_discovery();
     let upgrade = Upgrade { job, if_absent, how };
     match to {

@@ -12,12 +12,16 @@ use crate::wording::{count, some_of};
 use serde_json::Value;
 
 pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
-    let is_new_set =
-        |diff: &&ObjectDiff| diff.action == Action::Create && has_claims(diff.object(), diff.outcome.after.as_deref());
-    let new_sets: Vec<&ObjectRef> = changes.diffs.iter().filter(is_new_set).map(ObjectDiff::object).collect();
+    let is_new_set = |diff: &&ObjectDiff| {
+        diff.action == Action::Create && has_claims(diff.object(), diff.outcome.after.as_deref())
+    };
+    let new_sets: Vec<&ObjectRef> =
+        changes.diffs.iter().filter(is_new_set).map(ObjectDiff::object).collect();
     let mut found = Vec::new();
     for diff in changes.diffs {
-        let (object, Some(before)) = (diff.object(), diff.outcome.before.as_deref()) else { continue };
+        let (object, Some(before)) = (diff.object(), diff.outcome.before.as_deref()) else {
+            continue;
+        };
         let what = match (diff.action, diff.outcome.after.as_deref()) {
             (Action::Delete, _) => on_deletion(object, before, changes)
                 .or_else(|| taken_by_another_release(before, changes))
@@ -29,14 +33,19 @@ pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     }
     for (object, before) in deleted_as_hooks(changes) {
         if let Some(what) = on_deletion(object, before, changes) {
-            found.push(Finding::about(FindingKind::DataLoss, object, format!("is a hook, so it {what}")));
+            found.push(Finding::about(
+                FindingKind::DataLoss,
+                object,
+                format!("is a hook, so it {what}"),
+            ));
         }
     }
     found
 }
 
 fn has_claims(object: &ObjectRef, body: Option<&Value>) -> bool {
-    object.is("apps", "StatefulSet") && body.is_some_and(|set| !items(&set["spec"]["volumeClaimTemplates"]).is_empty())
+    object.is("apps", "StatefulSet")
+        && body.is_some_and(|set| !items(&set["spec"]["volumeClaimTemplates"]).is_empty())
 }
 
 fn deletes_claims(set: &Value, when: &str) -> bool {
@@ -46,15 +55,24 @@ fn deletes_claims(set: &Value, when: &str) -> bool {
 
 fn on_deletion(object: &ObjectRef, before: &Value, changes: &Changes<'_>) -> Option<String> {
     Some(match (object.group(), object.kind.as_str()) {
-        ("", "PersistentVolumeClaim") => "is deleted, and its data with it unless the volume is retained".to_owned(),
+        ("", "PersistentVolumeClaim") => {
+            "is deleted, and its data with it unless the volume is retained".to_owned()
+        }
         ("", "PersistentVolume") => "is deleted".to_owned(),
         ("", "Namespace") => "is deleted with everything in it".to_owned(),
-        (_, "StatefulSet") if deletes_claims(before, "whenDeleted") => "is deleted with its volume claims".to_owned(),
-        _ if object.is_crd() => match changes.preview.forecast().and_then(|forecast| forecast.instances.get(object)) {
-            Some(0) => return None,
-            Some(instances) => format!("is deleted with its {}", count(*instances, "custom resource")),
-            None => "is deleted with all its custom resources, which could not be counted".to_owned(),
-        },
+        (_, "StatefulSet") if deletes_claims(before, "whenDeleted") => {
+            "is deleted with its volume claims".to_owned()
+        }
+        _ if object.is_crd() => {
+            match changes.preview.forecast().and_then(|forecast| forecast.instances.get(object)) {
+                Some(0) => return None,
+                Some(instances) => {
+                    format!("is deleted with its {}", count(*instances, "custom resource"))
+                }
+                None => "is deleted with all its custom resources, which could not be counted"
+                    .to_owned(),
+            }
+        }
         _ => return None,
     })
 }
@@ -67,11 +85,18 @@ fn taken_by_another_release(live: &Value, changes: &Changes<'_>) -> Option<Strin
 }
 
 /// A StatefulSet's claims are named after it, so under another name it does not find them.
-fn replaced_by_empty_set(object: &ObjectRef, before: &Value, new_sets: &[&ObjectRef]) -> Option<String> {
+fn replaced_by_empty_set(
+    object: &ObjectRef,
+    before: &Value,
+    new_sets: &[&ObjectRef],
+) -> Option<String> {
     if new_sets.is_empty() || !has_claims(object, Some(before)) {
         return None;
     }
-    Some(format!("is deleted, and {} starts on new, empty volumes; the old claims stay", some_of(new_sets, 60)))
+    Some(format!(
+        "is deleted, and {} starts on new, empty volumes; the old claims stay",
+        some_of(new_sets, 60)
+    ))
 }
 
 fn on_scaling(before: &Value, after: &Value) -> Option<String> {
@@ -84,17 +109,22 @@ fn deleted_as_hooks<'a>(changes: &Changes<'a>) -> Vec<(&'a ObjectRef, &'a Value)
     let preview = changes.preview;
     if let Some(forecast) = preview.forecast() {
         let deleted = forecast.verdict.deleted_as_hooks.iter();
-        return deleted.filter_map(|outcome| Some((&outcome.object, outcome.before.as_deref()?))).collect();
+        return deleted
+            .filter_map(|outcome| Some((&outcome.object, outcome.before.as_deref()?)))
+            .collect();
     }
     if preview.live().is_some() || changes.options.no_hooks {
         return Vec::new();
     }
     // Between two manifests, what the old one made and did not clean up is taken to be there.
-    let lingering = preview.old.hooks.iter().filter(|hook| !hook.is_deleted_after()).map(|hook| &hook.resource);
+    let lingering =
+        preview.old.hooks.iter().filter(|hook| !hook.is_deleted_after()).map(|hook| &hook.resource);
     let there: Vec<_> = lingering.chain(&preview.old.resources).collect();
     let operation = preview.command().map_or(Operation::Upgrade, |(operation, _)| operation);
     let mut deleting: Vec<&Hook> = running_hooks(operation, &preview.new.hooks);
     deleting.retain(|hook| hook.is_deleted_before() || hook.is_deleted_after());
-    let deleted = there.into_iter().filter(|old| deleting.iter().any(|hook| hook.resource.object == old.object));
+    let deleted = there
+        .into_iter()
+        .filter(|old| deleting.iter().any(|hook| hook.resource.object == old.object));
     deleted.map(|old| (&old.object, &*old.body)).collect()
 }

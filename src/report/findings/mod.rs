@@ -1,4 +1,5 @@
-//! Says what the changes mean for the running system, whether they come from a cluster or from two manifests.
+//! Says what the changes mean for the running system, whether they come from a cluster or from two
+//! manifests.
 //!
 //! Losses, restarts and widened rights are found among all changes, so that no ignore rule hides
 //! one. The other findings only explain changes, and go with them.
@@ -47,7 +48,11 @@ pub fn find(changes: &Changes<'_>) -> Findings {
     for diff in changes.diffs {
         match workloads::restart(diff, changes) {
             Some(workloads::Restart::Happens { note, causes }) => {
-                findings.push(Finding::about(FindingKind::Restart, diff.object(), format!("{note}: {causes}")));
+                findings.push(Finding::about(
+                    FindingKind::Restart,
+                    diff.object(),
+                    format!("{note}: {causes}"),
+                ));
                 notes.insert(diff.object().id(), note);
             }
             Some(workloads::Restart::HeldBack(why)) => {

@@ -14,7 +14,10 @@ pub fn manual_edits(changes: &Changes<'_>) -> Vec<Finding> {
     let mut found = Vec::new();
     for diff in changes.diffs.iter().filter(|diff| diff.shown_action() == Action::Update) {
         let Some(drifted) = changes.drifted.objects.get(&diff.object().id()) else { continue };
-        let lost = drifted.fields.iter().filter(|drift| drift.fate == Some(Fate::Reverted) && !drift.half_applied);
+        let lost = drifted
+            .fields
+            .iter()
+            .filter(|drift| drift.fate == Some(Fate::Reverted) && !drift.half_applied);
         let lost: Vec<String> = lost.map(describe).collect();
         if !lost.is_empty() {
             let what = format!("loses what was changed by hand: {}", some_of(lost, NAMES));

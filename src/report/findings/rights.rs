@@ -21,15 +21,19 @@ struct Widening {
 
 pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     let preview = changes.preview;
-    let is_install =
-        matches!(preview.command(), Some((Operation::Install, _))) || matches!(preview.basis, Basis::Nothing);
+    let is_install = matches!(preview.command(), Some((Operation::Install, _)))
+        || matches!(preview.basis, Basis::Nothing);
     let mut found = Vec::new();
-    for diff in changes.diffs.iter().filter(|diff| matches!(diff.action, Action::Create | Action::Update)) {
-        let [before, after] =
-            [&diff.outcome.before, &diff.outcome.after].map(|side| side.as_deref().unwrap_or(&Value::Null));
+    for diff in
+        changes.diffs.iter().filter(|diff| matches!(diff.action, Action::Create | Action::Update))
+    {
+        let [before, after] = [&diff.outcome.before, &diff.outcome.after]
+            .map(|side| side.as_deref().unwrap_or(&Value::Null));
         let widening = match (diff.object().group(), diff.object().kind.as_str()) {
             ("rbac.authorization.k8s.io", "Role" | "ClusterRole") => new_rules(before, after),
-            ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => new_subjects(before, after),
+            ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => {
+                new_subjects(before, after)
+            }
             _ => new_host_access(before, after),
         };
         // On an install every right is new, and only the sweeping ones are news.
@@ -71,14 +75,15 @@ fn permissions(rule: &Value) -> Vec<Permission<'_>> {
 }
 
 fn allows(rule: &Value, wanted: &Permission<'_>) -> bool {
-    let has = |list: &str, word: &str| words(&rule[list]).any(|other| other == word || other == "*");
+    let has =
+        |list: &str, word: &str| words(&rule[list]).any(|other| other == word || other == "*");
     let reaches = match wanted.group {
         Some(group) => has("apiGroups", group) && has("resources", wanted.target),
         None => has("nonResourceURLs", wanted.target),
     };
     let names = items(&rule["resourceNames"]);
-    let covers_names =
-        names.is_empty() || (!wanted.names.is_empty() && wanted.names.iter().all(|name| names.contains(name)));
+    let covers_names = names.is_empty()
+        || (!wanted.names.is_empty() && wanted.names.iter().all(|name| names.contains(name)));
     reaches && has("verbs", wanted.verb) && covers_names
 }
 
@@ -92,12 +97,15 @@ fn new_rules(before: &Value, after: &Value) -> Option<Widening> {
     if gained.is_empty() {
         return None;
     }
-    let is_sweeping = gained.iter().any(|(target, verbs)| target.contains('*') || verbs.contains("*"));
+    let is_sweeping =
+        gained.iter().any(|(target, verbs)| target.contains('*') || verbs.contains("*"));
     let mut by_verbs: BTreeMap<Vec<&str>, Vec<&str>> = BTreeMap::new();
     for (target, verbs) in gained {
         by_verbs.entry(verbs.into_iter().collect()).or_default().push(target);
     }
-    let is_potent = |word: &&str| matches!(*word, "*" | "secrets" | "escalate" | "bind" | "impersonate" | "pods/exec");
+    let is_potent = |word: &&str| {
+        matches!(*word, "*" | "secrets" | "escalate" | "bind" | "impersonate" | "pods/exec")
+    };
     let mut grants: Vec<_> = by_verbs.into_iter().collect();
     grants.sort_by_key(|(verbs, targets)| !verbs.iter().chain(targets).any(is_potent));
     let mut clauses = Vec::new();
@@ -113,9 +121,13 @@ fn new_rules(before: &Value, after: &Value) -> Option<Widening> {
 
 fn new_subjects(before: &Value, after: &Value) -> Option<Widening> {
     let named = |value: &Value| format!("{} {}", text_of(&value["kind"]), text_of(&value["name"]));
-    let is_same = |old: &Value, new: &Value| ["kind", "namespace", "name"].iter().all(|part| old[part] == new[part]);
+    let is_same = |old: &Value, new: &Value| {
+        ["kind", "namespace", "name"].iter().all(|part| old[part] == new[part])
+    };
     let had_role = named(&before["roleRef"]) == named(&after["roleRef"]);
-    let is_new = |subject: &&Value| !had_role || !items(&before["subjects"]).iter().any(|old| is_same(old, subject));
+    let is_new = |subject: &&Value| {
+        !had_role || !items(&before["subjects"]).iter().any(|old| is_same(old, subject))
+    };
     let subjects: Vec<_> = items(&after["subjects"]).iter().filter(is_new).map(named).collect();
     (!subjects.is_empty()).then(|| Widening {
         what: format!("grants {} to {}", named(&after["roleRef"]), some_of(subjects, NAMES)),
@@ -142,11 +154,9 @@ fn host_access(object: &Value) -> BTreeSet<String> {
         .filter(|field| pod[field] == true)
         .map(str::to_owned)
         .collect();
-    access.extend(
-        items(&pod["volumes"])
-            .iter()
-            .filter_map(|volume| Some(format!("the host path {}", volume["hostPath"]["path"].as_str()?))),
-    );
+    access.extend(items(&pod["volumes"]).iter().filter_map(|volume| {
+        Some(format!("the host path {}", volume["hostPath"]["path"].as_str()?))
+    }));
     for context in items(&pod["containers"])
         .iter()
         .chain(items(&pod["initContainers"]))
@@ -155,7 +165,10 @@ fn host_access(object: &Value) -> BTreeSet<String> {
         if context["privileged"] == true {
             access.insert(PRIVILEGED.to_owned());
         }
-        access.extend(words(&context["capabilities"]["add"]).map(|capability| format!("the capability {capability}")));
+        access.extend(
+            words(&context["capabilities"]["add"])
+                .map(|capability| format!("the capability {capability}")),
+        );
     }
     access
 }

@@ -29,7 +29,9 @@ pub fn half_applied(changes: &Changes<'_>) -> Vec<Finding> {
     let afterwards = match (forecast.intent.flags.on_failure, forecast.intent.operation) {
         (OnFailure::RollBack, Operation::Install) => "It then uninstalls the release",
         (OnFailure::RollBack, _) => "It then rolls back",
-        (OnFailure::DeleteCreated, Operation::Upgrade | Operation::Rollback) => "It then deletes only what it created",
+        (OnFailure::DeleteCreated, Operation::Upgrade | Operation::Rollback) => {
+            "It then deletes only what it created"
+        }
         _ => "None of that is undone",
     };
     let message = format!("Before it fails, Helm still {}. {afterwards}", clauses.join("; "));

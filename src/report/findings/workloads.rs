@@ -37,13 +37,17 @@ pub fn restart(diff: &ObjectDiff, changes: &Changes<'_>) -> Option<Restart> {
     if !is_workload(diff.object()) || diff.action == Action::Keep {
         return None;
     }
-    let of_template = diff.all_changes().filter(|change| change.path.is_under(&["spec", "template"]));
+    let of_template =
+        diff.all_changes().filter(|change| change.path.is_under(&["spec", "template"]));
     let mut causes: BTreeSet<(u8, String)> = of_template.map(cause).collect();
-    if !causes.is_empty() && changes.preview.live().is_none() && is_only_respelt(diff, before, after, changes) {
+    if !causes.is_empty()
+        && changes.preview.live().is_none()
+        && is_only_respelt(diff, before, after, changes)
+    {
         causes.clear();
     }
-    let is_recreated =
-        changes.preview.command().is_some_and(|(_, flags)| flags.recreate_pods) && diff.object().group() == "apps";
+    let is_recreated = changes.preview.command().is_some_and(|(_, flags)| flags.recreate_pods)
+        && diff.object().group() == "apps";
     if is_recreated {
         causes.insert((0, "--recreate-pods deletes them all at once".to_owned()));
     } else if causes.is_empty() {
@@ -54,18 +58,28 @@ pub fn restart(diff: &ObjectDiff, changes: &Changes<'_>) -> Option<Restart> {
         return Some(Restart::HeldBack("it is paused"));
     }
     let [old, new] = [before, after].map(|side| side["spec"]["replicas"].as_u64());
-    let scheduled = changes.status(diff.object())["desiredNumberScheduled"].as_u64().filter(|pods| *pods > 0);
+    let scheduled =
+        changes.status(diff.object())["desiredNumberScheduled"].as_u64().filter(|pods| *pods > 0);
     let note = match old.min(new).or(scheduled) {
         Some(0) => return None,
         Some(pods) => format!("restarts {}", count(pods as usize, "pod")),
         None => "restarts its pods".to_owned(),
     };
-    Some(Restart::Happens { note, causes: some_of(causes.into_iter().map(|(_, cause)| cause), NAMES) })
+    Some(Restart::Happens {
+        note,
+        causes: some_of(causes.into_iter().map(|(_, cause)| cause), NAMES),
+    })
 }
 
 /// Two manifests may differ where the server stores the same, as in `0.5` and `500m`.
-fn is_only_respelt(diff: &ObjectDiff, before: &Value, after: &Value, changes: &Changes<'_>) -> bool {
-    let [before, after] = [before, after].map(|side| stored_form(side.clone(), changes.preview.shape(diff.object())));
+fn is_only_respelt(
+    diff: &ObjectDiff,
+    before: &Value,
+    after: &Value,
+    changes: &Changes<'_>,
+) -> bool {
+    let [before, after] =
+        [before, after].map(|side| stored_form(side.clone(), changes.preview.shape(diff.object())));
     before["spec"]["template"] == after["spec"]["template"]
 }
 
@@ -75,12 +89,18 @@ fn cause(change: &Change) -> (u8, String) {
         .path
         .0
         .iter()
-        .filter_map(|step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None })
+        .filter_map(
+            |step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None },
+        )
         .collect();
     let (rank, word) = match fields.get(2..).unwrap_or_default() {
         ["spec", _, "image"] => (0, "image"),
-        ["metadata", "annotations", key] if key.contains("checksum") || change.regenerated => (2, *key),
-        ["metadata", section, ..] => (3, if *section == "labels" { "pod labels" } else { "pod annotations" }),
+        ["metadata", "annotations", key] if key.contains("checksum") || change.regenerated => {
+            (2, *key)
+        }
+        ["metadata", section, ..] => {
+            (3, if *section == "labels" { "pod labels" } else { "pod annotations" })
+        }
         ["spec", "containers" | "initContainers", field, ..] | ["spec", field, ..] => (1, *field),
         _ => (1, "pod template"),
     };
@@ -115,10 +135,20 @@ fn fewer_replicas(diff: &ObjectDiff, changes: &Changes<'_>) -> Option<String> {
         return None;
     }
     let scales_it = |other: &&ObjectDiff| {
-        let target = other.outcome.after.as_ref().map_or(&Value::Null, |scaler| &scaler["spec"]["scaleTargetRef"]);
-        other.object().namespace == object.namespace && target["name"] == object.name && target["kind"] == object.kind
+        let target = other
+            .outcome
+            .after
+            .as_ref()
+            .map_or(&Value::Null, |scaler| &scaler["spec"]["scaleTargetRef"]);
+        other.object().namespace == object.namespace
+            && target["name"] == object.name
+            && target["kind"] == object.kind
     };
     let autoscaler = changes.diffs.iter().find(scales_it);
     let until = autoscaler.map(|scaler| format!(", until {} raises them again", scaler.object()));
-    Some(format!("falls from {old} to {}{}", count(new as usize, "replica"), until.unwrap_or_default()))
+    Some(format!(
+        "falls from {old} to {}{}",
+        count(new as usize, "replica"),
+        until.unwrap_or_default()
+    ))
 }

@@ -34,8 +34,11 @@ fn decode_data(secret: &mut Map) {
 /// Moves the changes of `data` to where its keys are now, with their marks.
 fn follow_changes(entry: &mut ObjectReport) {
     let (Some(before), Some(after)) = (&entry.before, &entry.after) else { return };
-    let is_data = |change: &Change| change.path.is_under(&["data"]) || change.path.is_under(&["stringData"]);
-    let marked = |changes: &mut Vec<Change>| changes.extract_if(.., |change| is_data(change)).collect::<Vec<_>>();
+    let is_data =
+        |change: &Change| change.path.is_under(&["data"]) || change.path.is_under(&["stringData"]);
+    let marked = |changes: &mut Vec<Change>| {
+        changes.extract_if(.., |change| is_data(change)).collect::<Vec<_>>()
+    };
     let (shown, ignored) = (marked(&mut entry.changes), marked(&mut entry.ignored_changes));
     for mut change in diff::changes(before, after).into_iter().filter(is_data) {
         let mut encoded_path = change.path.clone();

@@ -55,7 +55,8 @@ fn secrets_of(forms: &[&Value]) -> KnownSecrets {
 impl<'a> Masker<'a> {
     pub fn new(preview: &'a Preview, mut known: KnownSecrets) -> Self {
         let forms = forms(preview);
-        let of_objects: Vec<KnownSecrets> = forms.par_iter().map(|(_, forms)| secrets_of(forms)).collect();
+        let of_objects: Vec<KnownSecrets> =
+            forms.par_iter().map(|(_, forms)| secrets_of(forms)).collect();
         for of_object in of_objects {
             known.extend(of_object);
         }
@@ -84,7 +85,8 @@ impl<'a> Masker<'a> {
             ignored: _,
             cannot_tell: _,
         } = &mut report;
-        let hooks = hooks.par_iter_mut().map(|HookReport { manifest, events: _, runs: _ }| manifest);
+        let hooks =
+            hooks.par_iter_mut().map(|HookReport { manifest, events: _, runs: _ }| manifest);
         objects.par_iter_mut().chain(hooks).chain(skipped_crds).for_each(|entry| {
             let forms = self.forms.get(&entry.object.id()).map_or(&[][..], Vec::as_slice);
             ObjectMasker { scrubber: &self.scrubber, forms }.mask(entry);

@@ -47,7 +47,10 @@ impl ObjectMasker<'_> {
             Some(Restore::Reapply { patch, object }) => vec![&*patch, &*object],
             Some(Restore::Delete | Restore::Withheld) | None => return,
         };
-        if object.is_secret() || hid_drift || written.into_iter().any(|value| self.holds_secret(value)) {
+        if object.is_secret()
+            || hid_drift
+            || written.into_iter().any(|value| self.holds_secret(value))
+        {
             *restore = Some(Restore::Withheld);
         }
     }
@@ -66,7 +69,10 @@ impl ObjectMasker<'_> {
             if touched {
                 self.take_masked(
                     change,
-                    [sides[0].as_deref().zip(before.as_ref()), sides[1].as_deref().zip(after.as_ref())],
+                    [
+                        sides[0].as_deref().zip(before.as_ref()),
+                        sides[1].as_deref().zip(after.as_ref()),
+                    ],
                 );
             }
             for side in change.before.iter_mut().chain(&mut change.after) {
@@ -89,11 +95,19 @@ impl ObjectMasker<'_> {
     /// Gives a change the values, and the names of list items, that the masked sides have.
     fn take_masked(&self, change: &mut Change, sides: [Copies<'_>; 2]) {
         let places = [Side::Before, Side::After].map(|side| change.place(side));
-        for ((value, place), copies) in [&mut change.before, &mut change.after].into_iter().zip(places).zip(sides) {
-            let (Some(value), Some(place), Some((plain, masked))) = (value, place, copies) else { continue };
+        for ((value, place), copies) in
+            [&mut change.before, &mut change.after].into_iter().zip(places).zip(sides)
+        {
+            let (Some(value), Some(place), Some((plain, masked))) = (value, place, copies) else {
+                continue;
+            };
             let Some(field) = place.get(masked) else { continue };
             if change.reordered {
-                self.mask_item_names(value, items(place.get(plain).unwrap_or(&Value::Null)), items(field));
+                self.mask_item_names(
+                    value,
+                    items(place.get(plain).unwrap_or(&Value::Null)),
+                    items(field),
+                );
             } else {
                 *value = field.clone();
             }
@@ -102,7 +116,8 @@ impl ObjectMasker<'_> {
     }
 
     fn mask_item_names(&self, names: &mut Value, plain: &[Value], masked: &[Value]) {
-        let hidden: Vec<_> = plain.iter().zip(masked).filter(|(plain, masked)| plain != masked).collect();
+        let hidden: Vec<_> =
+            plain.iter().zip(masked).filter(|(plain, masked)| plain != masked).collect();
         for name in names.as_array_mut().into_iter().flatten() {
             *name = match hidden.iter().find(|(plain, _)| text_of(plain) == text_of(name)) {
                 Some((_, masked)) => text_of(masked).into(),
@@ -140,9 +155,13 @@ impl ObjectMasker<'_> {
             });
         }
         let mut is_placed = false;
-        scalars(written, Place::Ordinary, "", &mut |scalar, _, _| is_placed |= placed.contains(scalar));
+        scalars(written, Place::Ordinary, "", &mut |scalar, _, _| {
+            is_placed |= placed.contains(scalar)
+        });
         let mut copy = written.clone();
-        is_placed || self.scrubber.mask(&mut copy, Place::Ordinary) || mask_keys(&mut copy, self.scrubber)
+        is_placed
+            || self.scrubber.mask(&mut copy, Place::Ordinary)
+            || mask_keys(&mut copy, self.scrubber)
     }
 }
 

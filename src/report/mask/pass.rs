@@ -3,7 +3,9 @@
 
 use crate::model::diff::ListKeys;
 use crate::object::{FieldPath, PathStep, items, members, text_of};
-use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, Scrubber, mask_sides, merge_spans, replace_spans};
+use crate::secret::{
+    HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, Scrubber, mask_sides, merge_spans, replace_spans,
+};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -22,12 +24,23 @@ impl<'a> Pass<'a> {
     }
 
     /// `places` has the place of each side.
-    pub fn pair(&mut self, before: Option<&mut Value>, after: Option<&mut Value>, places: [Place; 2]) {
+    pub fn pair(
+        &mut self,
+        before: Option<&mut Value>,
+        after: Option<&mut Value>,
+        places: [Place; 2],
+    ) {
         let is_scalar = |value: &Value| !value.is_object() && !value.is_array() && !value.is_null();
         match (before, after) {
-            (Some(before), Some(after)) if is_scalar(before) && is_scalar(after) => self.scalars(before, after, places),
-            (Some(before), Some(after)) if before.is_object() && after.is_object() => self.maps(before, after, places),
-            (Some(before), Some(after)) if before.is_array() && after.is_array() => self.lists(before, after, places),
+            (Some(before), Some(after)) if is_scalar(before) && is_scalar(after) => {
+                self.scalars(before, after, places)
+            }
+            (Some(before), Some(after)) if before.is_object() && after.is_object() => {
+                self.maps(before, after, places)
+            }
+            (Some(before), Some(after)) if before.is_array() && after.is_array() => {
+                self.lists(before, after, places)
+            }
             (before, after) => {
                 for (side, place) in [before, after].into_iter().zip(places) {
                     if let Some(side) = side {
@@ -55,9 +68,11 @@ impl<'a> Pass<'a> {
 
     fn lists(&mut self, before: &mut Value, after: &mut Value, places: [Place; 2]) {
         // An item's place depends on the items before it, which masking may change.
-        let of_items =
-            |list: &[Value], place: Place| (0..list.len()).map(|at| place.of_item(list, at)).collect::<Vec<_>>();
-        let (old_places, new_places) = (of_items(items(before), places[0]), of_items(items(after), places[1]));
+        let of_items = |list: &[Value], place: Place| {
+            (0..list.len()).map(|at| place.of_item(list, at)).collect::<Vec<_>>()
+        };
+        let (old_places, new_places) =
+            (of_items(items(before), places[0]), of_items(items(after), places[1]));
         for pair in self.list_keys.align(&self.path, items(before), items(after)) {
             let old_place = pair.before.map_or(Place::Ordinary, |at| old_places[at]);
             let new_place = pair.after.map_or(Place::Ordinary, |at| new_places[at]);
@@ -120,7 +135,8 @@ pub fn mask_keys(value: &mut Value, scrubber: &Scrubber) -> bool {
     for (_, member) in map.iter_mut().filter(|(key, _)| *key != "openAPIV3Schema") {
         touched |= mask_keys(member, scrubber);
     }
-    let secret_keys: Vec<String> = map.keys().filter(|key| !scrubber.known_spans(key).is_empty()).cloned().collect();
+    let secret_keys: Vec<String> =
+        map.keys().filter(|key| !scrubber.known_spans(key).is_empty()).cloned().collect();
     for key in secret_keys {
         let mut masked = scrubber.scrub(&key);
         while map.contains_key(&masked) {

@@ -11,18 +11,31 @@ use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Scrubber};
 use serde_json::Value;
 use std::collections::HashSet;
 
-pub fn mask_values<'a>(values: &mut [ValueChange], scrubber: &Scrubber, objects: impl Iterator<Item = &'a Value>) {
+pub fn mask_values<'a>(
+    values: &mut [ValueChange],
+    scrubber: &Scrubber,
+    objects: impl Iterator<Item = &'a Value>,
+) {
     let given = values.iter().flat_map(|value| value.given.iter().cloned()).collect();
     let readable = scrubber.readable_in(given, objects);
     for ValueChange { change, origin, chart_default: _, places, given } in values {
         let unseen: HashSet<String> =
             std::mem::take(given).into_iter().filter(|text| !readable.contains(text)).collect();
         let is_withheld = |text: &str| unseen.contains(text) || scrubber.is_known(text);
-        let marks =
-            if change.before.is_some() && change.after.is_some() { [HIDDEN_OLD, HIDDEN_NEW] } else { [HIDDEN; 2] };
+        let marks = if change.before.is_some() && change.after.is_some() {
+            [HIDDEN_OLD, HIDDEN_NEW]
+        } else {
+            [HIDDEN; 2]
+        };
         let plain = [change.before.clone(), change.after.clone()];
-        Pass::new(scrubber, &ListKeys::default()).pair(change.before.as_mut(), change.after.as_mut(), *places);
-        for ((side, plain), mark) in [&mut change.before, &mut change.after].into_iter().zip(plain).zip(marks) {
+        Pass::new(scrubber, &ListKeys::default()).pair(
+            change.before.as_mut(),
+            change.after.as_mut(),
+            *places,
+        );
+        for ((side, plain), mark) in
+            [&mut change.before, &mut change.after].into_iter().zip(plain).zip(marks)
+        {
             if let (Some(side), Some(plain)) = (side, plain) {
                 withhold(side, &plain, mark, &is_withheld);
                 mask_keys(side, scrubber);

@@ -31,7 +31,11 @@ impl<'a> Commands<'a> {
     }
 
     pub fn kubectl(&self, verb: &str, object: &ObjectRef, arguments: &[&str]) -> String {
-        self.line("kubectl", &[&[verb, &object.for_kubectl()], arguments].concat(), &object.namespace)
+        self.line(
+            "kubectl",
+            &[&[verb, &object.for_kubectl()], arguments].concat(),
+            &object.namespace,
+        )
     }
 
     pub fn delete(&self, object: &ObjectRef) -> String {
@@ -60,7 +64,11 @@ impl<'a> Commands<'a> {
             }
             DefinitionSource::Chart(arguments) => {
                 apply.extend(["-f", "-"]);
-                format!("helm show crds {} | {}", joined(arguments), self.line("kubectl", &apply, ""))
+                format!(
+                    "helm show crds {} | {}",
+                    joined(arguments),
+                    self.line("kubectl", &apply, "")
+                )
             }
         }
     }

@@ -12,11 +12,13 @@ pub fn remedies(outcome: &Outcome, forecast: &Forecast, commands: &Commands<'_>)
     let keep = Remedy::saying("Keep the field as it is, through the chart's values");
     let (Some(before), Some(after)) = (&outcome.before, &outcome.after) else { return vec![keep] };
     let delete = |cost: &str| {
-        Remedy::saying(format!("Delete it, and the upgrade creates it anew. {cost}")).running([commands.delete(object)])
+        Remedy::saying(format!("Delete it, and the upgrade creates it anew. {cost}"))
+            .running([commands.delete(object)])
     };
     let orphan = commands.kubectl("delete", object, &["--cascade=orphan"]);
     let keeps_its_pods = before["spec"]["selector"] == after["spec"]["selector"];
-    let deletes_claims = before["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
+    let deletes_claims =
+        before["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
     match (object.group(), object.kind.as_str()) {
         ("apps", "StatefulSet") if keeps_its_pods => {
             let resizes = resize_claims(object, before, after, forecast, commands);
@@ -64,16 +66,22 @@ fn resize_claims(
     let mut patches = Vec::new();
     for template in items(&after["spec"]["volumeClaimTemplates"]) {
         let Some(name) = template["metadata"]["name"].as_str() else { continue };
-        let existed = items(&before["spec"]["volumeClaimTemplates"]).iter().any(|old| old["metadata"]["name"] == name);
+        let existed = items(&before["spec"]["volumeClaimTemplates"])
+            .iter()
+            .any(|old| old["metadata"]["name"] == name);
         let prefix = format!("{name}-{}-", set.name);
         for (claim, live) in &forecast.surroundings.found {
             let is_its_claim = claim.is("", "PersistentVolumeClaim")
                 && claim.namespace == set.namespace
-                && claim.name.strip_prefix(&prefix).is_some_and(|ordinal| ordinal.parse::<u32>().is_ok());
+                && claim
+                    .name
+                    .strip_prefix(&prefix)
+                    .is_some_and(|ordinal| ordinal.parse::<u32>().is_ok());
             if existed && is_its_claim && amount(&size(&live.body)) < amount(&size(template)) {
-                patches.push(
-                    commands.patch(claim, &json!({"spec": {"resources": {"requests": {"storage": size(template)}}}})),
-                );
+                patches.push(commands.patch(
+                    claim,
+                    &json!({"spec": {"resources": {"requests": {"storage": size(template)}}}}),
+                ));
             }
         }
     }

@@ -14,12 +14,18 @@ use serde_json::json;
 
 const FIX_THE_CHART: &str = "Correct it in the chart or its values";
 
-pub fn remedies(blocker: &Blocker, object: &ObjectRef, preview: &Preview, commands: &Commands<'_>) -> Vec<Remedy> {
+pub fn remedies(
+    blocker: &Blocker,
+    object: &ObjectRef,
+    preview: &Preview,
+    commands: &Commands<'_>,
+) -> Vec<Remedy> {
     let Some(forecast) = preview.forecast() else { return Vec::new() };
     let outcome = forecast.verdict.outcomes.iter().find(|outcome| outcome.object == *object);
     let advice = |summary: &str| vec![Remedy::saying(summary)];
     let without_hooks = |summary: &str| {
-        let skip = Remedy::saying("Run none of the chart's hooks, and do their work yourself").with(["--no-hooks"]);
+        let skip = Remedy::saying("Run none of the chart's hooks, and do their work yourself")
+            .with(["--no-hooks"]);
         vec![Remedy::saying(summary), skip]
     };
     match &blocker.cause {
@@ -33,22 +39,31 @@ pub fn remedies(blocker: &Blocker, object: &ObjectRef, preview: &Preview, comman
             adoption(object, owner.as_ref(), *has_conflicts, forecast, commands)
         }
         Cause::AlsoInDefinitions => {
-            let adopt = Remedy::saying("Let the release adopt it. An uninstall then deletes it with all its resources");
-            let skip = Remedy::saying("Create nothing from crds/. Templates of those kinds then fail on this install");
-            let adopt = forecast.intent.helm.has_take_ownership.then(|| adopt.with(["--take-ownership"]));
+            let adopt = Remedy::saying(
+                "Let the release adopt it. An uninstall then deletes it with all its resources",
+            );
+            let skip = Remedy::saying(
+                "Create nothing from crds/. Templates of those kinds then fail on this install",
+            );
+            let adopt =
+                forecast.intent.helm.has_take_ownership.then(|| adopt.with(["--take-ownership"]));
             adopt.into_iter().chain([skip.with(["--skip-crds"])]).collect()
         }
-        Cause::CreatedEarlier if object.is("", "Namespace") => vec![missing_namespace(&object.name, preview, commands)],
-        Cause::CreatedEarlier => advice("Keep it in one place of the chart only, or give each copy its own name"),
+        Cause::CreatedEarlier if object.is("", "Namespace") => {
+            vec![missing_namespace(&object.name, preview, commands)]
+        }
+        Cause::CreatedEarlier => {
+            advice("Keep it in one place of the chart only, or give each copy its own name")
+        }
         Cause::NotInOldManifest => {
             vec![
                 Remedy::saying("Delete it, and Helm creates it anew. What it holds is lost")
                     .running([commands.delete(object)]),
             ]
         }
-        Cause::KindNotServed { is_defined_in_templates: true } => {
-            advice("Install the CRD first, for example by one upgrade with this object switched off")
-        }
+        Cause::KindNotServed { is_defined_in_templates: true } => advice(
+            "Install the CRD first, for example by one upgrade with this object switched off",
+        ),
         Cause::KindNotServed { .. } | Cause::HookKindNotServed => {
             advice("Install its CRD first, or use an API version that the cluster serves")
         }
@@ -57,27 +72,33 @@ pub fn remedies(blocker: &Blocker, object: &ObjectRef, preview: &Preview, comman
         }
         Cause::HookInTheWay => vec![delete_hook(object, commands)],
         Cause::HookWithoutName => without_hooks("Give the hook a name"),
-        Cause::HookNeeds(_) => {
-            without_hooks("Make what it needs a hook too, with a lower weight, or run the hook later")
-        }
+        Cause::HookNeeds(_) => without_hooks(
+            "Make what it needs a hook too, with a lower weight, or run the hook later",
+        ),
         Cause::PastedBookkeeping => advice("Remove that field from the template"),
         Cause::AmbiguousItem => vec![
-            Remedy::saying("Apply client-side, for this upgrade and the later ones").with(["--server-side=false"]),
+            Remedy::saying("Apply client-side, for this upgrade and the later ones")
+                .with(["--server-side=false"]),
             Remedy::saying("List the item only once in the chart or its values"),
         ],
-        Cause::Obstructed(obstacle, _) => vec![obstacle_remedy(obstacle, outcome, preview, forecast, commands)],
+        Cause::Obstructed(obstacle, _) => {
+            vec![obstacle_remedy(obstacle, outcome, preview, forecast, commands)]
+        }
         _ => advice(FIX_THE_CHART),
     }
 }
 
 fn delete_hook(hook: &ObjectRef, commands: &Commands<'_>) -> Remedy {
-    Remedy::saying("Delete what the earlier run left, with any logs or data in it").running([commands.delete(hook)])
+    Remedy::saying("Delete what the earlier run left, with any logs or data in it")
+        .running([commands.delete(hook)])
 }
 
 fn conflict(manager: &str) -> Vec<Remedy> {
     let (force, yield_it) = if is_controller(manager) {
         (
-            format!("Overwrite it, and every other conflict. {manager} may set it again, and block the next upgrade"),
+            format!(
+                "Overwrite it, and every other conflict. {manager} may set it again, and block the next upgrade"
+            ),
             format!("Leave the field to {manager} for good, by dropping it from the chart"),
         )
     } else {
@@ -97,7 +118,9 @@ fn adoption(
     commands: &Commands<'_>,
 ) -> Vec<Remedy> {
     let cost = match owner {
-        Some(owner) => format!("The release {owner} still lists it, and deletes it when it drops it"),
+        Some(owner) => {
+            format!("The release {owner} still lists it, and deletes it when it drops it")
+        }
         None => "The chart's values overwrite its own, and an uninstall deletes it".to_owned(),
     };
     let force = has_conflicts.then_some("--force-conflicts");
@@ -107,7 +130,9 @@ fn adoption(
         remedies.push(Remedy::saying(summary).with(["--take-ownership"]).with(force));
     }
     let mark = commands.mark_as_owned(object, &forecast.intent.owner);
-    remedies.push(Remedy::saying(format!("Adopt this object alone. {cost}")).running([mark]).with(force));
+    remedies.push(
+        Remedy::saying(format!("Adopt this object alone. {cost}")).running([mark]).with(force),
+    );
     remedies
 }
 
@@ -164,9 +189,13 @@ fn obstacle_remedy(
 /// The Service that the same upgrade deletes too late to free its node port or cluster IP.
 fn dropped_holder<'a>(service: &Outcome, forecast: &'a Forecast) -> Option<&'a ObjectRef> {
     let wanted = Endpoint::all_of(service.after.as_ref()?);
-    let mut dropped =
-        forecast.verdict.outcomes.iter().filter(|other| other.after.is_none() && other.object.is("", "Service"));
-    let holder = dropped
-        .find(|other| other.before.as_ref().is_some_and(|before| !Endpoint::all_of(before).is_disjoint(&wanted)))?;
+    let mut dropped = forecast
+        .verdict
+        .outcomes
+        .iter()
+        .filter(|other| other.after.is_none() && other.object.is("", "Service"));
+    let holder = dropped.find(|other| {
+        other.before.as_ref().is_some_and(|before| !Endpoint::all_of(before).is_disjoint(&wanted))
+    })?;
     Some(&holder.object)
 }

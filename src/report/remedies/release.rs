@@ -10,7 +10,8 @@ use crate::report::preview::Preview;
 use crate::wording::shell_word;
 
 pub fn remedies(cause: &Cause, preview: &Preview, commands: &Commands<'_>) -> Vec<Remedy> {
-    let uninstall = || commands.helm(&["uninstall", &preview.heading.owner.name], storage_namespace(preview));
+    let uninstall =
+        || commands.helm(&["uninstall", &preview.heading.owner.name], storage_namespace(preview));
     match cause {
         Cause::ReleaseAbsent => {
             vec![Remedy::saying("Install it, if the name, the namespace and the cluster are right").with(["--install"])]
@@ -52,7 +53,12 @@ fn storage_namespace(preview: &Preview) -> &str {
     heading.records.as_ref().map_or(&heading.owner.namespace, |records| &records.namespace)
 }
 
-fn pending(revision: u32, last_good: Option<u32>, preview: &Preview, commands: &Commands<'_>) -> Vec<Remedy> {
+fn pending(
+    revision: u32,
+    last_good: Option<u32>,
+    preview: &Preview,
+    commands: &Commands<'_>,
+) -> Vec<Remedy> {
     const ONCE_SURE: &str = "Once you are sure that no other Helm is at work";
     let (name, namespace) = (&preview.heading.owner.name, storage_namespace(preview));
     let mut remedies = Vec::new();
@@ -62,14 +68,22 @@ fn pending(revision: u32, last_good: Option<u32>, preview: &Preview, commands: &
              forgets any that only that revision has"
         );
         let forget = commands.delete(&record_object(records.kind, namespace, name, revision));
-        remedies.push(Remedy::saying(summary).running([forget]).with(last_good.is_none().then_some("--install")));
+        remedies.push(
+            Remedy::saying(summary)
+                .running([forget])
+                .with(last_good.is_none().then_some("--install")),
+        );
     }
     remedies.push(match last_good {
-        Some(good) => Remedy::saying(format!("{ONCE_SURE}, roll back. That undoes what was applied so far"))
-            .running([commands.helm(&["rollback", name, &good.to_string()], namespace)]),
-        None => Remedy::saying(format!("{ONCE_SURE}, uninstall. That deletes the release's objects, claims included"))
-            .running([commands.helm(&["uninstall", name], namespace)])
-            .with(["--install"]),
+        Some(good) => {
+            Remedy::saying(format!("{ONCE_SURE}, roll back. That undoes what was applied so far"))
+                .running([commands.helm(&["rollback", name, &good.to_string()], namespace)])
+        }
+        None => Remedy::saying(format!(
+            "{ONCE_SURE}, uninstall. That deletes the release's objects, claims included"
+        ))
+        .running([commands.helm(&["uninstall", name], namespace)])
+        .with(["--install"]),
     });
     remedies
 }
@@ -91,10 +105,12 @@ fn large_record(size: &RecordSize, preview: &Preview) -> Vec<Remedy> {
     if let Some(folder) = folder
         && left <= RecordSize::LIMIT
     {
-        let command =
-            format!("printf '\\n%s\\n' {} >> {}", files.join(" "), shell_word(&format!("{folder}/.helmignore")));
-        let summary =
-            "Keep the heaviest files out of the chart. A template that reads one through .Files then finds nothing";
+        let command = format!(
+            "printf '\\n%s\\n' {} >> {}",
+            files.join(" "),
+            shell_word(&format!("{folder}/.helmignore"))
+        );
+        let summary = "Keep the heaviest files out of the chart. A template that reads one through .Files then finds nothing";
         remedies.push(Remedy::saying(summary).running([command]));
     }
     remedies.push(Remedy::saying(
@@ -109,9 +125,12 @@ fn record_label(label: &str) -> Remedy {
     let plain: String = value.chars().take(63).map(|c| if is_plain(c) { c } else { '-' }).collect();
     let plain = plain.trim_matches(['-', '_', '.']);
     if plain == value {
-        return Remedy::saying("Give the label a name of up to 63 letters, digits, dashes, dots and underscores");
+        return Remedy::saying(
+            "Give the label a name of up to 63 letters, digits, dashes, dots and underscores",
+        );
     }
-    Remedy::saying("Give the label a value that the server takes").with([format!("--labels={key}={plain}")])
+    Remedy::saying("Give the label a value that the server takes")
+        .with([format!("--labels={key}={plain}")])
 }
 
 pub fn missing_namespace(name: &str, preview: &Preview, commands: &Commands<'_>) -> Remedy {

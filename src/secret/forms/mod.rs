@@ -24,7 +24,10 @@ pub fn search(search: &mut Search, place: Place) {
         while public.next_if(|block| block.end <= start).is_some() {}
         hashes::search(search, word);
         tokens::search(search, word);
-        if word.len() == text.len() && place != Place::Identifier && random::is_generated_password(word) {
+        if word.len() == text.len()
+            && place != Place::Identifier
+            && random::is_generated_password(word)
+        {
             search.hide(0..text.len());
         }
         for run in runs(word) {
@@ -49,7 +52,8 @@ fn runs(word: &str) -> Vec<&str> {
     let mut runs = Vec::new();
     let mut start = 0;
     while start < bytes.len() {
-        let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+        let is_part =
+            |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
         let mut end = start + bytes[start..].iter().take_while(is_part).count();
         if end - start >= SHORTEST {
             let padding = bytes[end..].iter().take(2).take_while(|byte| **byte == b'=').count();
@@ -69,11 +73,17 @@ fn runs(word: &str) -> Vec<&str> {
 fn is_identifier(before: &str, run: &str, after: &str) -> bool {
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(NAME_REACH))..];
     let before = before.rsplit('\n').next().unwrap_or(before);
-    let is_in_host =
-        after.starts_with('.') && after[1..].starts_with(char::is_lowercase) && !run.contains(char::is_uppercase);
-    let is_digest = ["sha1-", "sha256-", "sha384-", "sha512-"].iter().any(|name| run.starts_with(name));
-    let is_ssh_key = ["AAAAB3Nza", "AAAAC3Nza", "AAAAE2VjZH"].iter().any(|opening| run.starts_with(opening));
+    let is_in_host = after.starts_with('.')
+        && after[1..].starts_with(char::is_lowercase)
+        && !run.contains(char::is_uppercase);
+    let is_digest =
+        ["sha1-", "sha256-", "sha384-", "sha512-"].iter().any(|name| run.starts_with(name));
+    let is_ssh_key =
+        ["AAAAB3Nza", "AAAAC3Nza", "AAAAE2VjZH"].iter().any(|opening| run.starts_with(opening));
     let before = before.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
-    let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next().unwrap_or(before);
+    let name = before
+        .rsplit(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+        .next()
+        .unwrap_or(before);
     is_in_host || is_digest || is_ssh_key || place_under(name) == Place::Identifier
 }

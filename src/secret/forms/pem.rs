@@ -12,7 +12,9 @@ pub fn search(search: &mut Search) -> Vec<Range<usize>> {
     for block in search.text.split(BEGIN).skip(1) {
         let Some((label, rest)) = block.split_once("-----") else { continue };
         let closed = rest.split_once(END).map(|(body, _)| body);
-        if label.contains("PRIVATE") || (label.to_uppercase().contains("KEY") && !label.contains("PUBLIC")) {
+        if label.contains("PRIVATE")
+            || (label.to_uppercase().contains("KEY") && !label.contains("PUBLIC"))
+        {
             search.hide(search.span_of(closed.unwrap_or(rest).trim()));
         } else if let Some(body) = closed {
             public.push(search.span_of(body));

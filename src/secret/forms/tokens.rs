@@ -24,17 +24,21 @@ const SHORTEST_BODY: usize = 16;
 pub fn search(search: &mut Search, word: &str) {
     let mut done = 0;
     for prefix in PREFIXES.finder().find_iter(word) {
-        let is_within_word = word[..prefix.start()].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
+        let is_within_word =
+            word[..prefix.start()].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
         if prefix.start() < done || is_within_word || !PREFIXES.has(&word[prefix.range()]) {
             continue;
         }
         let rest = &word[prefix.end()..];
-        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.+/=".contains(c)).unwrap_or(rest.len());
+        let length = rest
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"-_.+/=".contains(c))
+            .unwrap_or(rest.len());
         let body = rest[..length].trim_end_matches('.');
         done = prefix.end() + length;
         // `eyJ` starts any JSON in base64. Only a signed token has dots.
         let is_json = &word[prefix.range()] == "eyJ" && !body.contains('.');
-        let has_generated_piece = body.split(['-', '_', '.', '/']).any(|piece| piece.len() >= 10 && !is_wordy(piece));
+        let has_generated_piece =
+            body.split(['-', '_', '.', '/']).any(|piece| piece.len() >= 10 && !is_wordy(piece));
         if body.len() >= SHORTEST_BODY && has_generated_piece && !is_json {
             search.hide(search.span_of(&word[prefix.start()..prefix.end() + body.len()]));
         }

@@ -8,8 +8,9 @@ use crate::secret::shape::{is_credential_like, is_reference, is_wordy};
 use crate::secret::vocabulary::Vocabulary;
 
 /// Whoever knows an address with one of these in it can post to it.
-static WEBHOOKS: Vocabulary =
-    Vocabulary::new("hook api.telegram.org hc-ping nosnch.in /ping/ /push/ /integration /heartbeat /notify /token/");
+static WEBHOOKS: Vocabulary = Vocabulary::new(
+    "hook api.telegram.org hc-ping nosnch.in /ping/ /push/ /integration /heartbeat /notify /token/",
+);
 /// With these schemes a port and a later `@` are usual, as in `oci://host:5000/app@sha256:…`.
 static SCHEMES_WITH_PATHS: Vocabulary = Vocabulary::new("http https oci docker git ssh ws wss");
 
@@ -25,7 +26,8 @@ pub fn search(search: &mut Search) {
             search_dsn(search, before);
         }
         for rest in pieces {
-            let scheme = before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(before);
+            let scheme =
+                before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(before);
             search_user(search, scheme, rest);
             let address = rest.split(['\'', '<', '>', '\\', ')', '`']).next().unwrap_or(rest);
             if WEBHOOKS.finder().is_match(address)
@@ -54,8 +56,9 @@ fn search_user(search: &mut Search, scheme: &str, rest: &str) {
         return;
     };
     let Some((user, password)) = rest[..at].split_once(':') else { return };
-    let is_port =
-        password.split_once(['/', '?']).is_some_and(|(port, _)| port.parse::<u16>().is_ok() || is_reference(port));
+    let is_port = password
+        .split_once(['/', '?'])
+        .is_some_and(|(port, _)| port.parse::<u16>().is_ok() || is_reference(port));
     let is_base64 = !user.contains('.') && password.split('/').any(is_credential_like);
     if is_port && SCHEMES_WITH_PATHS.has(scheme) && !is_base64 {
         return;
@@ -99,10 +102,19 @@ fn search_dsn(search: &mut Search, word: &str) {
     if host.starts_with("sha256") || host.starts_with("sha512") {
         return;
     }
-    let has_port = host.split_once(':').is_some_and(|(_, port)| port.starts_with(|c: char| c.is_ascii_digit()));
-    let is_database = has_port || host.starts_with(['(', '/']) || host.starts_with("tcp(") || host.starts_with("unix(");
+    let has_port = host
+        .split_once(':')
+        .is_some_and(|(_, port)| port.starts_with(|c: char| c.is_ascii_digit()));
+    let is_database = has_port
+        || host.starts_with(['(', '/'])
+        || host.starts_with("tcp(")
+        || host.starts_with("unix(");
     let login = login.split_once(":thin:").map_or(login, |(_, login)| login);
-    let Some(separator) = login.find(':').or_else(|| if is_database { login.find('/') } else { None }) else { return };
+    let Some(separator) =
+        login.find(':').or_else(|| if is_database { login.find('/') } else { None })
+    else {
+        return;
+    };
     let password = &login[separator + 1..];
     let is_host = host.starts_with(|c: char| c.is_ascii_alphabetic());
     // Without a database's address, `mailto:ops@example.test` has the same form.

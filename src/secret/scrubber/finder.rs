@@ -24,7 +24,8 @@ impl Finder {
             let window = |offset: usize| &string.as_bytes()[offset..offset + length];
             // Files often start alike. An anchor that is not shared leaves one string to compare.
             let mut offsets = (0..last).step_by(ANCHOR);
-            let offset = offsets.find(|offset| !numbers.contains_key(window(*offset))).unwrap_or(last);
+            let offset =
+                offsets.find(|offset| !numbers.contains_key(window(*offset))).unwrap_or(last);
             let number = *numbers.entry(window(offset).to_vec()).or_insert(owners.len());
             if number == owners.len() {
                 anchors.push(window(offset).to_vec());
@@ -35,9 +36,11 @@ impl Finder {
         if anchors.is_empty() {
             return Self { anchors: None, owners };
         }
-        let compact = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&anchors);
+        let compact =
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&anchors);
         let built = compact.or_else(|_| AhoCorasick::new(&anchors));
-        let anchors = built.unwrap_or_else(|error| unreachable!("memory runs out before states do: {error}"));
+        let anchors =
+            built.unwrap_or_else(|error| unreachable!("memory runs out before states do: {error}"));
         Self { anchors: Some(anchors), owners }
     }
 

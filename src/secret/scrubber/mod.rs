@@ -17,7 +17,8 @@ use serde_json::Value;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const URL_ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// Passwords that are also everyday words in manifests. Hiding each would spell the password out.
 static EVERYDAY: Vocabulary = Vocabulary::new(
     "admin administrator root user guest test testing default example demo local localhost postgres
@@ -72,7 +73,8 @@ impl Scrubber {
             }
         }
 
-        let public_words: HashSet<&str> = known.public.iter().flat_map(|name| name.split(['-', '.'])).collect();
+        let public_words: HashSet<&str> =
+            known.public.iter().flat_map(|name| name.split(['-', '.'])).collect();
         let mut words = BTreeSet::new();
         for credential in &known.credentials {
             let is_number = credential.bytes().all(|byte| byte.is_ascii_digit());
@@ -80,7 +82,10 @@ impl Scrubber {
                 || public_words.contains(credential.as_str())
                 || known.public.contains(credential)
                 || is_english(credential);
-            if credential.len() >= if is_number { 6 } else { 4 } && !is_everyday && !is_distinctive(credential) {
+            if credential.len() >= if is_number { 6 } else { 4 }
+                && !is_everyday
+                && !is_distinctive(credential)
+            {
                 words.insert(credential.clone());
             }
         }
@@ -97,7 +102,8 @@ impl Scrubber {
     }
 
     fn is_name_of_secret(&self, text: &str) -> bool {
-        self.names_of_secrets.contains(text) || (!self.public.contains(text) && is_name_in_release(text, &self.public))
+        self.names_of_secrets.contains(text)
+            || (!self.public.contains(text) && is_name_in_release(text, &self.public))
     }
 
     /// Where a text holds a known secret that cannot be there by chance.
@@ -109,7 +115,8 @@ impl Scrubber {
         for span in merge_spans(self.encoded.find(text)) {
             if span.end > done {
                 let start = text[..span.start].trim_end_matches(is_base64).len();
-                done = text.len() - text[span.end..].trim_start_matches(is_base64).trim_start_matches('=').len();
+                done = text.len()
+                    - text[span.end..].trim_start_matches(is_base64).trim_start_matches('=').len();
                 spans.push(start..done);
             }
         }
@@ -127,7 +134,8 @@ impl Scrubber {
         }
         let mut spans = self.followed_spans(text);
         for found in secrets_in(text, place) {
-            let may_be_a_name = matches!(found.place, Place::SecretOrItsName | Place::Secrets | Place::Group);
+            let may_be_a_name =
+                matches!(found.place, Place::SecretOrItsName | Place::Secrets | Place::Group);
             if !(may_be_a_name && self.is_name_of_secret(&text[found.span.clone()])) {
                 spans.push(found.span);
             }
@@ -146,7 +154,9 @@ impl Scrubber {
         spans.extend(quotes::bare_credentials(self, message));
         for found in secrets_in(message, Place::Ordinary) {
             let text = &message[found.span.clone()];
-            if !quotes::is_explanation(&message[..found.span.start], text) && !self.public.contains(text) {
+            if !quotes::is_explanation(&message[..found.span.start], text)
+                && !self.public.contains(text)
+            {
                 spans.push(found.span);
             }
         }
@@ -194,7 +204,8 @@ impl Scrubber {
                         continue;
                     }
                     let hidden: &Vec<_> = hidden.get_or_insert_with(|| self.spans_at(&text, place));
-                    let next = hidden.get(hidden.partition_point(|secret| secret.end <= span.start));
+                    let next =
+                        hidden.get(hidden.partition_point(|secret| secret.end <= span.start));
                     if next.is_none_or(|secret| secret.start >= span.end) {
                         readable.insert(text[span].to_owned());
                     }
@@ -210,13 +221,15 @@ impl Scrubber {
         match value {
             Value::Object(map) => {
                 let sibling = |name: &str| map.get(name).map(sibling_text);
-                let places: Vec<Place> = map.keys().map(|key| place.of_key(key, &sibling)).collect();
+                let places: Vec<Place> =
+                    map.keys().map(|key| place.of_key(key, &sibling)).collect();
                 for (member, place) in map.values_mut().zip(places) {
                     touched |= self.mask(member, place);
                 }
             }
             Value::Array(list) => {
-                let places: Vec<Place> = (0..list.len()).map(|at| place.of_item(list, at)).collect();
+                let places: Vec<Place> =
+                    (0..list.len()).map(|at| place.of_item(list, at)).collect();
                 for (item, place) in list.iter_mut().zip(places) {
                     touched |= self.mask(item, place);
                 }
@@ -237,7 +250,11 @@ impl Scrubber {
 
 /// Whether finding this text elsewhere is more than chance: `postgres` turns up everywhere.
 fn is_distinctive(text: &str) -> bool {
-    let is_word = text.strip_prefix(char::is_uppercase).unwrap_or(text).chars().all(|c| c.is_ascii_lowercase());
+    let is_word = text
+        .strip_prefix(char::is_uppercase)
+        .unwrap_or(text)
+        .chars()
+        .all(|c| c.is_ascii_lowercase());
     let shortest = if is_word {
         12
     } else if text.chars().all(|c| c.is_ascii_digit() || c == '.') {
@@ -253,7 +270,8 @@ fn is_distinctive(text: &str) -> bool {
 /// An object's name, or one that continues it: `web-api-signer` beside `web-api`.
 fn is_name_in_release(text: &str, public: &BTreeSet<String>) -> bool {
     let is_name = text.len() <= 253 && is_object_name(text) && is_wordy(text);
-    public.contains(text) || (is_name && text.match_indices('-').skip(1).any(|(at, _)| public.contains(&text[..at])))
+    public.contains(text)
+        || (is_name && text.match_indices('-').skip(1).any(|(at, _)| public.contains(&text[..at])))
 }
 
 /// Whether a span is neither part of a word, nor of a name, a path or a host.

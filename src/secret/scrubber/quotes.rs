@@ -9,7 +9,8 @@ use std::ops::Range;
 /// How the server introduces the value of a field that it refuses.
 const REFUSALS: [&str; 3] = [": Invalid value: ", ": Unsupported value: ", ": Duplicate value: "];
 /// How Go's YAML parser introduces a piece of a value that needed quotes.
-const PIECES: [&str; 5] = ["unknown anchor ", "anchor ", "!!str ", "invalid map key: ", "cannot decode "];
+const PIECES: [&str; 5] =
+    ["unknown anchor ", "anchor ", "!!str ", "invalid map key: ", "cannot decode "];
 const LONGEST_QUOTE: usize = 400;
 
 pub fn quoted_secrets(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
@@ -24,10 +25,13 @@ pub fn quoted_secrets(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>> {
         }
         let before = &message[message.ceil_char_boundary(at.saturating_sub(80))..at];
         let piece = quoted.trim_end_matches("...");
-        let is_piece = piece.len() < quoted.len() || PIECES.iter().any(|opening| before.contains(opening));
+        let is_piece =
+            piece.len() < quoted.len() || PIECES.iter().any(|opening| before.contains(opening));
         if scrubber.values.contains(quoted)
             || scrubber.settings.contains(quoted)
-            || (is_piece && !piece.trim().is_empty() && scrubber.credentials.iter().any(|whole| whole.contains(piece)))
+            || (is_piece
+                && !piece.trim().is_empty()
+                && scrubber.credentials.iter().any(|whole| whole.contains(piece)))
         {
             spans.push(start..start + quoted.len());
         }
@@ -43,7 +47,11 @@ pub fn bare_credentials(scrubber: &Scrubber, message: &str) -> Vec<Range<usize>>
         let start = word.as_ptr().addr() - message.as_ptr().addr();
         let span = start..start + word.len();
         let is_public = scrubber.public.contains(word) || is_english(word);
-        if !word.is_empty() && scrubber.credentials.contains(word) && !is_public && is_whole_word(message, &span) {
+        if !word.is_empty()
+            && scrubber.credentials.contains(word)
+            && !is_public
+            && is_whole_word(message, &span)
+        {
             spans.push(span);
         }
     }
@@ -57,22 +65,29 @@ fn refused_values(message: &str) -> Vec<Range<usize>> {
         for (at, _) in message.match_indices(refusal) {
             let path = message[..at].rsplit(' ').next().unwrap_or_default();
             let mut place = Place::Ordinary;
-            for key in path.split(['.', '[', ']']).filter(|key| key.starts_with(char::is_alphabetic)) {
+            for key in
+                path.split(['.', '[', ']']).filter(|key| key.starts_with(char::is_alphabetic))
+            {
                 place = place.of_key(key, &|_| None);
             }
             let start = at + refusal.len();
-            let mut values = serde_json::Deserializer::from_str(&message[start..]).into_iter::<serde_json::Value>();
+            let mut values = serde_json::Deserializer::from_str(&message[start..])
+                .into_iter::<serde_json::Value>();
             let length = match values.next() {
                 Some(Ok(_)) => values.byte_offset(),
                 _ => message[start..].find(": ").unwrap_or(message.len() - start),
             };
             let quotes = usize::from(
-                length >= 2 && message[start..start + length].ends_with('"') && message[start..].starts_with('"'),
+                length >= 2
+                    && message[start..start + length].ends_with('"')
+                    && message[start..].starts_with('"'),
             );
             let span = start + quotes..start + length - quotes;
             // For a value of the wrong type, the server quotes the type.
-            let is_type =
-                matches!(&message[span.clone()], "string" | "integer" | "number" | "object" | "array" | "boolean");
+            let is_type = matches!(
+                &message[span.clone()],
+                "string" | "integer" | "number" | "object" | "array" | "boolean"
+            );
             if !is_type && place.secret_part(&message[span.clone()]).is_some() {
                 spans.push(span);
             }

@@ -15,7 +15,8 @@ pub fn search(search: &mut Search) {
     let text = search.text;
     let mut done = 0;
     for hint in HINTS.finder().find_iter(text) {
-        let is_within_word = text[hint.range()].starts_with('-') && !text[..hint.start()].ends_with([' ', '\t', '-']);
+        let is_within_word = text[hint.range()].starts_with('-')
+            && !text[..hint.start()].ends_with([' ', '\t', '-']);
         if hint.start() < done || is_within_word {
             continue;
         }
@@ -24,8 +25,9 @@ pub fn search(search: &mut Search) {
         let words = split(command);
         for (index, word) in words.iter().enumerate() {
             // `settings` reads the values of long options, and knows better where they end.
-            let is_named =
-                index > 0 && place_under(words[index - 1]) != Place::Ordinary && words[index - 1].starts_with('-');
+            let is_named = index > 0
+                && place_under(words[index - 1]) != Place::Ordinary
+                && words[index - 1].starts_with('-');
             if !is_named && let Some((place, offset)) = argument(index, &|at| words[at]) {
                 search.judge(search.span_of(unquoted(&word[offset..])), place);
             }
@@ -38,7 +40,8 @@ pub fn search(search: &mut Search) {
 fn search_piped(search: &mut Search, words: &[&str]) {
     let Some(pipe) = words.iter().position(|word| *word == "|") else { return };
     let (before, after) = words.split_at(pipe);
-    let reads_password = after.iter().any(|word| word.ends_with("password-stdin") || word.ends_with("passwd"));
+    let reads_password =
+        after.iter().any(|word| word.ends_with("password-stdin") || word.ends_with("passwd"));
     if let Some(echoed) = before.last()
         && reads_password
         && before.iter().any(|word| matches!(*word, "echo" | "printf"))

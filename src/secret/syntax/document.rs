@@ -47,14 +47,18 @@ impl Walk<'_, '_> {
             Node::Scalar { span, quote } => self.scalar(span.clone(), *quote, place),
             Node::List(items) => {
                 for (at, item) in items.iter().enumerate() {
-                    self.node(item, place.of_argument(at, &|at| text_of(&items[at], text).unwrap_or_default()));
+                    self.node(
+                        item,
+                        place.of_argument(at, &|at| text_of(&items[at], text).unwrap_or_default()),
+                    );
                 }
             }
             Node::Map(members) => {
                 // XML repeats names, so a search for each member would be quadratic.
                 let by_name = OnceCell::<HashMap<&str, &Node>>::new();
                 let sibling = |name: &str| {
-                    let by_name = by_name.get_or_init(|| members.iter().map(|(key, node)| (&**key, node)).collect());
+                    let by_name = by_name
+                        .get_or_init(|| members.iter().map(|(key, node)| (&**key, node)).collect());
                     by_name.get(name).map(|node| text_of(node, text).unwrap_or("?"))
                 };
                 for (key, member) in members {
@@ -117,7 +121,8 @@ fn unescape(written: &str) -> (String, Vec<usize>) {
                 'r' => '\r',
                 't' => '\t',
                 'u' => {
-                    let digits: String = characters.by_ref().take(4).map(|(_, digit)| digit).collect();
+                    let digits: String =
+                        characters.by_ref().take(4).map(|(_, digit)| digit).collect();
                     u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32).unwrap_or('?')
                 }
                 other => other,

@@ -7,12 +7,17 @@ const LATER_LINES: usize = 4 << 10;
 
 /// The content of the quoted string that a text starts with, which may run over several lines.
 pub fn quoted(text: &str) -> Option<&str> {
-    let quote = ["\"\"\"", "'''", "\\\"", "\"", "'", "$$"].into_iter().find(|quote| text.starts_with(quote))?;
+    let quote = ["\"\"\"", "'''", "\\\"", "\"", "'", "$$"]
+        .into_iter()
+        .find(|quote| text.starts_with(quote))?;
     let inner = &text[quote.len()..];
     if quote == "$$" {
         // PostgreSQL's quotes. Elsewhere, this is an escaped dollar.
         let near = &inner[..inner.floor_char_boundary(200)];
-        return near.split_once(quote).map(|(value, _)| value).filter(|value| !value.contains(char::is_whitespace));
+        return near
+            .split_once(quote)
+            .map(|(value, _)| value)
+            .filter(|value| !value.contains(char::is_whitespace));
     }
     let bytes = inner.as_bytes();
     let (mut at, mut limit) = (0, bytes.len());
@@ -49,14 +54,18 @@ pub fn word(line: &str, enclosing: Option<u8>, separator: Option<u8>) -> &str {
     while let Some(&byte) = bytes.get(at) {
         let rest = &bytes[at + 1..];
         // Between semicolons, a value may hold spaces.
-        let is_space = byte.is_ascii_whitespace() && (separator != Some(b';') || rest.starts_with(b"-"));
-        let is_closing = Some(byte) == enclosing && !rest.first().is_some_and(u8::is_ascii_alphanumeric);
+        let is_space =
+            byte.is_ascii_whitespace() && (separator != Some(b';') || rest.starts_with(b"-"));
+        let is_closing =
+            Some(byte) == enclosing && !rest.first().is_some_and(u8::is_ascii_alphanumeric);
         if is_space || is_closing || (Some(byte) == separator && opens_setting(rest)) {
             break;
         }
         at += match byte {
             b'\\' if rest.first().is_some_and(u8::is_ascii) => 2,
-            b'$' | b'{' | b'%' | b'#' | b'<' | b'`' => substitution_length(&line[at..]).unwrap_or(1),
+            b'$' | b'{' | b'%' | b'#' | b'<' | b'`' => {
+                substitution_length(&line[at..]).unwrap_or(1)
+            }
             _ => 1,
         };
     }
@@ -100,7 +109,9 @@ pub fn block(text: &str, indent: usize) -> &str {
     for line in body.split_inclusive('\n') {
         let content = line.trim_start();
         let depth = line.len() - content.len();
-        if !content.is_empty() && (depth < indent || (depth == indent && !content.starts_with("- "))) {
+        if !content.is_empty()
+            && (depth < indent || (depth == indent && !content.starts_with("- ")))
+        {
             break;
         }
         length += line.len();
@@ -113,7 +124,8 @@ pub fn here_document(text: &str) -> Option<&str> {
     let rest = text.strip_prefix("<<")?;
     let (opening, body) = rest.split_at(rest.bytes().take(64).position(|byte| byte == b'\n')?);
     let marker = opening.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-    let is_marker = !marker.is_empty() && marker.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_marker =
+        !marker.is_empty() && marker.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     is_marker.then(|| body.split(marker).next().unwrap_or(body).trim())
 }
 

@@ -12,8 +12,9 @@ pub fn search(search: &mut Search) {
             search_access_rule(search, line);
         } else if line.contains("user_") && is_jaas {
             search_jaas_users(search, line);
-        } else if let Some(password) =
-            password_of_pgpass(line).or_else(|| password_of_user_list(line)).or_else(|| password_of_login(line))
+        } else if let Some(password) = password_of_pgpass(line)
+            .or_else(|| password_of_user_list(line))
+            .or_else(|| password_of_login(line))
         {
             search.judge(search.span_of(password), Place::Credential);
         }
@@ -41,9 +42,12 @@ fn search_jaas_users(search: &mut Search, line: &str) {
 /// PostgreSQL: `host:port:database:user:password`.
 fn password_of_pgpass(line: &str) -> Option<&str> {
     let mut fields = line.splitn(5, ':');
-    let (host, port, database, user) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
-    let is_name =
-        |field: &str| field == "*" || (field.starts_with(char::is_alphabetic) && !field.contains([' ', '/', ',', '"']));
+    let (host, port, database, user) =
+        (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
+    let is_name = |field: &str| {
+        field == "*"
+            || (field.starts_with(char::is_alphabetic) && !field.contains([' ', '/', ',', '"']))
+    };
     let is_port = port == "*" || (port.len() >= 4 && port.parse::<u16>().is_ok());
     let is_record = is_port && is_name(database) && is_name(user) && !host.contains([' ', '"']);
     // An IPv6 address has more fields, and no other letters than hexadecimal ones.
@@ -54,7 +58,8 @@ fn password_of_pgpass(line: &str) -> Option<&str> {
 /// `admin:password`. With any other user, this could as well be an image and its tag.
 fn password_of_login(line: &str) -> Option<&str> {
     let (user, password) = line.split_once(':')?;
-    (matches!(user, "admin" | "root" | "user" | "elastic") && is_credential_like(password)).then_some(password)
+    (matches!(user, "admin" | "root" | "user" | "elastic") && is_credential_like(password))
+        .then_some(password)
 }
 
 /// PgBouncer: `"user" "password"`.

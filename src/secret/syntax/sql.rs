@@ -18,12 +18,21 @@ pub fn search(search: &mut Search) {
         if opening.start() < done || !rest.starts_with(char::is_whitespace) {
             continue;
         }
-        let clause = rest[..rest.floor_char_boundary(REACH)].split(';').next().unwrap_or(rest).to_ascii_uppercase();
-        let after = |marker: &str| clause.find(marker).map(|at| rest[at + marker.len()..].trim_start());
+        let clause = rest[..rest.floor_char_boundary(REACH)]
+            .split(';')
+            .next()
+            .unwrap_or(rest)
+            .to_ascii_uppercase();
+        let after =
+            |marker: &str| clause.find(marker).map(|at| rest[at + marker.len()..].trim_start());
         match text[opening.range()].to_ascii_uppercase().as_str() {
             "IDENTIFIED" => {
                 if let Some(value) = after(" BY ").or_else(|| after(" AS ")) {
-                    search_value(search, value, clause.starts_with(" BY ") && text[opening.range()] == *"IDENTIFIED");
+                    search_value(
+                        search,
+                        value,
+                        clause.starts_with(" BY ") && text[opening.range()] == *"IDENTIFIED",
+                    );
                 }
             }
             "PASSWORD" if clause.starts_with(" FOR ") => {
@@ -33,7 +42,10 @@ pub fn search(search: &mut Search) {
             }
             "INSERT" if clause.starts_with(" INTO ") => {
                 if let (Some(columns), Some(rows)) = (after("("), after("VALUES")) {
-                    let columns = columns[..columns.floor_char_boundary(REACH)].split(')').next().unwrap_or(columns);
+                    let columns = columns[..columns.floor_char_boundary(REACH)]
+                        .split(')')
+                        .next()
+                        .unwrap_or(columns);
                     let unread = search_rows(search, columns, rows);
                     done = search.span_of(unread).start;
                 }
@@ -68,7 +80,10 @@ fn search_rows<'a>(search: &mut Search, columns: &str, mut rest: &'a str) -> &'a
             ',' if depth == 1 => column += 1,
             '\'' => {
                 let Some(value) = extent::quoted(rest) else { break };
-                search.judge(search.span_of(value), places.get(column).copied().unwrap_or(Place::Ordinary));
+                search.judge(
+                    search.span_of(value),
+                    places.get(column).copied().unwrap_or(Place::Ordinary),
+                );
                 rest = &rest[search.span_of(value).end - search.span_of(rest).start..];
             }
             _ => {}

@@ -16,7 +16,8 @@ struct Element<'a> {
 }
 
 pub fn read(text: &str) -> Node {
-    let mut open = vec![Element { name: "", members: Vec::new(), has_children: true, content_start: 0 }];
+    let mut open =
+        vec![Element { name: "", members: Vec::new(), has_children: true, content_start: 0 }];
     let mut at = 0;
     while let Some(found) = text[at..].find('<') {
         let start = at + found;
@@ -33,7 +34,10 @@ pub fn read(text: &str) -> Node {
         let end = at + length + 1;
         if let Some(name) = tag.strip_prefix('/') {
             // Elements that were never closed were part of this one's text.
-            if let Some(depth) = open.iter().rposition(|element| element.name == name.trim()).filter(|depth| *depth > 0)
+            if let Some(depth) = open
+                .iter()
+                .rposition(|element| element.name == name.trim())
+                .filter(|depth| *depth > 0)
             {
                 for unclosed in open.split_off(depth + 1) {
                     open[depth].members.extend(unclosed.members);
@@ -56,7 +60,8 @@ pub fn read(text: &str) -> Node {
 /// Ends the innermost element. Its text becomes its member `value`, as in a name-value pair.
 fn close(open: &mut Vec<Element>, text: &str, content_end: usize) {
     let Some(mut element) = open.pop() else { return };
-    let content = Node::Scalar { span: content(text, element.content_start..content_end), quote: None };
+    let content =
+        Node::Scalar { span: content(text, element.content_start..content_end), quote: None };
     let node = if element.members.is_empty() {
         content
     } else {
@@ -67,11 +72,16 @@ fn close(open: &mut Vec<Element>, text: &str, content_end: usize) {
     };
     if let Some(parent) = open.last_mut() {
         parent.has_children = true;
-        let name = match (element.name.rsplit(':').next().unwrap_or(element.name), parent.members.last()) {
+        let name = match (
+            element.name.rsplit(':').next().unwrap_or(element.name),
+            parent.members.last(),
+        ) {
             ("param-name", _) => "name",
             ("param-value", _) => "value",
             // In a property list, a key stands before its value.
-            ("string", Some((before, Node::Scalar { span, .. }))) if before == "key" => &text[span.clone()],
+            ("string", Some((before, Node::Scalar { span, .. }))) if before == "key" => {
+                &text[span.clone()]
+            }
             (name, _) => name,
         };
         parent.members.push((name.to_owned(), node));

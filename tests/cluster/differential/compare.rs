@@ -18,7 +18,9 @@ impl<'a> Effect<'a> {
         let terminating = |object: &Value| !object["metadata"]["deletionTimestamp"].is_null();
         let before = before.get(id, api_version);
         // With no controllers, a deleted object that has a finalizer never goes.
-        let after = after.get(id, api_version).filter(|after| !terminating(after) || before.is_some_and(terminating));
+        let after = after
+            .get(id, api_version)
+            .filter(|after| !terminating(after) || before.is_some_and(terminating));
         Self { before, after }
     }
 
@@ -33,8 +35,11 @@ impl<'a> Effect<'a> {
 
     /// The items of a List may carry the annotation and yet belong to the release.
     pub fn is_hook(&self) -> bool {
-        let mut annotations = self.before.iter().chain(&self.after).map(|object| &object["metadata"]["annotations"]);
-        annotations.all(|marks| marks["helm.sh/hook"].is_string() && marks["meta.helm.sh/release-name"].is_null())
+        let mut annotations =
+            self.before.iter().chain(&self.after).map(|object| &object["metadata"]["annotations"]);
+        annotations.all(|marks| {
+            marks["helm.sh/hook"].is_string() && marks["meta.helm.sh/release-name"].is_null()
+        })
     }
 
     /// The paths at which an update made a difference.
@@ -52,7 +57,10 @@ impl<'a> Effect<'a> {
         if predicted.replace("keep", "none") != real {
             let said = differing(&leaves(&entry["before"]), &leaves(&entry["after"]));
             let paths = if predicted == "update" { said } else { self.changed_paths() };
-            return Some(format!("predicted {predicted}, real {real} {}", paths[..paths.len().min(4)].join(" ")));
+            return Some(format!(
+                "predicted {predicted}, real {real} {}",
+                paths[..paths.len().min(4)].join(" ")
+            ));
         }
         if real == "update" && items(&entry["changes"]).is_empty() {
             return Some("an update that lists no change".into());
@@ -63,10 +71,13 @@ impl<'a> Effect<'a> {
         let may_lack_defaults = real == "create" && entry["evidence"] != "server";
         let excused = |path: &str| {
             let is_fresh = |side: &Leaves| {
-                side.get(path).is_some_and(|value| !was.iter().any(|(place, old)| is_allocated(place) && old == value))
+                side.get(path).is_some_and(|value| {
+                    !was.iter().any(|(place, old)| is_allocated(place) && old == value)
+                })
             };
             let unknowable = is_allocated(path) && is_fresh(&said) && is_fresh(&now);
-            let gained_defaults = || said[path].is_object() && now.keys().any(|p| p.starts_with(path));
+            let gained_defaults =
+                || said[path].is_object() && now.keys().any(|p| p.starts_with(path));
             unknowable || may_lack_defaults && (!said.contains_key(path) || gained_defaults())
         };
         let wrong_after = || mismatch("after", &said, &now, excused);
@@ -81,7 +92,9 @@ impl<'a> Effect<'a> {
 
 /// Whether the server picks this value afresh, so that not even its own dry run can tell it.
 fn is_allocated(path: &str) -> bool {
-    path.ends_with("odePort") || path.starts_with("/spec/clusterIP") || path.ends_with("controller-uid")
+    path.ends_with("odePort")
+        || path.starts_with("/spec/clusterIP")
+        || path.ends_with("controller-uid")
 }
 
 fn differing(left: &Leaves, right: &Leaves) -> Vec<String> {
@@ -89,14 +102,29 @@ fn differing(left: &Leaves, right: &Leaves) -> Vec<String> {
     paths.into_iter().filter(|path| left.get(*path) != right.get(*path)).cloned().collect()
 }
 
-fn mismatch(side: &str, predicted: &Leaves, real: &Leaves, excused: impl Fn(&str) -> bool) -> Option<String> {
-    let show = |value: Option<&&Value>| value.map_or("nothing".into(), |value| format!("{:.60}", value.to_string()));
+fn mismatch(
+    side: &str,
+    predicted: &Leaves,
+    real: &Leaves,
+    excused: impl Fn(&str) -> bool,
+) -> Option<String> {
+    let show = |value: Option<&&Value>| {
+        value.map_or("nothing".into(), |value| format!("{:.60}", value.to_string()))
+    };
     let wrong: Vec<_> = differing(predicted, real)
         .into_iter()
         .filter(|path| !excused(path))
-        .map(|path| format!("{path} predicted {}, real {}", show(predicted.get(&path)), show(real.get(&path))))
+        .map(|path| {
+            format!(
+                "{path} predicted {}, real {}",
+                show(predicted.get(&path)),
+                show(real.get(&path))
+            )
+        })
         .collect();
-    (!wrong.is_empty()).then(|| format!("{side}: {} ({} wrong)", wrong[..wrong.len().min(3)].join("; "), wrong.len()))
+    (!wrong.is_empty()).then(|| {
+        format!("{side}: {} ({} wrong)", wrong[..wrong.len().min(3)].join("; "), wrong.len())
+    })
 }
 
 pub fn entries_by_id(release: &Value) -> BTreeMap<Id, &Value> {
@@ -111,8 +139,11 @@ pub fn object_faults(release: &Value, before: &Snapshot, after: &Snapshot) -> Ve
         let entry = entries.get(id).copied().unwrap_or(&Value::Null);
         let effect = Effect::on(id, &entry["apiVersion"], before, after);
         if entry.is_null() && effect.is_hook() {
-            let uid = |object: Option<&Value>| object.map(|object| object["metadata"]["uid"].clone());
-            let listed = items(&release["hooks"]).iter().any(|hook| hook["name"] == *id.name && hook["runs"] == true);
+            let uid =
+                |object: Option<&Value>| object.map(|object| object["metadata"]["uid"].clone());
+            let listed = items(&release["hooks"])
+                .iter()
+                .any(|hook| hook["name"] == *id.name && hook["runs"] == true);
             return (uid(effect.before) != uid(effect.after) && !listed)
                 .then(|| "a hook ran that is not listed".into());
         }
@@ -134,7 +165,8 @@ pub fn hook_faults(release: &Value, old: &[Value], new: &[Value]) -> Vec<String>
             _ => "none",
         };
         if hook["action"] != action || (action == "update" && items(&hook["changes"]).is_empty()) {
-            faults.push(format!("hook {}: its action or changes belie its manifests", hook["name"]));
+            faults
+                .push(format!("hook {}: its action or changes belie its manifests", hook["name"]));
         }
         if matches!(action, "update" | "delete") {
             befores.insert(hook_content(before));
@@ -143,10 +175,14 @@ pub fn hook_faults(release: &Value, old: &[Value], new: &[Value]) -> Vec<String>
             afters.insert(hook_content(after));
         }
     }
-    let [old, new] = [old, new].map(|hooks| hooks.iter().map(hook_content).collect::<BTreeSet<_>>());
-    for (side, predicted, real) in [("before", befores, &old - &new), ("after", afters, &new - &old)] {
+    let [old, new] =
+        [old, new].map(|hooks| hooks.iter().map(hook_content).collect::<BTreeSet<_>>());
+    for (side, predicted, real) in
+        [("before", befores, &old - &new), ("after", afters, &new - &old)]
+    {
         if predicted != real {
-            faults.push(format!("the changed hooks, {side}: predicted {predicted:?}, real {real:?}"));
+            faults
+                .push(format!("the changed hooks, {side}: predicted {predicted:?}, real {real:?}"));
         }
     }
     faults

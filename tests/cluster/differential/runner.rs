@@ -6,7 +6,8 @@ use super::compare::{Effect, hook_faults, object_faults};
 use super::scenario::{ByMode, Manifest, Mode, Scenario, Step};
 use super::snapshot::Snapshot;
 use crate::support::{
-    Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, mirror_and_inject, text, wait_until,
+    Audit, Cluster, Helm, Home, Outcome, Record, Run, Sandbox, User, items, mirror_and_inject,
+    text, wait_until,
 };
 
 const RELEASE: &str = "rel";
@@ -30,8 +31,10 @@ struct Truth {
 }
 
 pub fn play(scenario: &Scenario, mode: Mode) -> Vec<String> {
-    let sandbox =
-        Sandbox::with(if scenario.own_cluster { Cluster::start(&[]) } else { Cluster::shared() }, Home::new());
+    let sandbox = Sandbox::with(
+        if scenario.own_cluster { Cluster::start(&[]) } else { Cluster::shared() },
+        Home::new(),
+    );
     let stage = Stage { scenario, mode, history: sandbox.audit(), sandbox };
     stage.set_scene();
 
@@ -39,19 +42,27 @@ pub fn play(scenario: &Scenario, mode: Mode) -> Vec<String> {
     let (before, old_record) = (stage.snapshot(), stage.record());
     let audit = stage.sandbox.audit();
     let users = [("admin", &stage.sandbox.admin), ("reader", &stage.sandbox.reader)];
-    let previews = users.map(|(who, user)| (who, stage.preview(user, &command, &["--detailed-exitcode"])));
+    let previews =
+        users.map(|(who, user)| (who, stage.preview(user, &command, &["--detailed-exitcode"])));
     let deployed = old_record.as_ref().is_some_and(|record| record.status() == "deployed");
-    let drift = deployed.then(|| stage.preview(&stage.sandbox.reader, &stage.scoped(&format!("drift {RELEASE}")), &[]));
-    let mut faults: Vec<_> =
-        audit.writes().iter().map(|write| format!("a preview wrote: {} {}", write.verb, write.uri)).collect();
+    let drift = deployed.then(|| {
+        stage.preview(&stage.sandbox.reader, &stage.scoped(&format!("drift {RELEASE}")), &[])
+    });
+    let mut faults: Vec<_> = audit
+        .writes()
+        .iter()
+        .map(|write| format!("a preview wrote: {} {}", write.verb, write.uri))
+        .collect();
     if audit.requests().is_empty() {
         faults.push("the audit log shows no request from the previews".into());
     }
 
     let real = stage.helm(mode.helm).args(&command).run();
     stage.await_deleted_definitions(&before);
-    let error = (real.code != 0).then(|| real.stderr.rsplit("Error: ").next().unwrap().trim().replace('\n', " "));
-    let truth = Truth { error, before, after: stage.snapshot(), old_record, new_record: stage.record() };
+    let error = (real.code != 0)
+        .then(|| real.stderr.rsplit("Error: ").next().unwrap().trim().replace('\n', " "));
+    let truth =
+        Truth { error, before, after: stage.snapshot(), old_record, new_record: stage.record() };
     println!("{} [{}] {}", scenario.name, mode.name, truth.summary());
     stage.remove_definitions(&truth.after);
 
@@ -59,10 +70,16 @@ pub fn play(scenario: &Scenario, mode: Mode) -> Vec<String> {
         faults.push(format!("the scenario is wrong about whether Helm fails: {}", truth.summary()));
     }
     for (who, preview) in previews {
-        faults.extend(stage.judge(who, &preview, &truth).into_iter().map(|fault| format!("{who}: {fault}")));
+        faults.extend(
+            stage.judge(who, &preview, &truth).into_iter().map(|fault| format!("{who}: {fault}")),
+        );
     }
-    faults
-        .extend(drift.iter().flat_map(|drift| stage.judge_drift_command(drift)).map(|fault| format!("drift: {fault}")));
+    faults.extend(
+        drift
+            .iter()
+            .flat_map(|drift| stage.judge_drift_command(drift))
+            .map(|fault| format!("drift: {fault}")),
+    );
     faults
 }
 
@@ -96,7 +113,8 @@ impl Stage<'_> {
     }
 
     fn chart(&self, manifest: &Manifest, crds: Option<&Manifest>) -> String {
-        let (manifest, crds) = (self.expand(&manifest.text()), crds.map(|crds| self.expand(&crds.text())));
+        let (manifest, crds) =
+            (self.expand(&manifest.text()), crds.map(|crds| self.expand(&crds.text())));
         let mut files = vec![("templates/all.yaml", manifest.as_str())];
         files.extend(crds.as_deref().map(|crds| ("crds/all.yaml", crds)));
         self.sandbox.chart_of(&files)
@@ -104,7 +122,10 @@ impl Stage<'_> {
 
     fn deploy(&self, verb: &str, manifest: &Manifest) -> Run {
         let chart = self.chart(manifest, self.scenario.old_crds.as_ref());
-        let line = format!("{verb} {RELEASE} {chart} --disable-openapi-validation {}", self.scenario.install);
+        let line = format!(
+            "{verb} {RELEASE} {chart} --disable-openapi-validation {}",
+            self.scenario.install
+        );
         self.helm(self.mode.installer).args(self.scoped(&line))
     }
 
@@ -141,11 +162,17 @@ impl Stage<'_> {
             Step::Upgrade(manifest) => {
                 self.deploy("upgrade", manifest).ok();
             }
-            Step::FailedInstall(manifest) => assert_eq!(self.deploy("install", manifest).run().code, 1),
-            Step::FailedUpgrade(manifest) => assert_eq!(self.deploy("upgrade", manifest).run().code, 1),
+            Step::FailedInstall(manifest) => {
+                assert_eq!(self.deploy("install", manifest).run().code, 1)
+            }
+            Step::FailedUpgrade(manifest) => {
+                assert_eq!(self.deploy("upgrade", manifest).run().code, 1)
+            }
             Step::Status(status) => rewrite("/info/status", status.clone()),
             Step::Manifest(manifest) => rewrite("/manifest", self.expand(&manifest.text())),
-            Step::AwaitRefusal(line) => wait_until(&format!("{line} is refused"), || kubectl(line).run().code != 0),
+            Step::AwaitRefusal(line) => {
+                wait_until(&format!("{line} is refused"), || kubectl(line).run().code != 0)
+            }
         }
     }
 
@@ -155,7 +182,9 @@ impl Stage<'_> {
 
     /// The server deletes a CRD's objects in the background, and the CRD after them.
     fn await_deleted_definitions(&self, before: &Snapshot) {
-        for (url, _) in definitions(before).filter(|(_, crd)| crd["metadata"]["deletionTimestamp"].is_null()) {
+        for (url, _) in
+            definitions(before).filter(|(_, crd)| crd["metadata"]["deletionTimestamp"].is_null())
+        {
             let is_settled = |crd: Value| crd["metadata"]["deletionTimestamp"].is_null();
             wait_until("the CRD is gone", || self.sandbox.api().get(url).is_none_or(is_settled));
         }
@@ -163,7 +192,8 @@ impl Stage<'_> {
 
     /// Each API group that stayed would slow every later Helm command.
     fn remove_definitions(&self, snapshot: &Snapshot) {
-        let live = definitions(snapshot).filter(|(_, crd)| crd["metadata"]["deletionTimestamp"].is_null());
+        let live =
+            definitions(snapshot).filter(|(_, crd)| crd["metadata"]["deletionTimestamp"].is_null());
         live.for_each(|(url, _)| self.sandbox.api().delete(url));
     }
 
@@ -197,20 +227,35 @@ impl Stage<'_> {
             Err(fault) => return vec![fault],
         };
         let blockers = items(&release["blockers"]);
-        let mut faults = self.drift_faults(&release, &self.scenario.drift, &self.scenario.fate.get(self.mode));
+        let mut faults =
+            self.drift_faults(&release, &self.scenario.drift, &self.scenario.fate.get(self.mode));
         match &truth.error {
-            Some(_) if blockers.is_empty() && who == "reader" && self.scenario.server_only => return faults,
-            Some(error) if blockers.is_empty() => faults.push(format!("no blocker, but Helm failed: {error:.300}")),
+            Some(_) if blockers.is_empty() && who == "reader" && self.scenario.server_only => {
+                return faults;
+            }
+            Some(error) if blockers.is_empty() => {
+                faults.push(format!("no blocker, but Helm failed: {error:.300}"))
+            }
             Some(_) if expected.is_empty() => {}
             Some(_) => {
                 let describe = |blocker: &Value| {
-                    [&blocker["reason"], &blocker["object"]["kind"], &blocker["path"]].map(text).join(" ")
+                    [&blocker["reason"], &blocker["object"]["kind"], &blocker["path"]]
+                        .map(text)
+                        .join(" ")
                 };
-                faults.extend(unmatched("blocker", &expected, &blockers.iter().map(describe).collect::<Vec<_>>()));
+                faults.extend(unmatched(
+                    "blocker",
+                    &expected,
+                    &blockers.iter().map(describe).collect::<Vec<_>>(),
+                ));
             }
             None if who == "reader" && self.scenario.server_only => return faults,
             None => {
-                faults.extend(blockers.iter().map(|blocker| format!("false blocker: {:.300}", blocker.to_string())));
+                faults.extend(
+                    blockers
+                        .iter()
+                        .map(|blocker| format!("false blocker: {:.300}", blocker.to_string())),
+                );
                 faults.extend(object_faults(&release, &truth.before, &truth.after));
                 if let Some((old, new)) = truth.hooks()
                     && !self.scenario.flags.contains("--no-hooks")
@@ -235,7 +280,8 @@ impl Stage<'_> {
         };
         let expected = self.scenario.drift_alone.as_ref().unwrap_or(&self.scenario.drift);
         let mut faults = self.drift_faults(&release, expected, &[]);
-        let drifted = items(&release["objects"]).iter().any(|entry| !items(&entry["drift"]).is_empty());
+        let drifted =
+            items(&release["objects"]).iter().any(|entry| !items(&entry["drift"]).is_empty());
         if outcome.code != if drifted { 3 } else { 0 } {
             faults.push(format!("exit code {}", outcome.code));
         }
@@ -259,14 +305,22 @@ impl Stage<'_> {
 }
 
 fn definitions(snapshot: &Snapshot) -> impl Iterator<Item = &(String, Value)> {
-    snapshot.0.iter().filter(|(id, _)| id.kind == "CustomResourceDefinition").flat_map(|(_, versions)| versions)
+    snapshot
+        .0
+        .iter()
+        .filter(|(id, _)| id.kind == "CustomResourceDefinition")
+        .flat_map(|(_, versions)| versions)
 }
 
 pub fn release_in(outcome: &Outcome) -> Result<Value, String> {
     let plan: Value = serde_json::from_str(&outcome.stdout).unwrap_or_default();
     let release = plan.pointer("/releases/0").cloned();
     release.ok_or_else(|| {
-        format!("no plan (exit code {}): {:.300}", outcome.code, outcome.stderr.trim().replace('\n', " "))
+        format!(
+            "no plan (exit code {}): {:.300}",
+            outcome.code,
+            outcome.stderr.trim().replace('\n', " ")
+        )
     })
 }
 
@@ -294,7 +348,9 @@ fn error_faults(preview: &Outcome, message: &str) -> Vec<String> {
 /// What was expected but not found, and the reverse.
 /// A pattern matches a text that holds each of its words.
 fn unmatched(what: &str, patterns: &[&str], found: &[String]) -> Vec<String> {
-    let matches = |pattern: &str, text: &str| pattern.split(' ').all(|word| word.split('|').any(|w| text.contains(w)));
+    let matches = |pattern: &str, text: &str| {
+        pattern.split(' ').all(|word| word.split('|').any(|w| text.contains(w)))
+    };
     let missed = patterns.iter().filter(|pattern| !found.iter().any(|text| matches(pattern, text)));
     let extra = found.iter().filter(|text| !patterns.iter().any(|pattern| matches(pattern, text)));
     missed
@@ -328,10 +384,16 @@ impl Truth {
 
     /// A line for each object that changed, hooks aside.
     fn changes(&self) -> Vec<String> {
-        let ids: std::collections::BTreeSet<_> = self.before.0.keys().chain(self.after.0.keys()).collect();
-        let effects = ids.into_iter().map(|id| (id, Effect::on(id, &Value::Null, &self.before, &self.after)));
+        let ids: std::collections::BTreeSet<_> =
+            self.before.0.keys().chain(self.after.0.keys()).collect();
+        let effects =
+            ids.into_iter().map(|id| (id, Effect::on(id, &Value::Null, &self.before, &self.after)));
         let changed = effects.filter(|(_, effect)| effect.action() != "none" && !effect.is_hook());
-        changed.map(|(id, effect)| format!("{} {id} {}", effect.action(), effect.changed_paths().join(" "))).collect()
+        changed
+            .map(|(id, effect)| {
+                format!("{} {id} {}", effect.action(), effect.changed_paths().join(" "))
+            })
+            .collect()
     }
 
     fn summary(&self) -> String {
@@ -344,8 +406,9 @@ impl Truth {
 
     /// The right exit codes under `--detailed-exitcode`.
     fn exit_codes(&self) -> &'static [i32] {
-        let deployed =
-            |record: &Option<Record>| record.as_ref().filter(|r| r.status() == "deployed").map(Record::manifests);
+        let deployed = |record: &Option<Record>| {
+            record.as_ref().filter(|r| r.status() == "deployed").map(Record::manifests)
+        };
         let documents = |manifest: &str| {
             let documents = helm_rdiff::yaml::load_all(manifest).unwrap_or_default();
             documents

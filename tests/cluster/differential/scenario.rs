@@ -95,8 +95,9 @@ fn read(topic: &str) -> Value {
 
 impl Scenario {
     pub fn load(topic: &str) -> Vec<Self> {
-        let parse =
-            |value: Value| Self::deserialize(&value).unwrap_or_else(|error| panic!("{}: {error}", value["name"]));
+        let parse = |value: Value| {
+            Self::deserialize(&value).unwrap_or_else(|error| panic!("{}: {error}", value["name"]))
+        };
         Vec::deserialize(read(topic)).unwrap().into_iter().map(parse).collect()
     }
 
@@ -110,7 +111,9 @@ impl Scenario {
 
     /// Whether `program` is recent enough to have what the scenario is about.
     pub fn suits(&self, program: &str, version: &semver::Version) -> bool {
-        self.needs.get(program).is_none_or(|needed| VersionReq::parse(needed).unwrap().matches(version))
+        self.needs
+            .get(program)
+            .is_none_or(|needed| VersionReq::parse(needed).unwrap().matches(version))
     }
 }
 
@@ -121,7 +124,11 @@ pub struct ByMode(Value);
 impl ByMode {
     pub fn get(&self, mode: Mode) -> Vec<&str> {
         let method = if mode.server_side { "server" } else { "client" };
-        let value = if self.0.is_object() { self.0.get(mode.name).unwrap_or(&self.0[method]) } else { &self.0 };
+        let value = if self.0.is_object() {
+            self.0.get(mode.name).unwrap_or(&self.0[method])
+        } else {
+            &self.0
+        };
         one_or_many(value).iter().map(text).collect()
     }
 }
@@ -143,8 +150,12 @@ impl Manifest {
     pub fn text(&self) -> String {
         static PARTS: LazyLock<Value> = LazyLock::new(|| read("parts"));
         let document = |value: &Value| match value.as_object().and_then(|map| map.iter().next()) {
-            Some((name, changes)) => changed(PARTS.get(name).expect("a known part").clone(), changes).to_string(),
-            None => PARTS.get(text(value)).map_or_else(|| text(value).to_string(), Value::to_string),
+            Some((name, changes)) => {
+                changed(PARTS.get(name).expect("a known part").clone(), changes).to_string()
+            }
+            None => {
+                PARTS.get(text(value)).map_or_else(|| text(value).to_string(), Value::to_string)
+            }
         };
         one_or_many(&self.0).iter().map(document).collect::<Vec<_>>().join("\n---\n")
     }
@@ -153,12 +164,17 @@ impl Manifest {
 fn changed(mut part: Value, changes: &Value) -> Value {
     for (key, change) in changes.as_object().expect("a map of changes") {
         let (place, change) = match key.as_str() {
-            "name" | "namespace" | "labels" | "annotations" | "finalizers" => ("/metadata", json!({key: change})),
+            "name" | "namespace" | "labels" | "annotations" | "finalizers" => {
+                ("/metadata", json!({key: change}))
+            }
             "podMetadata" => ("/spec/template/metadata", change.clone()),
             "pod" => ("/spec/template/spec", change.clone()),
             "container" => ("/spec/template/spec/containers/0", change.clone()),
             "version" => ("/spec/versions/0", change.clone()),
-            "fields" => ("/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties", change.clone()),
+            "fields" => (
+                "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties",
+                change.clone(),
+            ),
             _ => ("", json!({key: change})),
         };
         overlay(part.pointer_mut(place).expect("a place that the part has"), change);

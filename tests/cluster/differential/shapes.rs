@@ -29,12 +29,17 @@ impl Draw {
 
     /// The same draw with a share of its choices, one of `percents`, made again.
     pub fn variant(self, variant: u64, percents: &[u64]) -> Self {
-        Self { variant, percent_redrawn: percents[hash((self.seed, variant)) as usize % percents.len()], ..self }
+        Self {
+            variant,
+            percent_redrawn: percents[hash((self.seed, variant)) as usize % percents.len()],
+            ..self
+        }
     }
 
     pub fn object(self, name: &str) -> Value {
-        static SHAPES: LazyLock<Value> =
-            LazyLock::new(|| helm_rdiff::yaml::load_all(include_str!("shapes.yaml")).unwrap().remove(0));
+        static SHAPES: LazyLock<Value> = LazyLock::new(|| {
+            helm_rdiff::yaml::load_all(include_str!("shapes.yaml")).unwrap().remove(0)
+        });
         let kinds = items(&SHAPES["kinds"]);
         let mut object = self.fill(&kinds[hash(self.seed) as usize % kinds.len()], "");
         object["metadata"]["name"] = name.into();
@@ -42,12 +47,14 @@ impl Draw {
     }
 
     fn choose(self, place: &str, options: usize) -> usize {
-        let redrawn = hash((self.seed, self.variant, place, "redrawn")) % 100 < self.percent_redrawn;
+        let redrawn =
+            hash((self.seed, self.variant, place, "redrawn")) % 100 < self.percent_redrawn;
         hash((self.seed, if redrawn { self.variant } else { 0 }, place)) as usize % options
     }
 
     fn fill(self, shape: &Value, place: &str) -> Value {
-        let fill_at = |list: &[Value], index: usize| self.fill(&list[index], &format!("{place}/{index}"));
+        let fill_at =
+            |list: &[Value], index: usize| self.fill(&list[index], &format!("{place}/{index}"));
         if let Some(options) = shape["$one"].as_array() {
             return fill_at(options, self.choose(&format!("{place}#one"), options.len()));
         }

@@ -46,14 +46,16 @@ impl Snapshot {
     /// Taking them from the log rather than from manifests leaves nothing out,
     /// and relies on no code under test.
     pub fn of_written(api: &Api, audit: &Audit) -> Self {
-        let targets: BTreeSet<Target> = audit.writes().into_iter().map(|request| request.object).collect();
+        let targets: BTreeSet<Target> =
+            audit.writes().into_iter().map(|request| request.object).collect();
         let mut snapshot = Self::default();
         for Target { api_group, resource, namespace, name } in targets {
             if name.is_empty() || name.starts_with("sh.helm.release.") {
                 continue;
             }
             let cluster_scoped = namespace.is_empty() || resource == "namespaces";
-            let scope = if cluster_scoped { String::new() } else { format!("/namespaces/{namespace}") };
+            let scope =
+                if cluster_scoped { String::new() } else { format!("/namespaces/{namespace}") };
             for root in version_roots(api, &api_group) {
                 let url = format!("{root}{scope}/{resource}/{name}");
                 if let Some(object) = api.get(&url) {
@@ -84,7 +86,10 @@ fn version_roots(api: &Api, group: &str) -> Vec<String> {
         return vec!["/api/v1".into()];
     }
     let listing = api.get(&format!("/apis/{group}")).unwrap_or_default();
-    items(&listing["versions"]).iter().map(|version| format!("/apis/{}", text(&version["groupVersion"]))).collect()
+    items(&listing["versions"])
+        .iter()
+        .map(|version| format!("/apis/{}", text(&version["groupVersion"])))
+        .collect()
 }
 
 const BOOKKEEPING: &[&str] = &[
@@ -110,10 +115,13 @@ pub fn leaves(object: &Value) -> Leaves<'_> {
         match value {
             _ if BOOKKEEPING.contains(&path.as_str()) => {}
             Value::Null => {}
-            Value::Array(list) => {
-                list.iter().enumerate().for_each(|(i, item)| walk(item, format!("{path}/{i}"), found))
-            }
-            Value::Object(map) if !map.values().all(Value::is_null) || path == "/metadata/annotations" => {
+            Value::Array(list) => list
+                .iter()
+                .enumerate()
+                .for_each(|(i, item)| walk(item, format!("{path}/{i}"), found)),
+            Value::Object(map)
+                if !map.values().all(Value::is_null) || path == "/metadata/annotations" =>
+            {
                 map.iter().for_each(|(key, member)| walk(member, format!("{path}/{key}"), found));
             }
             Value::Object(_) => {

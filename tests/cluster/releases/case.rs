@@ -14,7 +14,8 @@ use crate::support::Helm;
 pub struct Case {
     pub seed: u64,
     pub helm: Helm,
-    /// Cases that run at the same time have different lanes, which keeps their ports and addresses apart.
+    /// Cases that run at the same time have different lanes, which keeps their ports and addresses
+    /// apart.
     pub lane: u64,
     /// Created by hand before the install.
     pub given: Vec<Value>,
@@ -68,7 +69,8 @@ impl Source {
 impl Case {
     pub fn draw(seed: u64, helm: Helm, lane: u64) -> Self {
         let [given, crds, old, new] = Default::default();
-        let mut case = Self { seed, helm, lane, given, crds, old, edits: Vec::new(), new, flags: Vec::new() };
+        let mut case =
+            Self { seed, helm, lane, given, crds, old, edits: Vec::new(), new, flags: Vec::new() };
         let mut dice = Dice::new(seed);
         themes::add_some(&mut case, &mut dice);
         twists::add_some(&mut case, &mut dice);
@@ -107,7 +109,9 @@ pub fn annotate(object: &mut Value, key: &str, value: &str) {
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (title, objects) in [("given", &self.given), ("crds", &self.crds), ("old", &self.old), ("new", &self.new)] {
+        for (title, objects) in
+            [("given", &self.given), ("crds", &self.crds), ("old", &self.old), ("new", &self.new)]
+        {
             objects.iter().try_for_each(|object| writeln!(f, "  {title} {object}"))?;
         }
         let name = |object: &Value| format!("{} {}", object["kind"], object["metadata"]["name"]);

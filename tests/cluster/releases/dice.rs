@@ -21,8 +21,10 @@ impl Dice {
 
     /// Picks an option as often as its weight says.
     pub fn weighted<T: Clone>(&mut self, options: &[(usize, T)]) -> T {
-        let tickets: Vec<_> =
-            options.iter().flat_map(|(weight, option)| std::iter::repeat_n(option, *weight)).collect();
+        let tickets: Vec<_> = options
+            .iter()
+            .flat_map(|(weight, option)| std::iter::repeat_n(option, *weight))
+            .collect();
         self.pick(&tickets).clone()
     }
 }

@@ -26,14 +26,19 @@ pub struct Judgement {
 
 impl Judgement {
     pub fn unplayable(panic: Option<&String>) -> Self {
-        Self { agreement: Agreement::Wrong, helm_fails: false, details: format!("could not be played: {panic:.400?}") }
+        Self {
+            agreement: Agreement::Wrong,
+            helm_fails: false,
+            details: format!("could not be played: {panic:.400?}"),
+        }
     }
 }
 
 pub fn judge(played: &Played) -> Judgement {
     let (mut agreement, mut details) = compare(&played.by_admin, played);
     // A reader confirms nothing, so only a claim that is false counts against one.
-    if let Some((Agreement::Wrong, fault)) = played.by_reader.as_ref().map(|preview| compare(preview, played))
+    if let Some((Agreement::Wrong, fault)) =
+        played.by_reader.as_ref().map(|preview| compare(preview, played))
         && agreement != Agreement::Wrong
     {
         (agreement, details) = (Agreement::Wrong, format!("as a reader: {fault}"));
@@ -48,10 +53,16 @@ fn compare(preview: &Outcome, played: &Played) -> (Agreement, String) {
         Err(fault) => return (Agreement::Wrong, format!("{fault}; Helm said: {error:.400}")),
     };
     match (&played.after, items(&release["blockers"]).first()) {
-        (None, Some(blocker)) => (Agreement::Exact, format!("{}: {error:.200}", text(&blocker["reason"]))),
-        (None, None) if is_unconfirmed(&release, &error) => (Agreement::Unconfirmed, format!("{error:.400}")),
+        (None, Some(blocker)) => {
+            (Agreement::Exact, format!("{}: {error:.200}", text(&blocker["reason"])))
+        }
+        (None, None) if is_unconfirmed(&release, &error) => {
+            (Agreement::Unconfirmed, format!("{error:.400}"))
+        }
         (None, None) => (Agreement::Wrong, format!("no blocker, but Helm said: {error:.400}")),
-        (Some(_), Some(blocker)) => (Agreement::Wrong, format!("false blocker: {}", text(&blocker["message"]))),
+        (Some(_), Some(blocker)) => {
+            (Agreement::Wrong, format!("false blocker: {}", text(&blocker["message"])))
+        }
         (Some(after), None) => {
             let faults = object_faults(&release, &played.before, after);
             (if faults.is_empty() { Agreement::Exact } else { Agreement::Wrong }, faults.join("; "))
@@ -59,11 +70,14 @@ fn compare(preview: &Outcome, played: &Played) -> (Agreement, String) {
     }
 }
 
-/// The report must own up to unconfirmed writes, and must not claim the server's word for the one that failed.
+/// The report must own up to unconfirmed writes, and must not claim the server's word for the one
+/// that failed.
 fn is_unconfirmed(release: &Value, error: &str) -> bool {
     let is_named = |entry: &&Value| error.contains(&format!("\"{}\"", text(&entry["name"])));
     let is_hook_error = error.contains("-upgrade") || error.contains("-install");
     let mut named = items(&release["objects"]).iter().filter(is_named).peekable();
     release["unchecked"].is_string()
-        && (is_hook_error || named.peek().is_none() || named.any(|entry| entry["evidence"] != "server"))
+        && (is_hook_error
+            || named.peek().is_none()
+            || named.any(|entry| entry["evidence"] != "server"))
 }

@@ -8,11 +8,13 @@ use super::case::{Case, Edit};
 use crate::differential::snapshot::Snapshot;
 use crate::support::{Api, Cluster, Home, Outcome, Sandbox, User, text, wait_until};
 
-/// These cases name node ports and addresses, and their pods must meet the check of service accounts.
+/// These cases name node ports and addresses, and their pods must meet the check of service
+/// accounts.
 static CLUSTER: LazyLock<Arc<Cluster>> =
     LazyLock::new(|| Cluster::start(&["--enable-admission-plugins=ServiceAccount"]));
 
-/// Validation makes Helm fetch and parse OpenAPI documents, which is most of its work on a small release.
+/// Validation makes Helm fetch and parse OpenAPI documents, which is most of its work on a small
+/// release.
 const COMMON_FLAGS: &str = "--disable-openapi-validation --timeout 30s";
 const JSON: &str = "application/json";
 const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -40,9 +42,19 @@ pub fn play(case: &Case) -> Played {
     let (sandbox, history) = (&stage.sandbox, stage.sandbox.audit());
     stage.set_scene();
 
-    let upgrade = format!("upgrade --install rel {} {COMMON_FLAGS} {}", stage.chart(&case.new), case.flags.join(" "));
-    let preview =
-        |user: &User| sandbox.binary(case.helm).line(&upgrade).line("--output plan --show-secrets").user(user).run();
+    let upgrade = format!(
+        "upgrade --install rel {} {COMMON_FLAGS} {}",
+        stage.chart(&case.new),
+        case.flags.join(" ")
+    );
+    let preview = |user: &User| {
+        sandbox
+            .binary(case.helm)
+            .line(&upgrade)
+            .line("--output plan --show-secrets")
+            .user(user)
+            .run()
+    };
     let before = Snapshot::of_written(sandbox.api(), &history);
     let (by_admin, by_reader) =
         (preview(&sandbox.admin), case.seed.is_multiple_of(10).then(|| preview(&sandbox.reader)));
@@ -60,8 +72,9 @@ impl Stage<'_> {
     }
 
     fn chart(&self, objects: &[Value]) -> String {
-        let stream =
-            |objects: &[Value]| objects.iter().map(|object| format!("---\n{}\n", self.expand(object))).collect();
+        let stream = |objects: &[Value]| {
+            objects.iter().map(|object| format!("---\n{}\n", self.expand(object))).collect()
+        };
         let (templates, crds): (String, String) = (stream(objects), stream(&self.case.crds));
         let mut files = vec![("templates/all.yaml", templates.as_str())];
         files.extend((!crds.is_empty()).then_some(("crds/all.yaml", crds.as_str())));
@@ -70,8 +83,12 @@ impl Stage<'_> {
 
     fn set_scene(&self) {
         // No controller makes this account.
-        let account = json!({"metadata": {"name": "default"}, "automountServiceAccountToken": false});
-        self.person.create(&format!("/api/v1/namespaces/{}/serviceaccounts", self.sandbox.namespace), &account);
+        let account =
+            json!({"metadata": {"name": "default"}, "automountServiceAccountToken": false});
+        self.person.create(
+            &format!("/api/v1/namespaces/{}/serviceaccounts", self.sandbox.namespace),
+            &account,
+        );
         for object in &self.case.given {
             self.person.create(&self.collection(object), &self.expand(object));
         }
@@ -88,17 +105,30 @@ impl Stage<'_> {
         self.await_definition();
     }
 
-    /// Edits are drawn blind, so one may miss its object or be refused. That leaves a case without it.
+    /// Edits are drawn blind, so one may miss its object or be refused. That leaves a case without
+    /// it.
     fn make(&self, edit: &Edit) {
         const MERGE: &str = "application/merge-patch+json";
         let (method, url, media, body) = match edit {
             Edit::Create(object) => ("POST", self.collection(object), JSON, object.clone()),
             Edit::Patch(object, patch) => ("PATCH", self.url(object), MERGE, patch.clone()),
-            Edit::Status(object, status) => ("PATCH", self.url(object) + "/status", MERGE, json!({"status": status})),
-            Edit::Delete(object) => ("DELETE", self.url(object), JSON, json!({"propagationPolicy": "Background"})),
+            Edit::Status(object, status) => {
+                ("PATCH", self.url(object) + "/status", MERGE, json!({"status": status}))
+            }
+            Edit::Delete(object) => {
+                ("DELETE", self.url(object), JSON, json!({"propagationPolicy": "Background"}))
+            }
         };
-        let (status, _) = self.person.send(method, &format!("{url}?fieldManager=person"), media, &self.expand(&body));
-        assert!(status < 300 || matches!(status, 403 | 404 | 409 | 422), "{method} {url} gave {status}");
+        let (status, _) = self.person.send(
+            method,
+            &format!("{url}?fieldManager=person"),
+            media,
+            &self.expand(&body),
+        );
+        assert!(
+            status < 300 || matches!(status, 403 | 404 | 409 | 422),
+            "{method} {url} gave {status}"
+        );
     }
 
     fn definition_url(&self) -> String {
@@ -120,7 +150,10 @@ impl Stage<'_> {
         let (version, kind) = (text(&object["apiVersion"]), text(&object["kind"]).to_lowercase());
         let root = if version == "v1" { "api" } else { "apis" };
         let plural = if kind.ends_with('s') { format!("{kind}es") } else { format!("{kind}s") };
-        if matches!(kind.as_str(), "namespace" | "customresourcedefinition" | "priorityclass" | "storageclass") {
+        if matches!(
+            kind.as_str(),
+            "namespace" | "customresourcedefinition" | "priorityclass" | "storageclass"
+        ) {
             return format!("/{root}/{version}/{plural}");
         }
         let namespace = object["metadata"]["namespace"].as_str().unwrap_or(&self.sandbox.namespace);
@@ -133,9 +166,13 @@ impl Stage<'_> {
 }
 
 impl Drop for Stage<'_> {
-    /// The lane's next case needs the ports and addresses, and each API group that stayed would slow Helm.
+    /// The lane's next case needs the ports and addresses, and each API group that stayed would
+    /// slow Helm.
     fn drop(&mut self) {
-        for url in [format!("/api/v1/namespaces/{}/services", self.sandbox.namespace), self.definition_url()] {
+        for url in [
+            format!("/api/v1/namespaces/{}/services", self.sandbox.namespace),
+            self.definition_url(),
+        ] {
             self.sandbox.api().send("DELETE", &url, JSON, &json!({}));
         }
     }

@@ -62,7 +62,8 @@ fn delete_by_hand(case: &mut Case, dice: &mut Dice) {
 /// What refers to the object goes on using the old name.
 fn rename(case: &mut Case, dice: &mut Dice) {
     // A CRD's name follows from its group and plural.
-    if let Some(at) = choose(&case.new, dice, |object| object["kind"] != "CustomResourceDefinition") {
+    if let Some(at) = choose(&case.new, dice, |object| object["kind"] != "CustomResourceDefinition")
+    {
         let name = &mut case.new[at]["metadata"]["name"];
         *name = format!("{}-renamed", text(name)).into();
     }
@@ -76,7 +77,10 @@ fn leave_out(case: &mut Case, dice: &mut Dice) {
 
 /// The policy is set in the chart or by hand, on an object that the new version drops.
 fn keep(case: &mut Case, dice: &mut Dice) {
-    let Some(at) = choose(&case.old, dice, |old| !case.new.iter().any(|new| is_same(new, old))) else { return };
+    let Some(at) = choose(&case.old, dice, |old| !case.new.iter().any(|new| is_same(new, old)))
+    else {
+        return;
+    };
     if dice.chance(60) {
         annotate(&mut case.old[at], "helm.sh/resource-policy", "keep");
     } else {
@@ -87,11 +91,16 @@ fn keep(case: &mut Case, dice: &mut Dice) {
 
 /// An object that is new to the release exists, as this release's, another one's or nobody's.
 fn create_beforehand(case: &mut Case, dice: &mut Dice) {
-    let Some(at) = choose(&case.new, dice, |new| !case.old.iter().any(|old| is_same(new, old))) else { return };
+    let Some(at) = choose(&case.new, dice, |new| !case.old.iter().any(|old| is_same(new, old)))
+    else {
+        return;
+    };
     let mut object = case.new[at].clone();
     // Helm marks no hook as a release's.
     let is_hook = object["metadata"]["annotations"]["helm.sh/hook"].is_string();
-    if let Some(release) = dice.pick(&[None, Some("rel"), Some("rel"), Some("other")]).filter(|_| !is_hook) {
+    if let Some(release) =
+        dice.pick(&[None, Some("rel"), Some("rel"), Some("other")]).filter(|_| !is_hook)
+    {
         object["metadata"]["labels"]["app.kubernetes.io/managed-by"] = "Helm".into();
         annotate(&mut object, "meta.helm.sh/release-name", release);
         annotate(&mut object, "meta.helm.sh/release-namespace", "$NS");

@@ -49,7 +49,8 @@ impl Bases {
     }
 
     pub fn usable(&self, served: &Served) -> Vec<&Base> {
-        let is_usable = |base: &&Base| served.serves(&base.object) && base.since <= served.minor_version;
+        let is_usable =
+            |base: &&Base| served.serves(&base.object) && base.since <= served.minor_version;
         self.bases.iter().filter(is_usable).collect()
     }
 
@@ -58,7 +59,8 @@ impl Bases {
         let usable = self.usable(served);
         let mut uncovered = Vec::new();
         for (api_version, kind) in served.cluster.kinds.keys() {
-            let is_its_base = |base: &&Base| base.api_version() == api_version && base.object["kind"] == *kind;
+            let is_its_base =
+                |base: &&Base| base.api_version() == api_version && base.object["kind"] == *kind;
             if !usable.iter().any(is_its_base) && !self.left_out.contains_key(kind) {
                 uncovered.push(format!("{api_version} {kind}"));
             }

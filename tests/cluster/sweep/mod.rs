@@ -35,7 +35,10 @@ fn sweep(extent: Extent) {
     let served = Served::discover(&cluster.api);
     let bases = Bases::load();
     let uncovered = bases.uncovered(&served);
-    assert!(uncovered.is_empty(), "give these a base object or a reason in bases.yaml: {uncovered:?}");
+    assert!(
+        uncovered.is_empty(),
+        "give these a base object or a reason in bases.yaml: {uncovered:?}"
+    );
 
     // Admission lets a claim grow only if its class allows it.
     let class = json!({"metadata": {"name": "expandable"}, "provisioner": "a", "allowVolumeExpansion": true});
@@ -50,7 +53,9 @@ fn sweep(extent: Extent) {
         let tallies = in_parallel(3, &batch, |base| {
             let mut trials = Trials::set_up(&cluster, &served, base);
             for other in &usable {
-                if other.object["kind"] == base.object["kind"] && other.api_version() == base.api_version() {
+                if other.object["kind"] == base.object["kind"]
+                    && other.api_version() == base.api_version()
+                {
                     trials.replace_with(other);
                 }
             }

@@ -80,7 +80,9 @@ pub fn near(present: &Value, definition: Definition<'_>, samples: &[Value]) -> V
     match present {
         Value::String(size) if definition.name() == "Quantity" => {
             let millis = Quantity::parse(size).unwrap().nanos / 1_000_000;
-            [millis, millis * 2, millis * 3 / 4, millis / 4].map(|millis| json!(format!("{millis}m"))).into()
+            [millis, millis * 2, millis * 3 / 4, millis / 4]
+                .map(|millis| json!(format!("{millis}m")))
+                .into()
         }
         Value::Number(number) => {
             let number = number.as_i64().unwrap_or_default();

@@ -27,7 +27,8 @@ impl Served {
         for group in items(&api.get("/apis").unwrap()["groups"]) {
             if !text(&group["name"]).ends_with(CUSTOM_GROUP) {
                 let versions = items(&group["versions"]).iter();
-                api_versions.extend(versions.map(|version| text(&version["groupVersion"]).to_owned()));
+                api_versions
+                    .extend(versions.map(|version| text(&version["groupVersion"]).to_owned()));
             }
         }
 
@@ -37,13 +38,19 @@ impl Served {
             let path = group_path(&api_version);
             let document = api.get(&format!("/openapi/v3{path}")).unwrap();
             // A preview, too, reads the schemas only of a version that the table was not made from.
-            let schema = (minor_version != TABLE_MINOR_VERSION).then(|| Arc::new(Schema::of_openapi(&document)));
+            let schema = (minor_version != TABLE_MINOR_VERSION)
+                .then(|| Arc::new(Schema::of_openapi(&document)));
             for resource in items(&api.get(&path).unwrap()["resources"]) {
                 let plural = text(&resource["name"]).to_owned();
                 if !plural.contains('/') && items(&resource["verbs"]).contains(&"create".into()) {
-                    let kind =
-                        ServedKind { plural, namespaced: resource["namespaced"] == true, schema: schema.clone() };
-                    cluster.kinds.insert((api_version.clone(), text(&resource["kind"]).to_owned()), kind);
+                    let kind = ServedKind {
+                        plural,
+                        namespaced: resource["namespaced"] == true,
+                        schema: schema.clone(),
+                    };
+                    cluster
+                        .kinds
+                        .insert((api_version.clone(), text(&resource["kind"]).to_owned()), kind);
                 }
             }
             documents.insert(api_version, document);
@@ -61,7 +68,8 @@ impl Served {
 
     /// The URL of the objects of this one's kind. `namespace` is empty at cluster scope.
     pub fn collection(&self, object: &Value, namespace: &str) -> String {
-        let scope = if namespace.is_empty() { String::new() } else { format!("/namespaces/{namespace}") };
+        let scope =
+            if namespace.is_empty() { String::new() } else { format!("/namespaces/{namespace}") };
         format!("{}{scope}/{}", group_path(text(&object["apiVersion"])), self.kind(object).plural)
     }
 
@@ -81,7 +89,11 @@ fn key(object: &Value) -> (String, String) {
 }
 
 fn group_path(api_version: &str) -> String {
-    if api_version.contains('/') { format!("/apis/{api_version}") } else { format!("/api/{api_version}") }
+    if api_version.contains('/') {
+        format!("/apis/{api_version}")
+    } else {
+        format!("/api/{api_version}")
+    }
 }
 
 /// A place in the server's OpenAPI.
@@ -107,7 +119,12 @@ impl<'a> Definition<'a> {
     }
 
     pub fn field_names(self) -> Vec<&'a str> {
-        self.schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
+        self.schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, _)| name.as_str())
+            .collect()
     }
 
     /// A list's items, or a map's values.

@@ -64,7 +64,11 @@ impl Tally {
 
     /// The fields that need a sample before the sweep can say anything of them.
     pub fn unreached(&self) -> Vec<&str> {
-        self.fields.iter().filter(|(_, is_valid)| !**is_valid).map(|(field, _)| field.as_str()).collect()
+        self.fields
+            .iter()
+            .filter(|(_, is_valid)| !**is_valid)
+            .map(|(field, _)| field.as_str())
+            .collect()
     }
 
     /// One line for each distinct disagreement, as one missing default shows in hundreds of trials.
@@ -84,10 +88,17 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { bases, accepted, fixed, invalid, .. } = self;
-        let (kinds, fields, unreached) = (self.kinds.len(), self.fields.len(), self.unreached().len());
-        writeln!(f, "{kinds} kinds, {bases} bases, {fields} fields ({unreached} with no valid value)")?;
+        let (kinds, fields, unreached) =
+            (self.kinds.len(), self.fields.len(), self.unreached().len());
+        writeln!(
+            f,
+            "{kinds} kinds, {bases} bases, {fields} fields ({unreached} with no valid value)"
+        )?;
         let writes = accepted + fixed + invalid;
-        writeln!(f, "{writes} writes: {accepted} accepted, {fixed} refused as fixed, {invalid} as invalid")?;
+        writeln!(
+            f,
+            "{writes} writes: {accepted} accepted, {fixed} refused as fixed, {invalid} as invalid"
+        )?;
         let mut counts: BTreeMap<Gap, usize> = BTreeMap::new();
         for disagreement in &self.disagreements {
             *counts.entry(disagreement.gap).or_default() += 1;

@@ -108,8 +108,16 @@ impl<'a> Trials<'a> {
         }
         let collection = served.collection(&base.object, &namespace);
         let tally = Tally::of_base(base);
-        let mut trials =
-            Self { api: &cluster.api, served, base, tally, namespace, collection, stored: None, names_used: 0 };
+        let mut trials = Self {
+            api: &cluster.api,
+            served,
+            base,
+            tally,
+            namespace,
+            collection,
+            stored: None,
+            names_used: 0,
+        };
         trials.create(&base.object, "the base");
         match trials.store(&base.object) {
             Ok(stored) => trials.stored = Some(stored),
@@ -147,7 +155,11 @@ impl<'a> Trials<'a> {
         }
         let Ok(stored) = self.store(&start.applied_to(&self.base.object)) else { return };
         for change in changes {
-            self.update(&stored, &change.applied_to(&stored.live.body), &format!("{start}, then {change}"));
+            self.update(
+                &stored,
+                &change.applied_to(&stored.live.body),
+                &format!("{start}, then {change}"),
+            );
         }
         // Deleting it frees what only one object may have, such as a node port.
         self.api.delete(&self.url(&stored.object));
@@ -163,24 +175,30 @@ impl<'a> Trials<'a> {
             Some(name) => name.to_owned(),
             None => format!("{}-{}", self.base.name, self.names_used),
         };
-        let (api_version, kind) = (self.base.api_version().to_owned(), text(&self.base.object["kind"]).to_owned());
+        let (api_version, kind) =
+            (self.base.api_version().to_owned(), text(&self.base.object["kind"]).to_owned());
         ObjectRef { api_version, kind, namespace: self.namespace.clone(), name }
     }
 
     fn store(&mut self, body: &Value) -> Result<Stored, Value> {
         let object = self.new_object();
-        let (code, mut answer) = self.api.send("POST", &self.collection, JSON, &as_helm_sends(&object, body));
+        let (code, mut answer) =
+            self.api.send("POST", &self.collection, JSON, &as_helm_sends(&object, body));
         if code >= 300 {
             return Err(answer);
         }
         if let Some(status) = &self.base.status {
-            answer = self.api.merge(&format!("{}/status", self.url(&object)), &json!({"status": status}));
+            answer = self
+                .api
+                .merge(&format!("{}/status", self.url(&object)), &json!({"status": status}));
         }
         if object.is_crd() {
             wait_until("the CRD is established", || {
                 answer = self.api.get(&self.url(&object)).unwrap();
                 let conditions = items(&answer["status"]["conditions"]);
-                conditions.iter().any(|condition| condition["type"] == "Established" && condition["status"] == "True")
+                conditions.iter().any(|condition| {
+                    condition["type"] == "Established" && condition["status"] == "True"
+                })
             });
         }
         Ok(Stored { live: Live::new(&object, answer), object })
@@ -202,7 +220,12 @@ impl<'a> Trials<'a> {
             self.tally.invalid += 1;
             return false;
         }
-        self.compare(&object, self.predict(&object, &body, None), answer, &format!("create, {label}"));
+        self.compare(
+            &object,
+            self.predict(&object, &body, None),
+            answer,
+            &format!("create, {label}"),
+        );
         true
     }
 
@@ -287,7 +310,12 @@ impl<'a> Trials<'a> {
     fn compare(&mut self, object: &ObjectRef, ours: Prediction, answer: Value, label: &str) {
         self.tally.accepted += 1;
         if !ours.objections.is_empty() {
-            return self.tally.disagree(Gap::FalseBlocker, self.base, label, &ours.objections.join("; "));
+            return self.tally.disagree(
+                Gap::FalseBlocker,
+                self.base,
+                label,
+                &ours.objections.join("; "),
+            );
         }
         let mut theirs = Value::clone(&Live::new(object, answer).body);
         mark_allocated(object, &mut theirs, &ours.after);
@@ -296,11 +324,18 @@ impl<'a> Trials<'a> {
             if change.before.is_none() && is_left_open(object, &change.path, &ours.after) {
                 continue;
             }
-            let show = |side: Option<Value>| side.map_or("nothing".to_owned(), |value| value.to_string());
-            differences.push(format!("{}: ours {}, real {}", change.path, show(change.before), show(change.after)));
+            let show =
+                |side: Option<Value>| side.map_or("nothing".to_owned(), |value| value.to_string());
+            differences.push(format!(
+                "{}: ours {}, real {}",
+                change.path,
+                show(change.before),
+                show(change.after)
+            ));
         }
         if !differences.is_empty() {
-            let gap = if label.starts_with("create") { Gap::CreatedObject } else { Gap::UpdatedObject };
+            let gap =
+                if label.starts_with("create") { Gap::CreatedObject } else { Gap::UpdatedObject };
             self.tally.disagree(gap, self.base, label, &differences.join("; "));
         }
     }

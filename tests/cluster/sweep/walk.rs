@@ -43,7 +43,13 @@ struct Walk<'t, 'a> {
 
 impl<'a> Walk<'_, 'a> {
     /// Varies what is inside `value`, which `context` puts at `path`.
-    fn enter(&mut self, context: &Variation, path: &FieldPath, value: &Value, definition: Definition<'a>) {
+    fn enter(
+        &mut self,
+        context: &Variation,
+        path: &FieldPath,
+        value: &Value,
+        definition: Definition<'a>,
+    ) {
         if definition.is_struct() {
             self.enter_struct(context, path, value, definition);
         } else if let Some(inner) = definition.inner() {
@@ -66,8 +72,15 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn enter_struct(&mut self, context: &Variation, path: &FieldPath, value: &Value, definition: Definition<'a>) {
-        let is_new_type = self.entered.insert(definition.name()) || definition.name() == "ObjectMeta";
+    fn enter_struct(
+        &mut self,
+        context: &Variation,
+        path: &FieldPath,
+        value: &Value,
+        definition: Definition<'a>,
+    ) {
+        let is_new_type =
+            self.entered.insert(definition.name()) || definition.name() == "ObjectMeta";
         if !is_new_type && !context.is_empty() {
             return;
         }
@@ -118,7 +131,13 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn vary_absent(&mut self, context: &Variation, path: &FieldPath, parent: Definition<'a>, name: &str) {
+    fn vary_absent(
+        &mut self,
+        context: &Variation,
+        path: &FieldPath,
+        parent: Definition<'a>,
+        name: &str,
+    ) {
         let definition = parent.field(name);
         let zeroed = context.with(path, Some(samples::zero(definition)));
         self.trials.create_and_update(&zeroed);
@@ -135,7 +154,8 @@ impl<'a> Walk<'_, 'a> {
         if path.0.len() <= UNDO_DEPTH {
             let mut changes = vec![variation.with(path, None), zeroed];
             let mut others = samples::near(&value, definition, std::slice::from_ref(&value));
-            others.extend(samples::of_field(parent, name).into_iter().find(|other| *other != value));
+            others
+                .extend(samples::of_field(parent, name).into_iter().find(|other| *other != value));
             for other in others {
                 changes.push(variation.with(path, Some(other)));
             }

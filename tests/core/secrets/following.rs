@@ -25,7 +25,11 @@ fn a_value_is_found_in_every_spelling() {
     }
     assert_followed(
         &scrubber,
-        &[r#"x «s3cr\u0026t \"marker\"» y"#, "«s3cr%26t%20%22marker%22»", "«s3cr&amp;t &#34;marker&#34;»"],
+        &[
+            r#"x «s3cr\u0026t \"marker\"» y"#,
+            "«s3cr%26t%20%22marker%22»",
+            "«s3cr&amp;t &#34;marker&#34;»",
+        ],
     );
 }
 
@@ -38,13 +42,16 @@ fn a_short_password_is_followed_as_a_whole_word() {
 #[test]
 fn the_names_and_settings_in_a_secret_are_not_followed() {
     let data = json!({"own": "web-database", "user": "grafana", "host": "cache-0:6379", "dir": "/var/lib/app"});
-    let scrubber = knowing(json!({"kind": "Secret", "metadata": {"name": "web-database"}, "stringData": data}));
+    let scrubber = knowing(
+        json!({"kind": "Secret", "metadata": {"name": "web-database"}, "stringData": data}),
+    );
     assert_followed(&scrubber, &["grafana at web-database and cache-0:6379 in /var/lib/app"]);
 }
 
 #[test]
 fn long_values_that_start_alike_are_each_found() {
-    let values: Vec<String> = (0..20).map(|number| format!("{} {number} end", "the same start ".repeat(9))).collect();
+    let values: Vec<String> =
+        (0..20).map(|number| format!("{} {number} end", "the same start ".repeat(9))).collect();
     let scrubber = knowing(json!({"stringData": {"all": values}}));
     for value in &values {
         assert_eq!(scrubber.scrub(&format!("<{value}>")), "<(hidden)>");
@@ -54,7 +61,9 @@ fn long_values_that_start_alike_are_each_found() {
 #[test]
 fn all_that_was_decrypted_is_followed_but_for_settings() {
     let mut known = KnownSecrets::default();
-    known.add_decrypted(&json!({"greeting": "tiger", "account": 73914682, "replicas": 3, "debug": "off"}));
+    known.add_decrypted(
+        &json!({"greeting": "tiger", "account": 73914682, "replicas": 3, "debug": "off"}),
+    );
     assert_followed(&known.scrubber(), &["«tiger» «73914682» 3 off"]);
 }
 

@@ -67,7 +67,8 @@ fn nearly_every_generated_string_is_hidden_whole() {
     let scrubber = KnownSecrets::default().scrubber();
     let (base64, url_safe) = (format!("{ALPHANUMERIC}+/"), format!("{ALPHANUMERIC}-_"));
     let lower_case = "abcdefghijklmnopqrstuvwxyz0123456789";
-    for (alphabet, length) in [(ALPHANUMERIC, 20), (ALPHANUMERIC, 32), (&base64, 40), (&url_safe, 43), (lower_case, 32)]
+    for (alphabet, length) in
+        [(ALPHANUMERIC, 20), (ALPHANUMERIC, 32), (&base64, 40), (&url_safe, 43), (lower_case, 32)]
     {
         let is_missed = |seed: &u64| scrubber.scrub(&generated(alphabet, length, *seed)) != HIDDEN;
         let missed = (0..2000).filter(is_missed).count();

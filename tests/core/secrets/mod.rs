@@ -20,7 +20,11 @@ fn masked(case: &str) -> String {
 
 /// Checks every case before it fails, so that one run shows all that a change breaks.
 #[track_caller]
-fn assert_cases<T: AsRef<str>>(cases: &[T], mask: impl Fn(&str) -> String, expect: impl Fn(&str) -> String) {
+fn assert_cases<T: AsRef<str>>(
+    cases: &[T],
+    mask: impl Fn(&str) -> String,
+    expect: impl Fn(&str) -> String,
+) {
     let mut faults = Vec::new();
     for case in cases.iter().map(T::as_ref) {
         let actual = mask(&plain(case));

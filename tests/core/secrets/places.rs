@@ -7,7 +7,8 @@ fn a_credentials_name_hides_even_a_plain_word() {
     let names = "password DB_PASSWORD PGPASSWORD DBPASS MYSQL_PWD MYSQL_PASSWORD_ROOT PASSWORD_BACKUP smtp.pass
         clientSecret JWTSecret api-key APP_KEY xsrfKey accountkey AWS_SECRET_ACCESS_KEY SECRET_KEY_BASE passwordHash
         token2 apiTokenViewer gitHubToken bindPW erlangCookie htpasswdString basicAuth encryption_salt client-key-data";
-    let cases: Vec<String> = names.split_whitespace().map(|name| format!("{name}: «letmein»")).collect();
+    let cases: Vec<String> =
+        names.split_whitespace().map(|name| format!("{name}: «letmein»")).collect();
     assert_trees(&cases.iter().map(String::as_str).collect::<Vec<_>>());
 }
 

@@ -141,9 +141,11 @@ fn any_text_can_be_searched() {
     let scrubber = KnownSecrets::default().scrubber();
     let mut random = fastrand::Rng::with_seed(1);
     for seed in 0..30_000 {
-        let mut text: String = (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let mut text: String =
+            (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         text = text.replacen('x', &generated(super::ALPHANUMERIC, 24, seed), 1);
-        let searched = std::panic::catch_unwind(|| (scrubber.spans(&text), scrubber.scrub_message(&text)));
+        let searched =
+            std::panic::catch_unwind(|| (scrubber.spans(&text), scrubber.scrub_message(&text)));
         let (spans, _) = searched.unwrap_or_else(|_| panic!("{text:?}"));
         assert!(spans.into_iter().all(|span| text.get(span).is_some()), "{text:?}");
     }

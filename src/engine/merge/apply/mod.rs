@@ -34,7 +34,9 @@ pub fn apply(live: &Value, config: &Value, ownership: &Ownership<'_>, shape: Sha
     for (manager, fields) in &ownership.others {
         let mut paths = Vec::new();
         contested(fields, Some(live), &object, shape, &FieldPath::default(), &mut paths);
-        conflicts.extend(paths.into_iter().map(|path| Conflict { path, manager: (*manager).to_owned() }));
+        conflicts.extend(
+            paths.into_iter().map(|path| Conflict { path, manager: (*manager).to_owned() }),
+        );
     }
     conflicts.sort_by(|left, right| left.path.cmp(&right.path));
     conflicts.dedup();
@@ -44,7 +46,12 @@ pub fn apply(live: &Value, config: &Value, ownership: &Ownership<'_>, shape: Sha
 /// The list items of a manifest that repeat an earlier item's key, or have none.
 ///
 /// An apply refuses them, in `validatingObjectWalker.visitListItems` (`typed/validate.go`).
-pub fn ambiguous_items(config: &Value, shape: Shape<'_>, path: &FieldPath, found: &mut Vec<FieldPath>) {
+pub fn ambiguous_items(
+    config: &Value,
+    shape: Shape<'_>,
+    path: &FieldPath,
+    found: &mut Vec<FieldPath>,
+) {
     let mut seen = HashSet::new();
     for (step, inner) in shape.children(config) {
         if step == PathStep::Key(Vec::new()) {
@@ -95,7 +102,10 @@ fn contested(
     if live == Some(applied) {
         return;
     }
-    if fields.is_member && !path.is_root() && live.is_none_or(|live| is_replaced_whole(live, applied, shape)) {
+    if fields.is_member
+        && !path.is_root()
+        && live.is_none_or(|live| is_replaced_whole(live, applied, shape))
+    {
         found.push(path.clone());
         return;
     }
@@ -108,7 +118,14 @@ fn contested(
         let Some(owned) = fields.children.get(&step) else { continue };
         let candidates = live_children.get(&step).map_or(&[][..], Vec::as_slice);
         if !candidates.contains(&child) {
-            contested(owned, candidates.first().copied(), child, shape.step(&step), &path.child(step), found);
+            contested(
+                owned,
+                candidates.first().copied(),
+                child,
+                shape.step(&step),
+                &path.child(step),
+                found,
+            );
         }
     }
 }

@@ -15,8 +15,12 @@ pub fn merge(live: Option<&Value>, config: &Value, shape: Shape<'_>) -> Value {
     // A null stands for an empty map or list, unless the schema does not say which the field is.
     let is_typed_null = config.is_null() && shape.node.kind != Type::Any;
     match live {
-        Value::Object(live) if config.is_object() || is_typed_null => merge_maps(live, config, shape).into(),
-        Value::Array(live) if config.is_array() || is_typed_null => merge_lists(live, items(config), shape).into(),
+        Value::Object(live) if config.is_object() || is_typed_null => {
+            merge_maps(live, config, shape).into()
+        }
+        Value::Array(live) if config.is_array() || is_typed_null => {
+            merge_lists(live, items(config), shape).into()
+        }
         _ => config.clone(),
     }
 }
@@ -39,7 +43,9 @@ fn merge_maps(live: &Map, config: &Value, shape: Shape<'_>) -> Map {
 ///
 /// Upstream: `visitListItems`.
 fn merge_lists(live: &[Value], config: &[Value], shape: Shape<'_>) -> Vec<Value> {
-    let keys_of = |list: &[Value]| -> Vec<PathStep> { list.iter().map(|item| shape.item_step(item)).collect() };
+    let keys_of = |list: &[Value]| -> Vec<PathStep> {
+        list.iter().map(|item| shape.item_step(item)).collect()
+    };
     let (live_keys, config_keys) = (keys_of(live), keys_of(config));
     // `None` where live items share a key: the applied item replaces them all.
     let mut live_by_key: HashMap<&PathStep, Option<&Value>> = HashMap::new();
@@ -60,8 +66,8 @@ fn merge_lists(live: &[Value], config: &[Value], shape: Shape<'_>) -> Vec<Value>
                 at_live += 1;
                 continue;
             }
-            let is_out_of_turn =
-                config_key.is_some_and(|key| key != live_key) && shared.peek().is_some_and(|next| *next != live_key);
+            let is_out_of_turn = config_key.is_some_and(|key| key != live_key)
+                && shared.peek().is_some_and(|next| *next != live_key);
             if is_out_of_turn {
                 at_live += 1;
                 continue;

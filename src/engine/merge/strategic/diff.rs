@@ -22,7 +22,8 @@ pub enum Half {
 pub fn maps(from: &Map, to: &Map, shape: Shape<'_>, half: Half) -> Result<Map, Error> {
     let mut patch = Map::new();
     for (key, wanted) in to {
-        member(&mut patch, key, from.get(key), wanted, shape, half).map_err(|error| error.within(key))?;
+        member(&mut patch, key, from.get(key), wanted, shape, half)
+            .map_err(|error| error.within(key))?;
     }
     if half == Half::Deletions {
         for key in from.keys() {
@@ -68,8 +69,11 @@ fn member(
         // A map that is replaced whole is sent even if it is unchanged.
         (Some(Value::Object(_)), Value::Object(_), Some(shape)) if shape.patch_rule().replaces => {}
         (Some(current), ..) if current == wanted => return Ok(()),
-        (Some(Value::Object(_)), Value::Object(_), None) | (Some(Value::Array(_)), Value::Array(_), None) => {
-            return Err(Error::new("is not a field that this Helm knows, so it cannot patch a change inside it"));
+        (Some(Value::Object(_)), Value::Object(_), None)
+        | (Some(Value::Array(_)), Value::Array(_), None) => {
+            return Err(Error::new(
+                "is not a field that this Helm knows, so it cannot patch a change inside it",
+            ));
         }
         (Some(Value::Object(from)), Value::Object(to), Some(shape)) => {
             let mut inner = maps(from, to, shape, half)?;
@@ -81,7 +85,9 @@ fn member(
             }
             return Ok(());
         }
-        (Some(Value::Array(from)), Value::Array(to), Some(shape)) if shape.patch_rule().merges && !from.is_empty() => {
+        (Some(Value::Array(from)), Value::Array(to), Some(shape))
+            if shape.patch_rule().merges && !from.is_empty() =>
+        {
             let list_patch = match &shape.patch_rule().merge_key {
                 Some(merge_key) => keyed_list(from, to, merge_key, shape, half)?,
                 None => scalar_list(from, to, half),
@@ -107,8 +113,11 @@ struct ListPatch {
 
 impl ListPatch {
     fn add_to(self, patch: &mut Map, key: &str) {
-        for (prefix, list) in [("", self.items), (DELETE_FROM_LIST, self.deleted_scalars), (ELEMENT_ORDER, self.order)]
-        {
+        for (prefix, list) in [
+            ("", self.items),
+            (DELETE_FROM_LIST, self.deleted_scalars),
+            (ELEMENT_ORDER, self.order),
+        ] {
             if !list.is_empty() {
                 patch.insert(format!("{prefix}{key}"), list.into());
             }
@@ -135,7 +144,13 @@ fn difference(list: &[Value], without: &[Value]) -> Vec<Value> {
 }
 
 /// Upstream: `diffListsOfMaps`.
-fn keyed_list(from: &[Value], to: &[Value], merge_key: &str, shape: Shape<'_>, half: Half) -> Result<ListPatch, Error> {
+fn keyed_list(
+    from: &[Value],
+    to: &[Value],
+    merge_key: &str,
+    shape: Shape<'_>,
+    half: Half,
+) -> Result<ListPatch, Error> {
     require_keys(from, Some(merge_key))?;
     require_keys(to, Some(merge_key))?;
     let mut patch = ListPatch::default();
@@ -159,7 +174,8 @@ fn keyed_list(from: &[Value], to: &[Value], merge_key: &str, shape: Shape<'_>, h
         }
     }
     Positions::in_list(to, Some(merge_key)).sort(&mut patch.items);
-    let has_same_order = from.iter().map(|item| &item[merge_key]).eq(to.iter().map(|item| &item[merge_key]));
+    let has_same_order =
+        from.iter().map(|item| &item[merge_key]).eq(to.iter().map(|item| &item[merge_key]));
     if !patch.items.is_empty() || (half == Half::Changes && !has_same_order) {
         patch.order = to.iter().map(|item| json!({merge_key: item[merge_key]})).collect();
     }
@@ -167,7 +183,11 @@ fn keyed_list(from: &[Value], to: &[Value], merge_key: &str, shape: Shape<'_>, h
 }
 
 /// Walks both lists in the order of their keys, and pairs the items whose keys meet.
-fn pair_up<'v>(from: &'v [Value], to: &'v [Value], merge_key: &str) -> Vec<(Option<&'v Value>, Option<&'v Value>)> {
+fn pair_up<'v>(
+    from: &'v [Value],
+    to: &'v [Value],
+    merge_key: &str,
+) -> Vec<(Option<&'v Value>, Option<&'v Value>)> {
     let (from, to) = (sorted(from, merge_key), sorted(to, merge_key));
     let (mut pairs, mut at_from, mut at_to) = (Vec::new(), 0, 0);
     while at_from < from.len() || at_to < to.len() {
@@ -192,7 +212,8 @@ fn pair_up<'v>(from: &'v [Value], to: &'v [Value], merge_key: &str) -> Vec<(Opti
 
 /// Upstream: `sortMapsBasedOnField`.
 fn sorted<'v>(list: &'v [Value], merge_key: &str) -> Vec<(String, &'v Value)> {
-    let mut keyed: Vec<_> = list.iter().map(|item| (text_of(&item[merge_key]).into_owned(), item)).collect();
+    let mut keyed: Vec<_> =
+        list.iter().map(|item| (text_of(&item[merge_key]).into_owned(), item)).collect();
     go_sort::sort(&mut keyed);
     keyed
 }

@@ -27,7 +27,9 @@ impl Directive {
             None => Ok(None),
             Some(word) if word == "replace" => Ok(Some(Self::Replace)),
             Some(word) if word == "delete" => Ok(Some(Self::Delete)),
-            Some(Value::Null) => Err(Error::new("loses a $patch directive, which no patch can express")),
+            Some(Value::Null) => {
+                Err(Error::new("loses a $patch directive, which no patch can express"))
+            }
             Some(_) => Err(Error::new("has a $patch directive that is neither replace nor delete")),
         }
     }
@@ -51,7 +53,9 @@ pub fn drop_unknown_to_go(value: &mut Value) {
     match value {
         Value::Object(map) => {
             map.retain(|key, _| {
-                key != RETAIN_KEYS && !key.starts_with(ELEMENT_ORDER) && !key.starts_with(DELETE_FROM_LIST)
+                key != RETAIN_KEYS
+                    && !key.starts_with(ELEMENT_ORDER)
+                    && !key.starts_with(DELETE_FROM_LIST)
             });
             map.values_mut().for_each(drop_unknown_to_go);
         }

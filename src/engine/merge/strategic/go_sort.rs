@@ -81,7 +81,11 @@ impl<T> Sorter<'_, T> {
             places[1]
         };
         let samples = [1, 2, 3].map(|quarter| start + (end - start) / 4 * quarter);
-        let samples = if end - start >= LONG { samples.map(|at| median([at - 1, at, at + 1])) } else { samples };
+        let samples = if end - start >= LONG {
+            samples.map(|at| median([at - 1, at, at + 1]))
+        } else {
+            samples
+        };
         (median(samples), inversions)
     }
 

@@ -1,6 +1,8 @@
 //! Merges a patch into an object, or into another patch.
 
-use super::directive::{self, DELETE_FROM_LIST, Directive, ELEMENT_ORDER, PATCH, RETAIN_KEYS, is_deletion};
+use super::directive::{
+    self, DELETE_FROM_LIST, Directive, ELEMENT_ORDER, PATCH, RETAIN_KEYS, is_deletion,
+};
 use super::error::Error;
 use super::order::{Positions, arrange, follows, require_keys};
 use crate::model::schema::Shape;
@@ -29,9 +31,11 @@ pub fn maps(target: &mut Map, mut patch: Map, shape: Shape<'_>, onto: Onto) -> R
             target.insert(RETAIN_KEYS.to_owned(), retained);
         }
     }
-    let ordered: Vec<_> = patch.keys().filter_map(|key| key.strip_prefix(ELEMENT_ORDER)).map(str::to_owned).collect();
+    let ordered: Vec<_> =
+        patch.keys().filter_map(|key| key.strip_prefix(ELEMENT_ORDER)).map(str::to_owned).collect();
     for key in ordered {
-        ordered_list(target, &mut patch, &key, shape.field_or_any(&key), onto).map_err(|error| error.within(&key))?;
+        ordered_list(target, &mut patch, &key, shape.field_or_any(&key), onto)
+            .map_err(|error| error.within(&key))?;
     }
     for (key, value) in patch {
         match key.strip_prefix(DELETE_FROM_LIST) {
@@ -41,20 +45,29 @@ pub fn maps(target: &mut Map, mut patch: Map, shape: Shape<'_>, onto: Onto) -> R
                     list.retain(|item| deleted.of(item).is_none());
                 }
             }
-            _ => member(target, &key, value, shape.field_or_any(&key), onto).map_err(|error| error.within(&key))?,
+            _ => member(target, &key, value, shape.field_or_any(&key), onto)
+                .map_err(|error| error.within(&key))?,
         }
     }
     Ok(())
 }
 
 /// Upstream: the loop of `mergeMap`, with `mergeMapHandler` and `mergeSliceHandler`.
-fn member(target: &mut Map, key: &str, value: Value, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
+fn member(
+    target: &mut Map,
+    key: &str,
+    value: Value,
+    shape: Shape<'_>,
+    onto: Onto,
+) -> Result<(), Error> {
     let rule = shape.patch_rule();
     match (target.get_mut(key), value) {
         (_, Value::Null) if onto == Onto::Object => {
             target.remove(key);
         }
-        (Some(Value::Object(current)), Value::Object(patch)) if !rule.replaces => maps(current, patch, shape, onto)?,
+        (Some(Value::Object(current)), Value::Object(patch)) if !rule.replaces => {
+            maps(current, patch, shape, onto)?
+        }
         (Some(Value::Array(current)), Value::Array(patch)) if rule.merges => {
             lists(current, patch, shape, onto)?;
         }
@@ -70,7 +83,8 @@ fn member(target: &mut Map, key: &str, value: Value, shape: Shape<'_>, onto: Ont
     Ok(())
 }
 
-/// Sets a field that has nothing to merge with. Even a patch loses the maps that have `$patch` here.
+/// Sets a field that has nothing to merge with. Even a patch loses the maps that have `$patch`
+/// here.
 fn insert_whole(target: &mut Map, key: &str, mut value: Value, onto: Onto) {
     if onto == Onto::Object {
         directive::drop_unknown_to_go(&mut value);
@@ -85,7 +99,13 @@ fn insert_whole(target: &mut Map, key: &str, mut value: Value, onto: Onto) {
 /// Takes a list and its order out of the patch, and merges them.
 ///
 /// Upstream: `mergePatchIntoOriginal`.
-fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, onto: Onto) -> Result<(), Error> {
+fn ordered_list(
+    target: &mut Map,
+    patch: &mut Map,
+    key: &str,
+    shape: Shape<'_>,
+    onto: Onto,
+) -> Result<(), Error> {
     let merge_key = shape.patch_rule().merge_key.as_deref();
     let order_key = format!("{ELEMENT_ORDER}{key}");
     let order = patch.remove(&order_key).unwrap_or_default();
@@ -94,7 +114,9 @@ fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, 
         _ => None,
     };
     if !follows(patch_items.as_deref().unwrap_or_default(), items(&order), merge_key) {
-        return Err(Error::new("has items that share a merge key, in an order that Helm cannot patch"));
+        return Err(Error::new(
+            "has items that share a merge key, in an order that Helm cannot patch",
+        ));
     }
     if let Some(Value::Array(current)) = target.get_mut(key) {
         let former = match patch_items {
@@ -115,9 +137,18 @@ fn ordered_list(target: &mut Map, patch: &mut Map, key: &str, shape: Shape<'_>, 
 ///
 /// Upstream's `mergeSlice` edits its slice in place, so items that were added into the room left by
 /// deletions count as having been there.
-fn lists(current: &mut Vec<Value>, patch: Vec<Value>, shape: Shape<'_>, onto: Onto) -> Result<Vec<Value>, Error> {
+fn lists(
+    current: &mut Vec<Value>,
+    patch: Vec<Value>,
+    shape: Shape<'_>,
+    onto: Onto,
+) -> Result<Vec<Value>, Error> {
     let merge_key = shape.patch_rule().merge_key.as_deref();
-    let directives = patch.iter().filter_map(Value::as_object).map(Directive::of).collect::<Result<Vec<_>, _>>()?;
+    let directives = patch
+        .iter()
+        .filter_map(Value::as_object)
+        .map(Directive::of)
+        .collect::<Result<Vec<_>, _>>()?;
     if directives.contains(&Some(Directive::Replace)) {
         let others = patch.into_iter().filter(|item| item.get(PATCH).is_none()).collect();
         return Ok(std::mem::replace(current, others));

@@ -35,7 +35,9 @@ impl<'k> Positions<'k> {
 
     /// Sorts other items into this order, with deletions last. Upstream: `normalizeSliceOrder`.
     pub fn sort(&self, list: &mut [Value]) {
-        list.sort_by_cached_key(|item| if is_deletion(item) { usize::MAX } else { self.of(item).unwrap_or(0) });
+        list.sort_by_cached_key(|item| {
+            if is_deletion(item) { usize::MAX } else { self.of(item).unwrap_or(0) }
+        });
     }
 }
 
@@ -43,14 +45,18 @@ impl<'k> Positions<'k> {
 ///
 /// Upstream: `normalizeElementOrder` and `mergeSortedSlice`.
 pub fn arrange(list: &mut Vec<Value>, order: &[Value], former: &[Value], merge_key: Option<&str>) {
-    let (order, former) = (Positions::in_list(order, merge_key), Positions::in_list(former, merge_key));
-    let (mut named, mut others): (Vec<_>, Vec<_>) = list.drain(..).partition(|item| order.of(item).is_some());
+    let (order, former) =
+        (Positions::in_list(order, merge_key), Positions::in_list(former, merge_key));
+    let (mut named, mut others): (Vec<_>, Vec<_>) =
+        list.drain(..).partition(|item| order.of(item).is_some());
     order.sort(&mut named);
     former.sort(&mut others);
     let mut others = others.into_iter().peekable();
     for item in named {
         if let Some(place) = former.of(&item) {
-            while let Some(other) = others.next_if(|other| former.of(other).is_some_and(|at| at < place)) {
+            while let Some(other) =
+                others.next_if(|other| former.of(other).is_some_and(|at| at < place))
+            {
                 list.push(other);
             }
         }
@@ -65,7 +71,9 @@ pub fn arrange(list: &mut Vec<Value>, order: &[Value], former: &[Value], merge_k
 pub fn follows(patch: &[Value], order: &[Value], merge_key: Option<&str>) -> bool {
     let mut remaining = order.iter();
     for item in patch {
-        if !is_deletion(item) && !remaining.any(|next| identity(next, merge_key) == identity(item, merge_key)) {
+        if !is_deletion(item)
+            && !remaining.any(|next| identity(next, merge_key) == identity(item, merge_key))
+        {
             return false;
         }
     }

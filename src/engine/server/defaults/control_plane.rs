@@ -14,7 +14,9 @@ pub fn admission(type_name: &str, fields: &mut Map) {
             webhook(fields);
             fill(fields, "reinvocationPolicy", "Never");
         }
-        "ValidatingAdmissionPolicySpec" | "MutatingAdmissionPolicySpec" => fill(fields, "failurePolicy", "Fail"),
+        "ValidatingAdmissionPolicySpec" | "MutatingAdmissionPolicySpec" => {
+            fill(fields, "failurePolicy", "Fail")
+        }
         "MatchResources" => matching(fields),
         "RuleWithOperations" | "NamedRuleWithOperations" => fill(fields, "scope", "*"),
         "ServiceReference" => fill(fields, "port", 443),
@@ -61,7 +63,9 @@ pub fn flow_control(shape: Shape<'_>, fields: &mut Map) {
         }
         "LimitedPriorityLevelConfiguration" => {
             // Only v1 can tell no shares from none given.
-            if shape.type_name().contains(".v1beta3.") && get(fields, "nominalConcurrencyShares") == 0 {
+            if shape.type_name().contains(".v1beta3.")
+                && get(fields, "nominalConcurrencyShares") == 0
+            {
                 fields.remove("nominalConcurrencyShares");
             }
             fill(fields, "nominalConcurrencyShares", 30);
@@ -79,7 +83,9 @@ pub fn flow_control(shape: Shape<'_>, fields: &mut Map) {
 pub fn rbac(type_name: &str, fields: &mut Map) {
     match type_name {
         "RoleRef" => fill_text(fields, "apiGroup", RBAC_GROUP),
-        "Subject" if !is(fields, "kind", "ServiceAccount") => fill_text(fields, "apiGroup", RBAC_GROUP),
+        "Subject" if !is(fields, "kind", "ServiceAccount") => {
+            fill_text(fields, "apiGroup", RBAC_GROUP)
+        }
         _ => {}
     }
 }

@@ -1,6 +1,8 @@
 //! The defaults of the core group, apart from pods.
 
-use crate::engine::server::fields::{fill, fill_all, fill_text, get, has, is, is_external, map_in, text};
+use crate::engine::server::fields::{
+    fill, fill_all, fill_text, get, has, is, is_external, map_in, text,
+};
 use crate::object::quantity::Quantity;
 use crate::object::{Map, is_zero, map_at, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -108,7 +110,9 @@ fn target_port(port: &mut Map) {
 }
 
 fn container_limits(item: &mut Map) {
-    for (target, source) in [("default", "max"), ("defaultRequest", "default"), ("defaultRequest", "min")] {
+    for (target, source) in
+        [("default", "max"), ("defaultRequest", "default"), ("defaultRequest", "min")]
+    {
         if let Some(limits) = item.get(source).cloned() {
             fill_all(map_at(item, target), &limits);
         }

@@ -13,7 +13,9 @@ pub fn discovery(type_name: &str, fields: &mut Map) {
 pub fn networking(type_name: &str, fields: &mut Map) {
     match type_name {
         "NetworkPolicyPort" => fill(fields, "protocol", "TCP"),
-        "NetworkPolicySpec" if has(fields, "egress") => fill(fields, "policyTypes", ["Ingress", "Egress"]),
+        "NetworkPolicySpec" if has(fields, "egress") => {
+            fill(fields, "policyTypes", ["Ingress", "Egress"])
+        }
         "NetworkPolicySpec" => fill(fields, "policyTypes", ["Ingress"]),
         "IngressClassParametersReference" => fill(fields, "scope", "Cluster"),
         _ => {}
@@ -53,7 +55,8 @@ pub fn storage(type_name: &str, fields: &mut Map, minor_version: u32) {
             fill(fields, "attachRequired", true);
             fill(fields, "fsGroupPolicy", "ReadWriteOnceWithFSType");
             fill(fields, "volumeLifecycleModes", ["Persistent"]);
-            for switch in ["podInfoOnMount", "requiresRepublish", "seLinuxMount", "storageCapacity"] {
+            for switch in ["podInfoOnMount", "requiresRepublish", "seLinuxMount", "storageCapacity"]
+            {
                 fill(fields, switch, false);
             }
             // The gate VolumeLimitScaling.

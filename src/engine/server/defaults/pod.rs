@@ -1,6 +1,8 @@
 //! The defaults of pods and pod templates.
 
-use crate::engine::server::fields::{CONTAINER_LISTS, fill, fill_all, get, has, map_in, maps_in, text};
+use crate::engine::server::fields::{
+    CONTAINER_LISTS, fill, fill_all, get, has, map_in, maps_in, text,
+};
 use crate::object::{Map, is_empty, is_zero, map_at};
 
 pub fn apply(type_name: &str, fields: &mut Map) {
@@ -33,9 +35,10 @@ pub fn apply(type_name: &str, fields: &mut Map) {
         "ObjectFieldSelector" => fill(fields, "apiVersion", "v1"),
         "ResourceFieldSelector" => fill(fields, "divisor", "0"),
         "Volume" if fields.keys().all(|key| key == "name") => fill(fields, "emptyDir", Map::new()),
-        "SecretVolumeSource" | "ConfigMapVolumeSource" | "DownwardAPIVolumeSource" | "ProjectedVolumeSource" => {
-            fill(fields, "defaultMode", 0o644)
-        }
+        "SecretVolumeSource"
+        | "ConfigMapVolumeSource"
+        | "DownwardAPIVolumeSource"
+        | "ProjectedVolumeSource" => fill(fields, "defaultMode", 0o644),
         "ServiceAccountTokenProjection" => fill(fields, "expirationSeconds", 3600),
         "HostPathVolumeSource" => fill(fields, "type", ""),
         "ImageVolumeSource" => fill(fields, "pullPolicy", pull_policy(text(fields, "reference"))),
@@ -52,7 +55,9 @@ fn storage_plugin(type_name: &str, fields: &mut Map) {
             fill(fields, "kind", "Shared");
             fill(fields, "readOnly", false);
         }
-        "ISCSIVolumeSource" | "ISCSIPersistentVolumeSource" => fill(fields, "iscsiInterface", "default"),
+        "ISCSIVolumeSource" | "ISCSIPersistentVolumeSource" => {
+            fill(fields, "iscsiInterface", "default")
+        }
         "RBDVolumeSource" | "RBDPersistentVolumeSource" => {
             fill(fields, "keyring", "/etc/ceph/keyring");
             fill(fields, "pool", "rbd");

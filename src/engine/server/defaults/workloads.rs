@@ -98,7 +98,8 @@ pub fn autoscaling(type_name: &str, fields: &mut Map) {
         }
         "autoscaling.v2.HorizontalPodAutoscalerSpec" => {
             fill(fields, "minReplicas", 1);
-            let cpu = json!({"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}});
+            let cpu =
+                json!({"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}});
             fill(fields, "metrics", json!([{"type": "Resource", "resource": cpu}]));
             if let Some(behavior) = map_in(fields, "behavior") {
                 scaling_behavior(behavior);
@@ -109,7 +110,8 @@ pub fn autoscaling(type_name: &str, fields: &mut Map) {
 }
 
 fn scaling_behavior(behavior: &mut Map) {
-    let policy = |kind: &str, value: u32| json!({"type": kind, "value": value, "periodSeconds": 15});
+    let policy =
+        |kind: &str, value: u32| json!({"type": kind, "value": value, "periodSeconds": 15});
     let up = map_at(behavior, "scaleUp");
     fill(up, "stabilizationWindowSeconds", 0);
     fill(up, "selectPolicy", "Max");

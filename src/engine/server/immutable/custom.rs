@@ -28,7 +28,13 @@ pub fn dropped_stored_versions(live: &Live, after: &Value) -> Vec<FieldPath> {
 }
 
 /// Finds changes to fields that have the rule `self == oldSelf`, which holds only where both exist.
-pub fn sealed_by_schema(before: &Value, after: &Value, shape: Shape<'_>, path: &FieldPath, found: &mut Vec<FieldPath>) {
+pub fn sealed_by_schema(
+    before: &Value,
+    after: &Value,
+    shape: Shape<'_>,
+    path: &FieldPath,
+    found: &mut Vec<FieldPath>,
+) {
     if before == after {
         return;
     }

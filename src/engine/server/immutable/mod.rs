@@ -46,7 +46,11 @@ const TABLES: &[(&str, &str, &[Rule])] = &[
     ("resource.k8s.io", "ResourceClaim", WHOLE_SPEC),
     ("resource.k8s.io", "ResourceClaimTemplate", WHOLE_SPEC),
     ("resource.k8s.io", "ResourceSlice", others::RESOURCE_SLICE),
-    ("scheduling.k8s.io", "PriorityClass", &[Rule::fixed(&["value"]), Rule::fixed(&["preemptionPolicy"])]),
+    (
+        "scheduling.k8s.io",
+        "PriorityClass",
+        &[Rule::fixed(&["value"]), Rule::fixed(&["preemptionPolicy"])],
+    ),
     ("storage.k8s.io", "CSIDriver", storage::CSI_DRIVER),
     ("storage.k8s.io", "CSINode", storage::CSI_NODE),
     ("storage.k8s.io", "CSIStorageCapacity", storage::CSI_CAPACITY),
@@ -59,7 +63,12 @@ const TABLES: &[(&str, &str, &[Rule])] = &[
 const WHOLE_SPEC: &[Rule] = &[Rule::fixed(&["spec"])];
 
 /// The paths at which `after` changes something that is fixed.
-pub fn immutable_changes(object: &ObjectRef, live: &Live, after: &Value, shape: Shape<'_>) -> Vec<FieldPath> {
+pub fn immutable_changes(
+    object: &ObjectRef,
+    live: &Live,
+    after: &Value,
+    shape: Shape<'_>,
+) -> Vec<FieldPath> {
     let mut found = Vec::new();
     if let Some((_, _, rules)) = TABLES.iter().find(|(group, kind, _)| object.is(group, kind)) {
         for rule in *rules {
@@ -78,7 +87,12 @@ pub fn immutable_changes(object: &ObjectRef, live: &Live, after: &Value, shape: 
 
 /// A few fixed maps are compared with `reflect.DeepEqual`, for which the `{}` of a write differs
 /// from the absent map that it was stored as. `written` must not be normalised yet.
-pub fn empty_map_for_none(object: &ObjectRef, written: &Value, before: &Value, minor_version: u32) -> Option<Fault> {
+pub fn empty_map_for_none(
+    object: &ObjectRef,
+    written: &Value,
+    before: &Value,
+    minor_version: u32,
+) -> Option<Fault> {
     let is_sealed = before["immutable"] == true;
     let field = match (object.group(), object.kind.as_str()) {
         ("", "ConfigMap") if is_sealed => "binaryData",
@@ -87,7 +101,8 @@ pub fn empty_map_for_none(object: &ObjectRef, written: &Value, before: &Value, m
         _ => return None,
     };
     if before[field].is_null() && written[field].as_object().is_some_and(Map::is_empty) {
-        let problem = "is fixed, and the server takes an empty map for a change to it; leave it out";
+        let problem =
+            "is fixed, and the server takes an empty map for a change to it; leave it out";
         return Some(Fault::at(&[field], Problem::Invalid(problem)));
     }
     None
@@ -103,7 +118,11 @@ mod tests {
         for (group, kind, rules) in TABLES {
             let shape_in = |version: &str| {
                 let api_version = format!("{group}/{version}").trim_start_matches('/').to_owned();
-                Schema::builtin().shape_of(&ObjectRef { api_version, kind: kind.to_string(), ..ObjectRef::default() })
+                Schema::builtin().shape_of(&ObjectRef {
+                    api_version,
+                    kind: kind.to_string(),
+                    ..ObjectRef::default()
+                })
             };
             let root = ["v1", "v1beta1", "v1alpha1"].into_iter().find_map(shape_in);
             let root = root.unwrap_or_else(|| panic!("{group} has no {kind}"));

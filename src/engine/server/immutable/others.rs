@@ -10,8 +10,11 @@ pub const CONFIG_MAP: &[Rule] = &[
     Rule::fixed(&["immutable"]).when(is_sealed),
 ];
 
-pub const SECRET: &[Rule] =
-    &[Rule::fixed(&["type"]), Rule::fixed(&["data"]).when(is_sealed), Rule::fixed(&["immutable"]).when(is_sealed)];
+pub const SECRET: &[Rule] = &[
+    Rule::fixed(&["type"]),
+    Rule::fixed(&["data"]).when(is_sealed),
+    Rule::fixed(&["immutable"]).when(is_sealed),
+];
 
 fn is_sealed(update: &Update<'_>) -> bool {
     update.before["immutable"] == true
@@ -20,11 +23,14 @@ fn is_sealed(update: &Update<'_>) -> bool {
 pub const SERVICE: &[Rule] = &[
     Rule::fixed(&["spec", "clusterIP"]).when(is_on_both_sides),
     // An address of a second family may come and go.
-    Rule::fixed(&["spec", "clusterIPs"]).when(|update| changes_an_item(update) && !changes_the_cluster_ip(update)),
-    Rule::fixed(&["spec", "ipFamilies"]).when(|update| changes_an_item(update) && !is_headless(update.before)),
+    Rule::fixed(&["spec", "clusterIPs"])
+        .when(|update| changes_an_item(update) && !changes_the_cluster_ip(update)),
+    Rule::fixed(&["spec", "ipFamilies"])
+        .when(|update| changes_an_item(update) && !is_headless(update.before)),
     Rule::fixed(&["spec", "ipFamilies"]).when(drops_a_wanted_family),
     Rule::fixed(&["spec", "healthCheckNodePort"]).when(is_on_both_sides),
-    Rule::fixed(&["spec", "loadBalancerClass"]).when(|update| is_balanced(update.before) && is_balanced(update.after)),
+    Rule::fixed(&["spec", "loadBalancerClass"])
+        .when(|update| is_balanced(update.before) && is_balanced(update.after)),
     // A Service stays headless when a write leaves out its `clusterIP`, and these types cannot be.
     Rule::fixed(&["spec", "type"]).when(|update| {
         is_headless(update.before)
@@ -60,8 +66,8 @@ fn is_balanced(service: &Value) -> bool {
 }
 
 /// A second range may be added.
-pub const SERVICE_CIDR: &[Rule] =
-    &[Rule::fixed(&["spec", "cidrs"]).when(|update| !items(update.new).starts_with(items(update.old)))];
+pub const SERVICE_CIDR: &[Rule] = &[Rule::fixed(&["spec", "cidrs"])
+    .when(|update| !items(update.new).starts_with(items(update.old)))];
 
 pub const NODE: &[Rule] = &[
     Rule::fixed_once_set(&["spec", "podCIDRs"]),
@@ -76,8 +82,11 @@ fn differs_as_a_set(update: &Update<'_>) -> bool {
     old.iter().any(|item| !new.contains(item)) || new.iter().any(|item| !old.contains(item))
 }
 
-pub const RESOURCE_SLICE: &[Rule] =
-    &[Rule::fixed(&["spec", "driver"]), Rule::fixed(&["spec", "nodeName"]), Rule::fixed(&["spec", "pool", "name"])];
+pub const RESOURCE_SLICE: &[Rule] = &[
+    Rule::fixed(&["spec", "driver"]),
+    Rule::fixed(&["spec", "nodeName"]),
+    Rule::fixed(&["spec", "pool", "name"]),
+];
 
 /// Through the core group, all of these may change.
 pub const EVENT: &[Rule] = &[

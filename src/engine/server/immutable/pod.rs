@@ -10,8 +10,10 @@ pub const POD: &[Rule] = &[
     Rule::fixed(&["spec", "activeDeadlineSeconds"]).when(extends_the_deadline),
     Rule::fixed(&["spec", "tolerations"]).when(drops_a_toleration),
     Rule::fixed(&["spec", "schedulingGates"]).when(adds_a_gate),
-    Rule::fixed(&["spec", "nodeSelector"]).when(|update| is_gated(update) && widens_the_selector(update)),
-    Rule::fixed(&["spec", "affinity", "nodeAffinity"]).when(|update| is_gated(update) && widens_the_affinity(update)),
+    Rule::fixed(&["spec", "nodeSelector"])
+        .when(|update| is_gated(update) && widens_the_selector(update)),
+    Rule::fixed(&["spec", "affinity", "nodeAffinity"])
+        .when(|update| is_gated(update) && widens_the_affinity(update)),
     Rule::fixed(&["metadata", "annotations"]).when(changes_a_fixed_annotation),
 ];
 
@@ -61,8 +63,9 @@ fn widens_the_selector(update: &Update<'_>) -> bool {
 
 /// `validateNodeAffinityMutation`: each required term must stay, and may only grow at its end.
 fn widens_the_affinity(update: &Update<'_>) -> bool {
-    let [old, new] = [update.old, update.new]
-        .map(|affinity| items(&affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]));
+    let [old, new] = [update.old, update.new].map(|affinity| {
+        items(&affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"])
+    });
     if !old.is_empty() && old.len() != new.len() {
         return true;
     }
@@ -78,8 +81,8 @@ fn widens_the_affinity(update: &Update<'_>) -> bool {
 /// `ValidatePodSpecificAnnotationUpdates`
 fn changes_a_fixed_annotation(update: &Update<'_>) -> bool {
     for (key, _) in members(update.old).chain(members(update.new)) {
-        let is_fixed =
-            key.starts_with("container.apparmor.security.beta.kubernetes.io/") || key == "kubernetes.io/config.mirror";
+        let is_fixed = key.starts_with("container.apparmor.security.beta.kubernetes.io/")
+            || key == "kubernetes.io/config.mirror";
         if is_fixed && update.old[key] != update.new[key] {
             return true;
         }

@@ -48,8 +48,14 @@ impl Rule {
     pub fn broken_at(&self, live: &Live, after: &Value, shape: Shape<'_>) -> Option<FieldPath> {
         let path = FieldPath::of(self.path);
         let [old, new] = [&*live.body, after].map(|side| path.get(side).unwrap_or(&Value::Null));
-        let update =
-            Update { old, new, before: &live.body, after, status: &live.status, minor_version: shape.minor_version };
+        let update = Update {
+            old,
+            new,
+            before: &live.body,
+            after,
+            status: &live.status,
+            minor_version: shape.minor_version,
+        };
         if old == new || !(self.is_forbidden)(&update) {
             return None;
         }

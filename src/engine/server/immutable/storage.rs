@@ -12,11 +12,14 @@ pub const CLAIM: &[Rule] = &[
     Rule::fixed(&["spec"]).except(erase_mutable_parts_of_claim),
     // The rest limit how those parts may change.
     Rule::fixed_once_set(&["spec", "volumeName"]),
-    Rule::fixed(&["spec", "storageClassName"]).when(|update| !names_its_class_at_last(update.before, update.after)),
-    Rule::fixed(&["spec", "resources", "requests", "storage"]).when(|update| is_bound(update) && shrinks(update)),
+    Rule::fixed(&["spec", "storageClassName"])
+        .when(|update| !names_its_class_at_last(update.before, update.after)),
+    Rule::fixed(&["spec", "resources", "requests", "storage"])
+        .when(|update| is_bound(update) && shrinks(update)),
     Rule::fixed(&["spec", "volumeAttributesClassName"]).when(drops_applied_attributes),
-    Rule::fixed(&["metadata", "annotations", CLASS_ANNOTATION])
-        .when(|update| !(update.new.is_null() && names_its_class_at_last(update.before, update.after))),
+    Rule::fixed(&["metadata", "annotations", CLASS_ANNOTATION]).when(|update| {
+        !(update.new.is_null() && names_its_class_at_last(update.before, update.after))
+    }),
 ];
 
 fn is_bound(update: &Update<'_>) -> bool {
@@ -41,7 +44,8 @@ fn names_its_class_at_last(before: &Value, after: &Value) -> bool {
 /// From 1.32, a request that is not met yet may be lowered to anything above the present size.
 fn shrinks(update: &Update<'_>) -> bool {
     let new = amount(update.new);
-    let may_recover = update.minor_version >= 32 && new > amount(&update.status["capacity"]["storage"]);
+    let may_recover =
+        update.minor_version >= 32 && new > amount(&update.status["capacity"]["storage"]);
     new < amount(update.old) && !may_recover
 }
 
@@ -61,7 +65,10 @@ pub const VOLUME: &[Rule] = &[
 
 fn erase_all_but_source_and_mode(_: &Update<'_>, spec: &mut Value) {
     erase(spec, &["accessModes", "capacity", "claimRef", "mountOptions", "nodeAffinity"]);
-    erase(spec, &["persistentVolumeReclaimPolicy", "storageClassName", "volumeAttributesClassName"]);
+    erase(
+        spec,
+        &["persistentVolumeReclaimPolicy", "storageClassName", "volumeAttributesClassName"],
+    );
     erase_in(spec, "/csi", &["controllerExpandSecretRef"]);
 }
 
@@ -82,12 +89,16 @@ fn moves_the_volume(update: &Update<'_>) -> bool {
 fn is_same_or_graduated(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
-            old.keys().eq(new.keys()) && old.iter().all(|(name, member)| is_same_or_graduated(member, &new[name]))
+            old.keys().eq(new.keys())
+                && old.iter().all(|(name, member)| is_same_or_graduated(member, &new[name]))
         }
         (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_same_or_graduated(old, new))
+            old.len() == new.len()
+                && old.iter().zip(new).all(|(old, new)| is_same_or_graduated(old, new))
         }
-        _ => old == new || GRADUATED_LABELS.iter().any(|(beta, stable)| old == beta && new == stable),
+        _ => {
+            old == new || GRADUATED_LABELS.iter().any(|(beta, stable)| old == beta && new == stable)
+        }
     }
 }
 
@@ -100,7 +111,8 @@ pub const CLASS: &[Rule] = &[
 
 pub const ATTRIBUTES_CLASS: &[Rule] = &[Rule::fixed(&["driverName"]), Rule::fixed(&["parameters"])];
 
-pub const CSI_CAPACITY: &[Rule] = &[Rule::fixed(&["nodeTopology"]), Rule::fixed(&["storageClassName"])];
+pub const CSI_CAPACITY: &[Rule] =
+    &[Rule::fixed(&["nodeTopology"]), Rule::fixed(&["storageClassName"])];
 
 pub const CSI_DRIVER: &[Rule] = &[
     Rule::fixed(&["spec", "attachRequired"]),
@@ -118,5 +130,7 @@ fn changes_a_driver(update: &Update<'_>) -> bool {
         erase(&mut old, &["allocatable"]);
         erase(&mut new, &["allocatable"]);
     }
-    items(&old).iter().any(|old| items(&new).iter().any(|new| new["name"] == old["name"] && new != old))
+    items(&old)
+        .iter()
+        .any(|old| items(&new).iter().any(|new| new["name"] == old["name"] && new != old))
 }

@@ -41,8 +41,10 @@ fn is_waiting(update: &Update<'_>) -> bool {
     if update.minor_version < 36 {
         return status["startTime"].is_null();
     }
-    let says_suspended = |condition: &Value| condition["type"] == "Suspended" && condition["status"] == "True";
-    let is_at_rest = status["startTime"].is_null() || items(&status["conditions"]).iter().any(says_suspended);
+    let says_suspended =
+        |condition: &Value| condition["type"] == "Suspended" && condition["status"] == "True";
+    let is_at_rest =
+        status["startTime"].is_null() || items(&status["conditions"]).iter().any(says_suspended);
     is_at_rest && status["active"].as_i64().unwrap_or(0) == 0
 }
 

@@ -14,7 +14,8 @@ pub fn drop_disabled_fields(after: &mut Value, before: Option<&Value>, shape: Sh
     if shape.group_and_name().0 == "apiextensions" && shape.minor_version >= LAST_CRD_GATE {
         return;
     }
-    let mut disabled: Vec<&FeatureGate> = GATES.iter().filter(|gate| gate.off.contains(&shape.minor_version)).collect();
+    let mut disabled: Vec<&FeatureGate> =
+        GATES.iter().filter(|gate| gate.off.contains(&shape.minor_version)).collect();
     if let Some(before) = before {
         spare_those_in_use(before, shape, &mut disabled);
     }

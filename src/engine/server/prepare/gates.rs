@@ -41,7 +41,11 @@ const fn gate(on_from: u32, fields: &'static [Field]) -> FeatureGate {
     FeatureGate { off: 0..on_from, fields, special_drop: None }
 }
 
-const fn special_gate(on_from: u32, fields: &'static [Field], special_drop: fn(&mut Map)) -> FeatureGate {
+const fn special_gate(
+    on_from: u32,
+    fields: &'static [Field],
+    special_drop: fn(&mut Map),
+) -> FeatureGate {
     FeatureGate { off: 0..on_from, fields, special_drop: Some(special_drop) }
 }
 
@@ -55,7 +59,10 @@ pub const GATES: &[FeatureGate] = &[
     // RecursiveReadOnlyMounts
     gate(31, &[("VolumeMount", &["recursiveReadOnly"])]),
     // MatchLabelKeysInPodAffinity
-    gate(31, &[("PodAffinityTerm", &["matchLabelKeys"]), ("PodAffinityTerm", &["mismatchLabelKeys"])]),
+    gate(
+        31,
+        &[("PodAffinityTerm", &["matchLabelKeys"]), ("PodAffinityTerm", &["mismatchLabelKeys"])],
+    ),
     // JobSuccessPolicy
     gate(31, &[("Job", &["spec", "successPolicy"])]),
     // ServiceTrafficDistribution
@@ -113,7 +120,11 @@ pub const GATES: &[FeatureGate] = &[
     // DRADeviceBindingConditions
     gate(
         36,
-        &[("Device", &["bindingConditions"]), ("Device", &["bindingFailureConditions"]), ("Device", &["bindsToNode"])],
+        &[
+            ("Device", &["bindingConditions"]),
+            ("Device", &["bindingFailureConditions"]),
+            ("Device", &["bindsToNode"]),
+        ],
     ),
     // DRADeviceTaints. The server leaves the tolerations of requests alone.
     gate(36, &[("Device", &["taints"])]),
@@ -159,9 +170,19 @@ pub const GATES: &[FeatureGate] = &[
     // CoordinatedLeaderElection
     gate(NOT_YET, &[("LeaseSpec", &["preferredHolder"]), ("LeaseSpec", &["strategy"])]),
     // CrossNamespaceVolumeDataSource
-    special_gate(NOT_YET, &[("PersistentVolumeClaim", &["spec", "dataSourceRef", "namespace"])], drop_foreign_source),
+    special_gate(
+        NOT_YET,
+        &[("PersistentVolumeClaim", &["spec", "dataSourceRef", "namespace"])],
+        drop_foreign_source,
+    ),
     // DRADerivedAttributes
-    gate(NOT_YET, &[("DeviceSubRequest", &["derivedAttributes"]), ("ExactDeviceRequest", &["derivedAttributes"])]),
+    gate(
+        NOT_YET,
+        &[
+            ("DeviceSubRequest", &["derivedAttributes"]),
+            ("ExactDeviceRequest", &["derivedAttributes"]),
+        ],
+    ),
     // DRADeviceCompatibilityGroups
     gate(NOT_YET, &[("DeviceCounterConsumption", &["compatibilityGroups"])]),
     // DRAListTypeAttributes

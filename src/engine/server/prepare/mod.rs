@@ -93,7 +93,9 @@ fn for_update(object: &ObjectRef, new: &mut Map, old: &Value, minor_version: u32
             spec.remove("finalizers");
             inherit(spec, "finalizers", old_spec);
         }
-        ("certificates.k8s.io", "CertificateSigningRequest") => map_at(new, "spec").clone_from(old_spec),
+        ("certificates.k8s.io", "CertificateSigningRequest") => {
+            map_at(new, "spec").clone_from(old_spec)
+        }
         _ => {}
     }
 }

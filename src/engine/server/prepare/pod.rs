@@ -1,7 +1,9 @@
 //! What the server adds to a bare Pod.
 
 use super::pod_resources;
-use crate::engine::server::fields::{CONTAINER_LISTS, append, fill, get, has, inherit, map_in, maps_in, text};
+use crate::engine::server::fields::{
+    CONTAINER_LISTS, append, fill, get, has, inherit, map_in, maps_in, text,
+};
 use crate::object::{Map, items, map_at, text_of};
 use serde_json::{Value, json};
 
@@ -90,7 +92,11 @@ fn select_by_own_labels(term: &mut Map, labels: &Value) {
         let Some(selector) = map_in(term, "labelSelector") else { return };
         for key in items(&keys).iter().filter_map(Value::as_str) {
             if let Some(value) = labels.get(key) {
-                append(selector, "matchExpressions", json!({"key": key, "operator": operator, "values": [value]}));
+                append(
+                    selector,
+                    "matchExpressions",
+                    json!({"key": key, "operator": operator, "values": [value]}),
+                );
             }
         }
     }
@@ -134,6 +140,8 @@ fn app_armor_profile(annotation: &str) -> Option<Value> {
     match annotation {
         "unconfined" => Some(json!({"type": "Unconfined"})),
         "runtime/default" => Some(json!({"type": "RuntimeDefault"})),
-        _ => Some(json!({"type": "Localhost", "localhostProfile": annotation.strip_prefix("localhost/")?})),
+        _ => Some(
+            json!({"type": "Localhost", "localhostProfile": annotation.strip_prefix("localhost/")?}),
+        ),
     }
 }

@@ -10,7 +10,8 @@ const RESOURCES: [&str; 2] = ["cpu", "memory"];
 /// `defaultPodRequests` (1.34) and `DefaultPodLevelResources` (1.37), apart from huge pages.
 pub fn fill_in(spec: &mut Map, minor_version: u32) {
     let Some(mut resources) = map_in(spec, "resources").cloned() else { return };
-    let is_wanted = has(&resources, "limits") || (minor_version >= 37 && has(&resources, "requests"));
+    let is_wanted =
+        has(&resources, "limits") || (minor_version >= 37 && has(&resources, "requests"));
     if !is_wanted {
         return;
     }

@@ -23,7 +23,9 @@ struct Assignment<'n, 'a> {
 /// Returns whether an operator follows the name.
 pub fn read<'a>(reader: &mut Reader<'_, 'a>, name: &Name<'a>) -> bool {
     let after = name.after.trim_start();
-    let Some(operator) = OPERATORS.into_iter().find(|operator| after.starts_with(operator)) else { return false };
+    let Some(operator) = OPERATORS.into_iter().find(|operator| after.starts_with(operator)) else {
+        return false;
+    };
     let rest = after[operator.len()..].trim_start();
     if reader.judge_quoted(rest, name.place)
         || code::read_login(reader, name, rest)
@@ -63,9 +65,13 @@ impl<'a> Assignment<'_, 'a> {
             }
             // `cannot read the token: no such file`.
             ":" => {
-                let follows_word =
-                    name.before.strip_suffix(' ').is_some_and(|before| before.ends_with(char::is_alphabetic));
-                follows_word && is_english(name.text) && !name.text.eq_ignore_ascii_case("authorization")
+                let follows_word = name
+                    .before
+                    .strip_suffix(' ')
+                    .is_some_and(|before| before.ends_with(char::is_alphabetic));
+                follows_word
+                    && is_english(name.text)
+                    && !name.text.eq_ignore_ascii_case("authorization")
             }
             // In `run PASSWORD= command`, the value is empty.
             "=" => !self.is_tight && name.after.starts_with('=') && !name.opens_line,
@@ -88,7 +94,8 @@ impl<'a> Assignment<'_, 'a> {
         let is_shell = self.operator == "="
             && self.is_tight
             && (self.name.is_flag() || !self.name.text.contains(char::is_lowercase));
-        let is_command = is_shell && (within_reach(self.rest).contains(" -") || self.rest.ends_with(" \\"));
+        let is_command =
+            is_shell && (within_reach(self.rest).contains(" -") || self.rest.ends_with(" \\"));
         self.name.opens_line && self.enclosing.is_none() && !is_command
     }
 
@@ -100,7 +107,8 @@ impl<'a> Assignment<'_, 'a> {
     /// `self.password = password` and `login(password=password)`.
     fn passes_a_variable(&self, first: &str) -> bool {
         let (owner, field) = self.name.text.rsplit_once('.').unwrap_or(("", self.name.text));
-        let is_code = matches!(owner, "self" | "this") || self.name.before.trim_end().ends_with(['(', ',']);
+        let is_code =
+            matches!(owner, "self" | "this") || self.name.before.trim_end().ends_with(['(', ',']);
         is_code && first.trim_end_matches(')') == field
     }
 

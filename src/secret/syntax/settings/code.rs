@@ -37,7 +37,10 @@ pub fn read_fallback<'a>(reader: &mut Reader<'_, 'a>, rest: &'a str, place: Plac
 pub fn read_login<'a>(reader: &mut Reader<'_, 'a>, name: &Name<'a>, rest: &'a str) -> bool {
     let Some(arguments) = rest.strip_prefix('(') else { return false };
     let function = name.text.to_ascii_lowercase();
-    if !["auth", "credentials", "credential", "authenticate"].iter().any(|ending| function.ends_with(ending)) {
+    if !["auth", "credentials", "credential", "authenticate"]
+        .iter()
+        .any(|ending| function.ends_with(ending))
+    {
         return false;
     }
     match within_reach(arguments).find([',', ')']) {

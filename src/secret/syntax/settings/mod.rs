@@ -20,7 +20,8 @@ pub fn search(search: &mut Search) -> bool {
     let mut reader = Reader::new(search);
     let mut names_a_credential = false;
     while let Some(name) = reader.next_name() {
-        names_a_credential |= name.place != Place::Doubtful || name.text.eq_ignore_ascii_case("key");
+        names_a_credential |=
+            name.place != Place::Doubtful || name.text.eq_ignore_ascii_case("key");
         read_setting(&mut reader, &name);
     }
     names_a_credential
@@ -58,7 +59,10 @@ fn read_pair<'a>(reader: &mut Reader<'_, 'a>, name: &Name<'a>) -> bool {
     }
     let next = reader.onward(name.after).trim_start_matches(is_filler);
     let Some(rest) = next.strip_prefix("value") else { return false };
-    let Some(rest) = rest.trim_start_matches(['"', '\'', '\\', ' ']).strip_prefix([':', '=']) else { return false };
+    let Some(rest) = rest.trim_start_matches(['"', '\'', '\\', ' ']).strip_prefix([':', '='])
+    else {
+        return false;
+    };
     let is_on_own_line = next.len() < reader.onward(name.after).len() - name.after.len();
     let value = reader.move_to(rest).trim_start();
     if !reader.judge_quoted(value, name.place) {

@@ -80,7 +80,8 @@ impl<'s, 'a> Reader<'s, 'a> {
             Some(hit) => hit,
             None => STEMS.finder().find(rest)?.start(),
         };
-        let start = self.at + hit - rest[..hit].iter().rev().take_while(|byte| is_name_part(byte)).count();
+        let start =
+            self.at + hit - rest[..hit].iter().rev().take_while(|byte| is_name_part(byte)).count();
         self.at += hit + rest[hit..].iter().take_while(|byte| is_name_part(byte)).count();
         Some(&text[start..self.at])
     }
@@ -100,7 +101,9 @@ impl<'s, 'a> Reader<'s, 'a> {
         let mut after = &self.move_to(word)[word.len()..];
         let start = self.search.span_of(word).start;
         let before = &self.search.text[self.line.start..start];
-        let quote = ["\\\"", "\"", "'"].into_iter().find(|quote| before.ends_with(quote) && after.starts_with(quote));
+        let quote = ["\\\"", "\"", "'"]
+            .into_iter()
+            .find(|quote| before.ends_with(quote) && after.starts_with(quote));
         if let Some(quote) = quote {
             after = &after[quote.len()..];
             self.read_quotes(self.search.span_of(after).start);
@@ -122,8 +125,10 @@ impl<'s, 'a> Reader<'s, 'a> {
         let to = self.search.span_of(slice).start;
         if to >= self.line.end {
             let start = text[..to].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
-            self.line = start..text[to..].find(['\n', '\r']).map_or(text.len(), |length| to + length);
-            self.opening_end = text.len() - text[start..].trim_start_matches([' ', '\t', '-', '#', ';', '/']).len();
+            self.line =
+                start..text[to..].find(['\n', '\r']).map_or(text.len(), |length| to + length);
+            self.opening_end = text.len()
+                - text[start..].trim_start_matches([' ', '\t', '-', '#', ';', '/']).len();
             self.is_comment = text[start..self.opening_end].contains(['#', '/']);
             (self.quotes_end, self.open_quote) = (start, None);
         }
@@ -138,7 +143,9 @@ impl<'s, 'a> Reader<'s, 'a> {
             match (self.open_quote, bytes[at]) {
                 _ if previous == b'\\' => {}
                 (Some(open), byte) if open == byte => self.open_quote = None,
-                (None, quote @ (b'"' | b'\'')) if !previous.is_ascii_alphanumeric() => self.open_quote = Some(quote),
+                (None, quote @ (b'"' | b'\'')) if !previous.is_ascii_alphanumeric() => {
+                    self.open_quote = Some(quote)
+                }
                 _ => {}
             }
         }

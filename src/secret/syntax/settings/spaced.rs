@@ -10,7 +10,8 @@ use crate::secret::syntax::extent;
 pub fn read<'a>(reader: &mut Reader<'_, 'a>, name: &Name<'a>) {
     let rest = name.after.trim_start();
     // The end of a path, an XML tag, a template's `.Values.password`, or the end of a sentence.
-    let is_no_setting = name.before.ends_with(['/', '<']) || name.text.starts_with('.') || name.text.ends_with('.');
+    let is_no_setting =
+        name.before.ends_with(['/', '<']) || name.text.starts_with('.') || name.text.ends_with('.');
     if is_no_setting || rest.len() == name.after.len() {
         return;
     }
@@ -40,7 +41,10 @@ fn bare_value<'a>(name: &Name, rest: &'a str, enclosing: Option<u8>) -> Option<(
     let first = extent::word(near, enclosing, None);
     let is_password = name.place == Place::Credential;
     // `export A_TOKEN B_TOKEN` lists names, and SQL has `caching_sha2_password BY`.
-    let is_name = !name.opens_line && !name.is_flag() && first.contains('_') && place_under(first) != Place::Ordinary;
+    let is_name = !name.opens_line
+        && !name.is_flag()
+        && first.contains('_')
+        && place_under(first) != Place::Ordinary;
     if (is_name && !first.contains(char::is_lowercase))
         || first.eq_ignore_ascii_case("by")
         || first.eq_ignore_ascii_case("as")
@@ -53,7 +57,10 @@ fn bare_value<'a>(name: &Name, rest: &'a str, enclosing: Option<u8>) -> Option<(
         && is_password
         && words == 2
     {
-        return Some((extent::word(rest[scheme.len()..].trim_start(), enclosing, None), name.place));
+        return Some((
+            extent::word(rest[scheme.len()..].trim_start(), enclosing, None),
+            name.place,
+        ));
     }
     // `auth user:password`.
     if words == 1 && first.contains(':') && name.text.to_ascii_lowercase().ends_with("auth") {
@@ -64,14 +71,18 @@ fn bare_value<'a>(name: &Name, rest: &'a str, enclosing: Option<u8>) -> Option<(
     }
 
     let is_technical = !is_english(name.text);
-    let is_setting = !name.is_in_comment && enclosing.is_none() && (name.opens_line || is_technical);
+    let is_setting =
+        !name.is_in_comment && enclosing.is_none() && (name.opens_line || is_technical);
     // `login app password value`, as netrc and HAProxy have it.
-    let follows_user =
-        is_password && matches!(name.before.trim_end().rsplit(' ').nth(1), Some("login" | "user" | "username"));
+    let follows_user = is_password
+        && matches!(name.before.trim_end().rsplit(' ').nth(1), Some("login" | "user" | "username"));
     if name.is_flag() || (is_setting && name.opens_line && is_technical && words == 1) {
         Some((extent::word(rest, enclosing, None), name.place))
     } else if follows_user || (is_setting && words == 1) {
-        Some((extent::word(rest, enclosing, None), if is_password { Place::Likely } else { name.place }))
+        Some((
+            extent::word(rest, enclosing, None),
+            if is_password { Place::Likely } else { name.place },
+        ))
     } else if is_setting && is_technical && is_password && (words == 2 || name.opens_line) {
         // `auth-pass GROUP password`, or a password with spaces.
         let is_literal = !is_switch(first) && !is_reference(first);

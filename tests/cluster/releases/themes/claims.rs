@@ -14,7 +14,11 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
             let limit = json!({"type": "PersistentVolumeClaim", "max": {"storage": most}});
             part("limits", json!({"name": "claim-limits", "spec": {"limits": [limit]}}))
         };
-        case.supply(Source::draw(dice), limits(dice.pick(&["2Gi", "5Gi"])), limits(dice.pick(&["2Gi", "5Gi", "5Gi"])));
+        case.supply(
+            Source::draw(dice),
+            limits(dice.pick(&["2Gi", "5Gi"])),
+            limits(dice.pick(&["2Gi", "5Gi", "5Gi"])),
+        );
     }
 
     let claim = |name: &str, size: &str| {
@@ -23,12 +27,21 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
     };
     let old = claim("data", "2Gi");
     if dice.chance(92) {
-        case.edits.push(Edit::Status(old.clone(), json!({"phase": "Bound", "capacity": {"storage": "2Gi"}})));
+        case.edits.push(Edit::Status(
+            old.clone(),
+            json!({"phase": "Bound", "capacity": {"storage": "2Gi"}}),
+        ));
     }
     if dice.chance(8) {
-        case.edits.push(Edit::Patch(old.clone(), json!({"spec": {"resources": {"requests": {"storage": "3Gi"}}}})));
+        case.edits.push(Edit::Patch(
+            old.clone(),
+            json!({"spec": {"resources": {"requests": {"storage": "3Gi"}}}}),
+        ));
     }
-    case.in_both(old, claim("data", dice.weighted(&[(8, "2Gi"), (2, "2048Mi"), (10, "3Gi"), (1, "1Gi")])));
+    case.in_both(
+        old,
+        claim("data", dice.weighted(&[(8, "2Gi"), (2, "2048Mi"), (10, "3Gi"), (1, "1Gi")])),
+    );
     if dice.chance(30) {
         case.new.push(claim("logs", dice.pick(&["1Gi", "3Gi"])));
     }

@@ -7,14 +7,16 @@ use crate::releases::dice::Dice;
 
 pub fn add(case: &mut Case, dice: &mut Dice) {
     let old = part("gadget-crd", json!({"fields": {"length": {"maximum": 10}}}));
-    let (mut new, mut gadget) = (old.clone(), part("gadget", json!({"spec": {"length": dice.pick(&[1, 2, 7])}})));
+    let (mut new, mut gadget) =
+        (old.clone(), part("gadget", json!({"spec": {"length": dice.pick(&[1, 2, 7])}})));
     let source = dice.pick(&[Source::Given, Source::BothVersions, Source::BothVersions]);
     let source = if dice.chance(25) { Source::draw(dice) } else { source };
     if dice.chance(if source == Source::BothVersions { 70 } else { 15 }) {
         evolve(&mut new, &mut gadget, dice);
     }
 
-    // Helm can install objects beside their CRD only if it finds that in `crds/`, or in the cluster.
+    // Helm can install objects beside their CRD only if it finds that in `crds/`, or in the
+    // cluster.
     let is_in_crds = dice.chance(25);
     let is_served_at_install = is_in_crds || source == Source::Given;
     if is_in_crds {

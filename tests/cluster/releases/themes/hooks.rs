@@ -1,4 +1,5 @@
-//! Hooks with all events, weights and delete policies, and with few names, so that they meet each other.
+//! Hooks with all events, weights and delete policies, and with few names, so that they meet each
+//! other.
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,10 @@ use crate::support::text;
 
 pub fn add(case: &mut Case, dice: &mut Dice) {
     for _ in 0..=dice.below(3) {
-        let (kind, name) = (dice.pick(&["config", "config", "secret", "account"]), dice.pick(&["first", "second"]));
+        let (kind, name) = (
+            dice.pick(&["config", "config", "secret", "account"]),
+            dice.pick(&["first", "second"]),
+        );
         let mut hook = part(kind, json!({"name": name}));
         make_hook(&mut hook, dice);
         if dice.chance(60) {
@@ -18,7 +22,8 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
             make_hook(&mut hook, dice);
         }
         if kind == "config" && dice.chance(40) {
-            hook["data"] = dice.weighted(&[(12, json!({"color": "blue"})), (1, json!({"not a key": "x"}))]);
+            hook["data"] =
+                dice.weighted(&[(12, json!({"color": "blue"})), (1, json!({"not a key": "x"}))]);
         }
         if kind != "account" && dice.chance(15) {
             hook["immutable"] = true.into();
@@ -27,7 +32,8 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
     }
 }
 
-/// With no kubelet and no controllers, a pod or a Job never ends, and a namespace or a claim never goes.
+/// With no kubelet and no controllers, a pod or a Job never ends, and a namespace or a claim never
+/// goes.
 pub fn can_be_hook(object: &Value) -> bool {
     !matches!(text(&object["kind"]), "Pod" | "Job" | "Namespace" | "PersistentVolumeClaim")
 }

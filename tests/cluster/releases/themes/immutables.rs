@@ -7,14 +7,20 @@ use crate::releases::dice::Dice;
 
 pub fn add(case: &mut Case, dice: &mut Dice) {
     let image = json!({"container": {"image": "example.test/app:2"}});
-    let relabelled =
-        json!({"spec": {"selector": {"matchLabels": {"app": "site"}}}, "podMetadata": {"labels": {"app": "site"}}});
+    let relabelled = json!({"spec": {"selector": {"matchLabels": {"app": "site"}}}, "podMetadata": {"labels": {"app": "site"}}});
     // Each part with its old form, a change that the server takes, and one that it refuses.
     let mut kinds: Vec<(&str, [Value; 3])> = vec![
         ("web", [json!({"spec": {"replicas": 2}}), image.clone(), relabelled]),
         ("database", [json!({}), image.clone(), json!({"spec": {"serviceName": "other"}})]),
         ("job", [json!({}), json!({"spec": {"parallelism": 2}}), image]),
-        ("secret", [json!({}), json!({"data": {"word": "b3Blbg=="}}), json!({"type": "example.test/token"})]),
+        (
+            "secret",
+            [
+                json!({}),
+                json!({"data": {"word": "b3Blbg=="}}),
+                json!({"type": "example.test/token"}),
+            ],
+        ),
         (
             "config",
             [

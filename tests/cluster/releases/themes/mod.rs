@@ -26,7 +26,8 @@ pub fn add_some(case: &mut Case, dice: &mut Dice) {
         (4, services::add),
     ];
     for _ in 0..dice.pick(&[2, 2, 3]) {
-        let places: Vec<_> = themes.iter().enumerate().map(|(at, (weight, _))| (*weight, at)).collect();
+        let places: Vec<_> =
+            themes.iter().enumerate().map(|(at, (weight, _))| (*weight, at)).collect();
         let (_, add) = themes.remove(dice.weighted(&places));
         add(case, dice);
     }

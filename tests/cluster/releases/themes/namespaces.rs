@@ -28,7 +28,11 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
     }
     if dice.chance(25) {
         let mut hook = tenant("visitor", "round");
-        annotate(&mut hook, "helm.sh/hook", dice.pick(&["pre-upgrade", "post-upgrade", "post-install,post-upgrade"]));
+        annotate(
+            &mut hook,
+            "helm.sh/hook",
+            dice.pick(&["pre-upgrade", "post-upgrade", "post-install,post-upgrade"]),
+        );
         annotate(&mut hook, "helm.sh/hook-weight", dice.pick(&["-5", "5", "5"]));
         case.new.push(hook);
     }

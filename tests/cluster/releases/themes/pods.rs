@@ -20,9 +20,17 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
         }
     }
     if dice.chance(40) {
-        let limits =
-            |most: &str| part("limits", json!({"spec": {"limits": [{"type": "Container", "max": {"memory": most}}]}}));
-        case.supply(Source::draw(dice), limits(dice.pick(&["1Gi", "4Gi"])), limits(dice.pick(&["1Gi", "4Gi", "4Gi"])));
+        let limits = |most: &str| {
+            part(
+                "limits",
+                json!({"spec": {"limits": [{"type": "Container", "max": {"memory": most}}]}}),
+            )
+        };
+        case.supply(
+            Source::draw(dice),
+            limits(dice.pick(&["1Gi", "4Gi"])),
+            limits(dice.pick(&["1Gi", "4Gi", "4Gi"])),
+        );
     }
 
     let pod = |name: &str, image: &str, memory: &str| -> Value {
@@ -34,7 +42,10 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
     let has_old_pod = can_be_installed && dice.chance(60);
     if has_old_pod {
         let memory = dice.weighted(&[(9, "512Mi"), (1, "256Mi")]);
-        case.in_both(pod("solo", "app:1", "512Mi"), pod("solo", dice.pick(&["app:1", "app:2"]), memory));
+        case.in_both(
+            pod("solo", "app:1", "512Mi"),
+            pod("solo", dice.pick(&["app:1", "app:2"]), memory),
+        );
     }
     if !has_old_pod || dice.chance(50) {
         case.new.push(pod("newcomer", "app:1", dice.pick(&["512Mi", "512Mi", "2Gi"])));

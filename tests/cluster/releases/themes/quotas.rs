@@ -1,4 +1,5 @@
-//! A quota with little room, which the other themes' objects, the hooks and Helm's record all draw on.
+//! A quota with little room, which the other themes' objects, the hooks and Helm's record all draw
+//! on.
 
 use serde_json::{Map, Value, json};
 
@@ -8,10 +9,21 @@ use crate::releases::dice::Dice;
 const LIMIT: usize = 10;
 
 pub fn add(case: &mut Case, dice: &mut Dice) {
-    let resources = ["configmaps", "secrets", "pods", "services", "services.nodeports", "persistentvolumeclaims"];
+    let resources = [
+        "configmaps",
+        "secrets",
+        "pods",
+        "services",
+        "services.nodeports",
+        "persistentvolumeclaims",
+    ];
     let counted = [dice.pick(&resources[..2]), dice.pick(&resources[2..])];
     let each = |amount: &mut dyn FnMut() -> usize| -> Value {
-        counted.iter().map(|resource| (resource.to_string(), amount().to_string().into())).collect::<Map<_, _>>().into()
+        counted
+            .iter()
+            .map(|resource| (resource.to_string(), amount().to_string().into()))
+            .collect::<Map<_, _>>()
+            .into()
     };
     let quota = |limit: usize| part("quota", json!({"spec": {"hard": each(&mut || limit)}}));
     let source = dice.weighted(&[
@@ -26,7 +38,12 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
 
     for name in ["one", "two"] {
         let object = part(dice.pick(&["extra", "secret"]), json!({"name": name}));
-        let source = dice.pick(&[Source::BothVersions, Source::OldVersion, Source::NewVersion, Source::NewVersion]);
+        let source = dice.pick(&[
+            Source::BothVersions,
+            Source::OldVersion,
+            Source::NewVersion,
+            Source::NewVersion,
+        ]);
         case.supply(source, object.clone(), object);
     }
 }

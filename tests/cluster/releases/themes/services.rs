@@ -16,7 +16,9 @@ enum Claim {
 
 pub fn add(case: &mut Case, dice: &mut Dice) {
     let lane = case.lane;
-    let service = |name: &str, claim: Claim| part("service", json!({"name": name, "spec": spec(claim, lane)}));
+    let service = |name: &str, claim: Claim| {
+        part("service", json!({"name": name, "spec": spec(claim, lane)}))
+    };
     let numbered = dice.pick(&[Claim::Port as fn(u64) -> Claim, Claim::Port, Claim::Address]);
     let is_about_ports = matches!(numbered(0), Claim::Port(_));
     if dice.chance(30) {
@@ -25,8 +27,12 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
     // Helm writes them in this order, so it matters which of them gives way.
     let mut given_up = Vec::new();
     for (own, name) in (0..).zip(["alpha", "beta", "gamma"]) {
-        let (is_old, is_new) =
-            dice.weighted(&[(5, (true, true)), (1, (true, false)), (2, (false, true)), (2, (false, false))]);
+        let (is_old, is_new) = dice.weighted(&[
+            (5, (true, true)),
+            (1, (true, false)),
+            (2, (false, true)),
+            (2, (false, false)),
+        ]);
         let may_change = if is_about_ports || !is_old { 50 } else { 8 };
         let wanted = match dice.below(10) {
             _ if !dice.chance(may_change) => numbered(own),
@@ -42,7 +48,10 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
                 given_up.push(own);
             }
             if is_about_ports && dice.chance(6) {
-                case.edits.push(Edit::Patch(service(name, wanted), json!({"spec": spec(Claim::Port(3), lane)})));
+                case.edits.push(Edit::Patch(
+                    service(name, wanted),
+                    json!({"spec": spec(Claim::Port(3), lane)}),
+                ));
             }
         }
         if is_new {
@@ -59,6 +68,8 @@ fn spec(claim: Claim, lane: u64) -> Value {
         Claim::Port(number) => {
             json!({"type": "NodePort", "ports": [{"name": "http", "port": 80, "nodePort": 30000 + 5 * lane + number}]})
         }
-        Claim::Address(number) => json!({"clusterIP": format!("10.96.0.{}", 10 + 5 * lane + number)}),
+        Claim::Address(number) => {
+            json!({"clusterIP": format!("10.96.0.{}", 10 + 5 * lane + number)})
+        }
     }
 }
