@@ -321,20 +321,34 @@ fn an_object_that_changes_during_the_run_is_read_again() {
 
 #[test]
 fn a_release_that_changes_during_the_run_is_an_error() {
-    for command in [Settings::upgrade, Settings::drift] {
-        let web = Settings::installed();
-        let (cluster, namespace, once) =
-            (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
-        let proxy = web.sandbox.faulty(move |request| {
-            if reads_settings(request) {
-                once.call_once(|| {
-                    Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2)
-                });
-            }
-            None
-        });
-        command(&web).user(&proxy.user).run().fails_with(&["the release web changed"]);
-    }
+    let web = Settings::installed();
+    let (cluster, namespace, once) =
+        (web.sandbox.cluster.clone(), web.sandbox.namespace.clone(), Once::new());
+    let proxy = web.sandbox.faulty(move |request| {
+        if reads_settings(request) {
+            once.call_once(|| {
+                Record::newest(&cluster.api, &namespace).unwrap().repeat(&cluster.api, 2)
+            });
+        }
+        None
+    });
+    web.upgrade().user(&proxy.user).run().fails_with(&["the release web changed"]);
+}
+
+#[test]
+fn an_upgrade_that_lands_during_a_drift_check_is_no_drift() {
+    let web = Settings::installed();
+    let upgrade = Mutex::new(Some(web.helm().line("upgrade web --set mode=new").arg(&web.chart)));
+    let proxy = web.sandbox.faulty(move |request| {
+        if reads_settings(request)
+            && let Some(upgrade) = upgrade.lock().unwrap().take()
+        {
+            upgrade.ok();
+        }
+        None
+    });
+    let report = web.drift().user(&proxy.user).ok();
+    assert!(report.contains("revision 2") && report.contains("No drift."), "{report}");
 }
 
 #[test]
