@@ -338,7 +338,8 @@ fn a_release_that_changes_during_the_run_is_an_error() {
 #[test]
 fn an_upgrade_that_lands_during_a_drift_check_is_no_drift() {
     let web = Settings::installed();
-    let upgrade = Mutex::new(Some(web.helm().line("upgrade web --set mode=new").arg(&web.chart)));
+    let renamed = web.sandbox.chart("{apiVersion: v1, kind: ConfigMap, metadata: {name: other} }");
+    let upgrade = Mutex::new(Some(web.helm().line("upgrade web").arg(renamed)));
     let proxy = web.sandbox.faulty(move |request| {
         if reads_settings(request)
             && let Some(upgrade) = upgrade.lock().unwrap().take()
