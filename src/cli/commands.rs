@@ -29,6 +29,9 @@ pub struct UpgradeArgs {
     /// =false compares the stored manifest with the rendered one, and reads no live object
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
     pub three_way_merge: Option<bool>,
+    /// Name the value, or the chart, that causes each change
+    #[arg(long)]
+    pub why: bool,
     /// On an install, leave out the files of crds/
     #[arg(long, hide_short_help = true)]
     pub skip_crds: bool,
@@ -86,7 +89,8 @@ pub struct ManifestArgs {
 Examples:
   helm rdiff drift -A
   helm rdiff drift web -n prod --ignore kind=Deployment,path=spec.replicas
-  helm rdiff drift web -n prod --output patch")]
+  helm rdiff drift web -n prod --output patch
+  helm rdiff drift web -n prod --chart ./chart --output values")]
 pub struct DriftArgs {
     /// The releases to check [default: all in the namespace]
     pub releases: Vec<String>,
@@ -96,6 +100,11 @@ pub struct DriftArgs {
     /// Only releases with these labels, as in `helm list`
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     pub selector: Option<String>,
+    /// The release's chart, in which to look for the values that keep the edits; see --output values
+    #[arg(long, value_name = "CHART", conflicts_with_all = ["all_namespaces", "selector"])]
+    pub chart: Option<String>,
+    #[command(flatten)]
+    pub source: ChartSourceArgs,
     #[command(flatten)]
     pub reporting: ReportingArgs,
 }

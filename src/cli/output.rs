@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// text (the default), markdown, html, junit, plan or patch; or helm-diff's diff, simple, json,
+    /// text (the default), markdown, html, junit, plan, patch or values; or helm-diff's diff, simple, json,
     /// structured, template or dyff
     #[arg(short, long, value_name = "FORMAT", value_parser = format, overrides_with = "output")]
     pub output: Option<Format>,
@@ -56,6 +56,10 @@ pub struct OutputArgs {
     #[arg(long, value_name = "BOOL", value_parser = switch, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", overrides_with = "strip_trailing_cr")]
     pub strip_trailing_cr: Option<bool>,
+
+    /// The command's report can hold what the format `values` prints.
+    #[arg(skip)]
+    pub can_have_values: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -22,6 +22,12 @@ pub struct ValuesCommand {
     /// Do not mask credentials
     #[arg(long, overrides_with = "show_secrets")]
     pub show_secrets: bool,
+    /// Do not check the values against the chart's values.schema.json
+    #[arg(long)]
+    pub skip_schema_validation: bool,
+    /// Exit with 3 if the chart does not read a given value
+    #[arg(long, value_name = "CONDITION", value_parser = ["unread-value"])]
+    pub fail_on: Option<String>,
     /// Settings file [default: .rdiff.yaml, if there is one]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

@@ -6,7 +6,7 @@ use crate::io::files;
 use crate::output::{self, Format, Options};
 use crate::report::Masked;
 use crate::report::plan::Plan;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::io::{self, IsTerminal};
 
 pub struct Delivery {
@@ -21,8 +21,12 @@ impl Delivery {
     /// Fails on anything that would otherwise fail only once the work is done.
     pub fn new(args: &OutputArgs, env: &Environment) -> Result<Self> {
         let format = args.format(env)?;
-        let uses_template = format == Format::Template
-            || args.report.iter().any(|file| file.format == Format::Template);
+        let uses =
+            |wanted| format == wanted || args.report.iter().any(|file| file.format == wanted);
+        ensure!(
+            args.can_have_values || !uses(Format::Values),
+            "the format values needs `drift RELEASE --chart CHART`"
+        );
         let options = Options {
             context: args.context(env)?,
             full: args.full,
@@ -32,7 +36,7 @@ impl Delivery {
             suppressed_kinds: args.suppressed_kinds(),
             suppressed_lines: args.suppress_output_line_regex.clone(),
             strip_trailing_cr: args.strip_trailing_cr == Some(true),
-            template: if uses_template { read_template(env)? } else { None },
+            template: if uses(Format::Template) { read_template(env)? } else { None },
             kube_context: env.get("HELM_KUBECONTEXT").map(str::to_owned),
         };
         for file in &args.report {

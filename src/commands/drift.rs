@@ -3,12 +3,29 @@
 use super::context::{Context, Exit};
 use super::reporter::Reporter;
 use crate::cli::{DriftArgs, Environment};
-use crate::pipeline::{Pipeline, ReleaseName, ReleaseSpec, Task};
+use crate::io::helm::{RenderOptions, ValuesInput};
+use crate::pipeline::{ChartSpec, Pipeline, ReleaseName, ReleaseSpec, Task};
 use crate::report::plan::Condition;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 pub async fn run(args: &DriftArgs, context: &Context) -> Result<Exit> {
-    let reporter = Reporter::failing_on(Some(Condition::Drift), &args.reporting, context)?;
+    let mut reporting = args.reporting.clone();
+    reporting.output.can_have_values = args.chart.is_some();
+    let reporter = Reporter::failing_on(Some(Condition::Drift), &reporting, context)?;
+    if let Some(chart) = &args.chart {
+        let [name] = args.releases.as_slice() else {
+            bail!("--chart needs the name of one release")
+        };
+        let chart = ChartSpec {
+            chart: chart.clone(),
+            source: args.source.source(),
+            values: ValuesInput::default(),
+            render: RenderOptions::default(),
+            asks_why: false,
+        };
+        let task = Task::KeepDrift(Box::new(chart));
+        return reporter.one(&ReleaseSpec { release: context.env.release(name), task }).await;
+    }
     let specs = if args.releases.is_empty() || args.all_namespaces || args.selector.is_some() {
         listed(args, &context.env, &reporter.pipeline).await?
     } else {

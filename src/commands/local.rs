@@ -13,6 +13,7 @@ pub async fn run(args: &LocalArgs, context: &Context) -> Result<Exit> {
         source: ChartSource::default(),
         values: args.values.input(),
         render: args.render.options(),
+        asks_why: false,
     };
     let task =
         Task::Compare(Comparison::Charts { old: Some(args.chart.clone()), new: Box::new(new) });

@@ -18,6 +18,7 @@ pub async fn run(args: &UpgradeArgs, context: &Context) -> Result<Exit> {
         source: args.source.source(),
         values: args.values.input(),
         render: args.render.options(),
+        asks_why: args.why,
     });
     let task = if args.dry_run == Some(true) {
         Task::Compare(Comparison::Charts { old: None, new: chart })

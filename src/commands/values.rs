@@ -2,16 +2,19 @@
 
 use super::context::{Context, Exit, load_config, print};
 use crate::cli::{ValuesCommand, ValuesFormat};
-use crate::io::{chart, files};
+use crate::engine::tracing::Unread;
+use crate::io::files;
+use crate::io::helm::RenderOptions;
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::model::release::Record;
-use crate::pipeline::{OpenValues, recorded, without_query};
+use crate::object::FieldPath;
+use crate::pipeline::ChartSpec;
+use crate::report::unread_message;
 use crate::secret::KnownSecrets;
-use crate::values::{self, Engine, Imports, Mask, Merging, Resolution, Reuse};
-use crate::wording::visible;
+use crate::values::{self, Imports, Mask, Merging, Resolution, Reuse};
+use crate::wording::{visible, visible_lines};
 use crate::yaml;
 use anyhow::{Context as _, Result, bail, ensure};
-use std::{fs, io::Write, path::Path, sync::Arc};
+use std::{fs, io::Write, path::Path};
 
 pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
     let input = args.values.input();
@@ -23,28 +26,21 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         check_destination(path, args)?;
     }
 
-    let helm = context.env.helm();
-    let load = async {
-        let local = helm.locate(&args.chart, &args.source.source()).await;
-        let local = local.map_err(|error| without_query(&error, &args.chart))?;
-        chart::load_without_crds(&local.path).context("cannot load the chart")
+    let spec = ChartSpec {
+        chart: args.chart.clone(),
+        source: args.source.source(),
+        values: input,
+        render: RenderOptions::default(),
+        asks_why: false,
     };
-    let (version, record, chart, OpenValues { arguments, .. }) = tokio::try_join!(
-        async { Ok(helm.version().await?) },
-        deployed(args.release.as_deref(), context),
-        load,
-        OpenValues::open(&input, &helm, &context.secrets),
-    )?;
-    if let Some(caveat) = HelmBehaviour::caveat(&version) {
+    let (pipeline, release) = (context.pipeline(), args.release.as_deref().unwrap_or_default());
+    let chart = pipeline.values(&context.env.release(release), &spec).await?;
+    if let Some(caveat) = HelmBehaviour::caveat(chart.helm()) {
         warn(&caveat);
     }
 
-    let engine = Engine {
-        deployed: record.as_deref().map(recorded),
-        reuse: input.reuse,
-        ..Engine::new(&chart, &version)
-    };
-    let resolution = engine.resolve(&arguments, &merging)?;
+    let (engine, arguments) = (chart.engine(), chart.arguments());
+    let resolution = engine.resolve(arguments, &merging)?;
     match overrides {
         Some(path) if path == "-" => {
             return print(&overrides_text(&resolution)?).map(|()| Exit::Done);
@@ -53,15 +49,59 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
             .with_context(|| format!("cannot write {path:?}"))?,
         None if merging == Merging::default() => {}
         None => {
-            if engine.resolve(&arguments, &Merging::default())?.values() != resolution.values() {
+            if engine.resolve(arguments, &Merging::default())?.values() != resolution.values() {
                 warn(
                     "Helm does not merge like this. It gets these values only from the file that --overrides writes.",
                 );
             }
         }
     }
-    print(&show(&resolution, context.secrets.beside_manifests(), args)?)?;
-    Ok(Exit::Done)
+    let unread = chart.unread().await;
+    let unread_paths: Vec<FieldPath> =
+        unread.iter().flatten().map(|value| value.path.clone()).collect();
+    print(&show(&resolution, context.secrets.beside_manifests(), &unread_paths, args)?)?;
+    let exit = tell_unread(unread, args, context)?;
+    if !args.skip_schema_validation {
+        check_schemas(&resolution)?;
+    }
+    Ok(exit)
+}
+
+fn tell_unread(
+    unread: Result<Vec<Unread>>,
+    args: &ValuesCommand,
+    context: &Context,
+) -> Result<Exit> {
+    let is_gate = args.fail_on.is_some();
+    match unread.context("cannot tell whether the chart reads every value") {
+        Ok(unread) => {
+            let scrubber = context.secrets.beside_manifests().scrubber();
+            for value in &unread {
+                warn(&scrubber.scrub_sentence(&unread_message(value)));
+            }
+            Ok(if is_gate && !unread.is_empty() { Exit::ConditionHolds } else { Exit::Done })
+        }
+        Err(error) if is_gate => Err(error),
+        Err(error) => {
+            files::tell(&format!("Warning: {}\n", visible_lines(&context.masked(&error))));
+            Ok(Exit::Done)
+        }
+    }
+}
+
+fn check_schemas(resolution: &Resolution) -> Result<()> {
+    let check = resolution.check_schemas();
+    for file in &check.unusable {
+        warn(&format!(
+            "{file} was not checked: it is no valid schema, or it refers to another file."
+        ));
+    }
+    ensure!(
+        check.violations.is_empty(),
+        "Helm will refuse these values, as the chart's schema does not allow them:\n  {}",
+        check.violations.join("\n  ")
+    );
+    Ok(())
 }
 
 fn warn(sentence: &str) {
@@ -90,20 +130,17 @@ fn merging(args: &ValuesCommand) -> Result<Merging> {
     })
 }
 
-/// The revision that an upgrade would take values from. Installing over an uninstalled release
-/// takes none.
-async fn deployed(release: Option<&str>, context: &Context) -> Result<Option<Arc<Record>>> {
-    let Some(name) = release else { return Ok(None) };
-    let history = context.pipeline().history(&context.env.release(name)).await?;
-    Ok((!history.is_uninstalled()).then(|| history.base().clone()))
-}
-
-fn show(resolution: &Resolution, known: KnownSecrets, args: &ValuesCommand) -> Result<String> {
+fn show(
+    resolution: &Resolution,
+    known: KnownSecrets,
+    unread: &[FieldPath],
+    args: &ValuesCommand,
+) -> Result<String> {
     let mask = if args.show_secrets { Mask::none() } else { resolution.mask(known) };
     let explanations: Vec<_> =
-        args.explain.iter().flat_map(|path| resolution.explain(path, &mask)).collect();
+        args.explain.iter().flat_map(|path| resolution.explain(path, &mask, unread)).collect();
     Ok(match (args.output, args.explain.is_empty()) {
-        (ValuesFormat::Text, true) => resolution.annotated(&mask),
+        (ValuesFormat::Text, true) => resolution.annotated(&mask, unread),
         (ValuesFormat::Yaml, true) => yaml::print::document(&mask.apply(resolution.values())),
         (ValuesFormat::Json, true) => values::json(&mask.apply(resolution.values()))?,
         (ValuesFormat::Text, false) => {

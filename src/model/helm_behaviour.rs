@@ -66,6 +66,8 @@ pub struct HelmBehaviour {
     pub has_take_ownership: bool,
 
     // How it reads values. Helm 4 keeps the files of `chartutil/` under `chart/`.
+    /// `--skip-schema-validation`. `cmd/upgrade.go`. From 3.16.0.
+    pub can_skip_schema: bool,
     /// `chartutil/coalesce.go`, `coalesceTablesFullKey`. It changes in 3.19.5, and in 3.20.1 and
     /// 4.1.3.
     pub nested_null: NestedNull,
@@ -119,6 +121,7 @@ impl HelmBehaviour {
             uninstall_spares_others_objects: since((4, 3, 0)),
             sorts_after_post_rendering: is_4,
             has_take_ownership: since((3, 17, 0)),
+            can_skip_schema: since((3, 16, 0)),
             nested_null: if since((4, 1, 3)) || in_3_since((3, 20, 1)) {
                 NestedNull::DeletesSetDefault
             } else if since((3, 19, 5)) {

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, value::RawValue};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::{fmt, io::Read, sync::Arc};
+use std::{borrow::Cow, fmt, io::Read, sync::Arc};
 
 const MAX_UNPACKED: u64 = 64 << 20;
 
@@ -27,6 +27,9 @@ pub struct Record {
     pub chart: StoredChart,
     #[serde(default)]
     pub apply_method: String,
+    /// The record as it is stored. Its templates are large, and rarely needed.
+    #[serde(skip)]
+    packed: Arc<[u8]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -124,22 +127,50 @@ pub enum RecordError {
     Json(usize, usize),
 }
 
+fn unpack(packed: &[u8]) -> Result<Cow<'_, [u8]>, RecordError> {
+    if !packed.starts_with(&[0x1f, 0x8b]) {
+        return Ok(packed.into());
+    }
+    let mut json = Vec::new();
+    let unpacked =
+        flate2::bufread::GzDecoder::new(packed).take(MAX_UNPACKED).read_to_end(&mut json);
+    match unpacked.map_err(|_| RecordError::Gzip)? as u64 {
+        MAX_UNPACKED => Err(RecordError::TooLarge),
+        _ => Ok(json.into()),
+    }
+}
+
 impl Record {
     /// Reads the form in which Helm stores a record: JSON, usually gzipped, in base64.
     pub fn decode(stored: &[u8]) -> Result<Self, RecordError> {
         // Go passes over line breaks, which a record has once someone mended it with `base64`.
         let lines: Vec<_> = stored.split(|byte| matches!(byte, b'\n' | b'\r')).collect();
         let packed = BASE64_STANDARD.decode(lines.concat()).map_err(|_| RecordError::Base64)?;
-        if !packed.starts_with(&[0x1f, 0x8b]) {
-            return Self::from_json(&packed);
+        let record = Self::from_json(&unpack(&packed)?)?;
+        Ok(Self { packed: packed.into(), ..record })
+    }
+
+    /// The path and text of each of the top chart's templates. None unless the record was decoded.
+    pub fn templates(&self) -> Vec<(String, String)> {
+        #[derive(Deserialize)]
+        struct Stored {
+            chart: Chart,
         }
-        let mut json = Vec::new();
-        let unpacked =
-            flate2::bufread::GzDecoder::new(&packed[..]).take(MAX_UNPACKED).read_to_end(&mut json);
-        match unpacked.map_err(|_| RecordError::Gzip)? as u64 {
-            MAX_UNPACKED => Err(RecordError::TooLarge),
-            _ => Self::from_json(&json),
+        #[derive(Deserialize)]
+        struct Chart {
+            templates: Vec<File>,
         }
+        #[derive(Deserialize)]
+        struct File {
+            name: String,
+            data: Option<String>,
+        }
+        let text = |file: File| {
+            Some((file.name, String::from_utf8(BASE64_STANDARD.decode(file.data?).ok()?).ok()?))
+        };
+        let stored = serde_json::from_slice(&unpack(&self.packed).unwrap_or_default());
+        let files = stored.map(|stored: Stored| stored.chart.templates).unwrap_or_default();
+        files.into_iter().filter_map(text).collect()
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self, RecordError> {
@@ -175,6 +206,15 @@ impl History {
     /// The revision whose manifest and values an upgrade starts from.
     pub fn base(&self) -> &Arc<Record> {
         self.deployed.as_ref().unwrap_or(&self.newest)
+    }
+
+    /// The same revisions, with no values that the user gave, and no manifests.
+    pub fn without_values(&self) -> Self {
+        let bare = |record: &Arc<Record>| {
+            let (manifest, hooks, config) = (String::new(), Vec::new(), Value::Null);
+            Arc::new(Record { manifest, hooks, config, ..Record::clone(record) })
+        };
+        Self { newest: bare(&self.newest), deployed: self.deployed.as_ref().map(bare) }
     }
 
     /// A revision after the base that began to write and did not finish.

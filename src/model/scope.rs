@@ -1,8 +1,10 @@
 //! Gives each resource the namespace that Helm will use.
 
 use super::live::Snapshot;
+use super::manifest::Manifest;
 use super::resource::{Resource, defines};
 use crate::object::ObjectRef;
+use std::collections::HashMap;
 
 /// The kinds without a namespace, for when there is no cluster to ask.
 const CLUSTER_SCOPED: [&str; 27] = [
@@ -44,12 +46,38 @@ pub fn resolve_namespaces<'a>(
     definitions: &[Resource],
 ) {
     for resource in resources {
-        let object = &mut resource.object;
-        if !is_namespaced(object, cluster, definitions) {
-            object.namespace.clear();
-        } else if object.namespace.is_empty() {
-            namespace.clone_into(&mut object.namespace);
-        }
+        let is_namespaced = is_namespaced(&resource.object, cluster, definitions);
+        place(&mut resource.object, is_namespaced, namespace);
+    }
+}
+
+/// Settles a manifest's namespaces where there is no cluster to ask about its kinds.
+pub fn with_namespaces(mut manifest: Manifest, namespace: &str) -> Manifest {
+    let definitions: Vec<_> =
+        manifest.resources.iter().filter(|resource| resource.object.is_crd()).cloned().collect();
+    resolve_namespaces(manifest.all_mut(), namespace, &Snapshot::default(), &definitions);
+    manifest
+}
+
+/// Gives each kind the scope that it has in `settled`, whose namespaces are resolved.
+pub fn resolve_like(mut manifest: Manifest, settled: &Manifest, namespace: &str) -> Manifest {
+    let objects = settled.all().map(|resource| &resource.object);
+    let scopes: HashMap<_, _> = objects
+        .map(|object| ((object.group(), &*object.kind), !object.namespace.is_empty()))
+        .collect();
+    for Resource { object, .. } in manifest.all_mut() {
+        let known = scopes.get(&(object.group(), &*object.kind)).copied();
+        let is_namespaced = known.unwrap_or_else(|| !CLUSTER_SCOPED.contains(&&*object.kind));
+        place(object, is_namespaced, namespace);
+    }
+    manifest
+}
+
+fn place(object: &mut ObjectRef, is_namespaced: bool, namespace: &str) {
+    if !is_namespaced {
+        object.namespace.clear();
+    } else if object.namespace.is_empty() {
+        namespace.clone_into(&mut object.namespace);
     }
 }
 

@@ -36,6 +36,25 @@ pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// The scalars, empty maps and empty lists within a value, each with its path.
+pub fn leaves(root: &Value) -> Vec<(FieldPath, &Value)> {
+    fn collect<'a>(value: &'a Value, path: FieldPath, found: &mut Vec<(FieldPath, &'a Value)>) {
+        let known = found.len();
+        for (name, member) in members(value) {
+            collect(member, path.child(PathStep::field(name)), found);
+        }
+        for (at, item) in items(value).iter().enumerate() {
+            collect(item, path.child(PathStep::Index(at)), found);
+        }
+        if found.len() == known && !path.is_root() {
+            found.push((path, value));
+        }
+    }
+    let mut found = Vec::new();
+    collect(root, FieldPath::default(), &mut found);
+    found
+}
+
 pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
     object["metadata"]["annotations"][name].as_str()
 }

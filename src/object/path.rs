@@ -67,6 +67,22 @@ impl FieldPath {
         path
     }
 
+    /// This path, which starts at `parent`, from the top.
+    pub fn under(&self, parent: &Self) -> Self {
+        Self([parent.0.as_slice(), &self.0].concat())
+    }
+
+    pub fn prefix(&self, steps: usize) -> Self {
+        Self(self.0[..steps].to_vec())
+    }
+
+    /// The names of the map members on the path.
+    pub fn fields(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.iter().filter_map(|step| {
+            if let PathStep::Field(name) = step { Some(name.as_str()) } else { None }
+        })
+    }
+
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }
@@ -91,9 +107,7 @@ impl FieldPath {
 
     /// The innermost map member on the path.
     pub fn last_field(&self) -> Option<&str> {
-        self.0.iter().rev().find_map(|step| {
-            if let PathStep::Field(name) = step { Some(name.as_str()) } else { None }
-        })
+        self.fields().next_back()
     }
 
     pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {

@@ -12,6 +12,7 @@ mod options;
 mod outline;
 mod patch;
 mod text;
+mod values;
 mod wording;
 
 pub use helm_diff::check_template;
@@ -41,6 +42,7 @@ pub fn render(plan: &Masked<Plan>, format: Format, options: &Options) -> Result<
         Format::Html => html::render(plan, options)?,
         Format::Junit => junit::render(plan, options)?,
         Format::Patch => patch::render(plan, options),
+        Format::Values => values::render(plan),
         Format::Diff => helm_diff::diff(plan, options),
         Format::Simple => helm_diff::simple(plan, options),
         Format::Json => helm_diff::json(plan, options),
@@ -55,6 +57,7 @@ pub fn remarks(plan: &Masked<Plan>, format: Format, options: &Options) -> String
     match format {
         Format::Json | Format::Structured | Format::Template => text::remarks(plan, true, options),
         Format::Patch => text::remarks(plan, false, options) + &patch::omissions(plan, options),
+        Format::Values => text::remarks(plan, false, options) + &values::omissions(plan),
         _ => String::new(),
     }
 }

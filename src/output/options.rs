@@ -16,6 +16,7 @@ pub enum Format {
     Html,
     Junit,
     Patch,
+    Values,
     Diff,
     Simple,
     Json,
@@ -25,13 +26,14 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Text,
         Self::Plan,
         Self::Markdown,
         Self::Html,
         Self::Junit,
         Self::Patch,
+        Self::Values,
         Self::Diff,
         Self::Simple,
         Self::Json,
@@ -48,6 +50,7 @@ impl Format {
             Self::Html => "html",
             Self::Junit => "junit",
             Self::Patch => "patch",
+            Self::Values => "values",
             Self::Diff => "diff",
             Self::Simple => "simple",
             Self::Json => "json",

@@ -41,7 +41,9 @@ pub fn render(plan: &Plan, options: &Options) -> String {
     let body = if script.is_empty() {
         "# There is nothing to restore.\n".to_owned()
     } else {
-        format!("set -e\n{script}")
+        format!(
+            "# To keep an edit instead: helm rdiff drift RELEASE --chart CHART --output values\nset -e\n{script}"
+        )
     };
     format!("#!/bin/sh\n{body}")
 }

@@ -13,7 +13,7 @@ use crate::model::ownership::Owner;
 use crate::model::release::{History, Status};
 use crate::object::ObjectRef;
 use crate::report::Notice;
-use crate::report::preview::{Basis, Heading, LiveState, Preview};
+use crate::report::preview::{Basis, Heading, LiveState, Preview, Traces};
 use anyhow::{Context, Result, bail};
 use futures::future::join_all;
 use std::collections::BTreeMap;
@@ -97,6 +97,12 @@ impl LiveObjects {
     }
 }
 
+/// `None` where `Opened::read` finds nothing to check.
+pub async fn preview_one(job: &Job<'_>, listed: Option<&Revisions>) -> Result<Option<Preview>> {
+    let Some(release) = Opened::read(job, listed).await? else { return Ok(None) };
+    preview_all(vec![(job, release)]).await.pop().transpose()
+}
+
 /// A preview for each release, in their order.
 pub async fn preview_all(releases: Vec<(&Job<'_>, Opened)>) -> Vec<Result<Preview>> {
     let Some((first, _)) = releases.first() else { return Vec::new() };
@@ -175,6 +181,7 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         new: Manifest::default(),
         basis: Basis::Live(live),
         chart: None,
+        traces: Traces::default(),
         notices: if status == Status::Deployed {
             Vec::new()
         } else {

@@ -14,7 +14,7 @@ use crate::model::manifest::Manifest;
 use crate::model::operation::Operation;
 use crate::model::release::{History, Record, Status};
 use crate::report::Notice;
-use crate::report::preview::{Basis, Heading, Preview, UnforecastRun};
+use crate::report::preview::{Basis, Heading, Preview, Traces, UnforecastRun};
 use anyhow::{Result, bail};
 use std::sync::Arc;
 
@@ -98,7 +98,15 @@ async fn preview(
             is_due: goal.is_none(),
             ..heading(job, history, goal.as_deref(), Operation::Compare)
         };
-        return Ok(Preview { heading, old, new, basis, chart: None, notices: Vec::new() });
+        return Ok(Preview {
+            heading,
+            old,
+            new,
+            basis,
+            chart: None,
+            traces: Traces::default(),
+            notices: Vec::new(),
+        });
     };
 
     let baseline = job.baseline(Some(history), evidence).await?;
@@ -136,6 +144,7 @@ async fn preview(
         new,
         basis,
         chart: None,
+        traces: Traces::default(),
         notices,
     })
 }
@@ -158,6 +167,7 @@ fn purge(job: &Job<'_>, history: &History, keep_history: bool, how: &How) -> Pre
             blockers,
         })),
         chart: None,
+        traces: Traces::default(),
         notices: Vec::new(),
     }
 }

@@ -14,7 +14,11 @@ mod dry_runs;
 mod forecast;
 mod gather;
 mod history;
+mod hot_fix;
 mod job;
+mod offline;
+mod open_chart;
+mod probes;
 mod renderer;
 mod rights;
 mod secrets;
@@ -25,20 +29,19 @@ mod spec;
 mod stored;
 mod surroundings;
 mod upgrade;
+mod values;
 mod values_input;
 
-pub(crate) use chart_files::recorded;
 pub(crate) use compute::compute;
 pub(crate) use renderer::RENDERING_FOR_US;
 pub use secrets::Secrets;
 pub use session::Access;
 pub use spec::*;
-pub(crate) use values_input::{OpenValues, note_values_of_caller, without_query};
+pub(crate) use values_input::note_values_of_caller;
 
 use crate::io::cluster::{self, ApiResource, Revisions};
 use crate::io::progress;
 use crate::model::operation::Operation;
-use crate::model::release::History;
 use crate::object::ObjectRef;
 use crate::report::plan::Report;
 use crate::report::preview::Preview;
@@ -50,6 +53,7 @@ use futures::{StreamExt, TryStreamExt};
 use job::Job;
 use secrets::SecretSource;
 use shared::Shared;
+use values::ChartValues;
 
 /// How many releases are rendered and predicted at a time.
 const PREVIEWS_IN_FLIGHT: usize = 8;
@@ -121,12 +125,12 @@ impl Pipeline {
             Task::Uninstall { keep_history, ignore_not_found, how } => {
                 history::uninstall(&job().await?, *keep_history, *ignore_not_found, how).await
             }
-            Task::Drift { listed } => {
+            Task::Drift { listed } => drift::preview_one(&job().await?, listed.as_ref()).await,
+            Task::KeepDrift(chart) => {
                 let job = job().await?;
-                let Some(release) = Opened::read(&job, listed.as_ref()).await? else {
-                    return Ok(None);
-                };
-                drift::preview_all(vec![(&job, release)]).await.pop().transpose()
+                let preview =
+                    drift::preview_one(&job, None).await?.with_context(|| job.absence())?;
+                hot_fix::add_values(&job, chart, preview).await.map(Some)
             }
             Task::Compare(comparison) => {
                 compare::preview(&self.shared, &spec.release, comparison, secrets).await.map(Some)
@@ -262,9 +266,13 @@ impl Pipeline {
         Ok(storage.releases(namespace, selector).await?)
     }
 
-    /// For a command that shows a release's values, and no report.
-    pub(crate) async fn history(&self, release: &ReleaseName) -> Result<History> {
-        Job::open(&self.shared, release, &self.secrets).await?.existing_history().await
+    /// For a command that shows values, and no report. A release with no name needs no cluster.
+    pub(crate) async fn values(
+        &self,
+        release: &ReleaseName,
+        chart: &ChartSpec,
+    ) -> Result<ChartValues<'_>> {
+        ChartValues::open(&self.shared, release, chart, &self.secrets).await
     }
 }
 
@@ -276,6 +284,7 @@ fn secrets_of(spec: &ReleaseSpec) -> Secrets {
             secrets.add(SecretSource::Manifest(manifest.clone()))
         }
         Task::Upgrade { to: NewSide::Chart(chart), .. }
+        | Task::KeepDrift(chart)
         | Task::Compare(Comparison::Charts { new: chart, .. }) => {
             if let Some(password) = &chart.source.password {
                 secrets.add(SecretSource::Credential(password.clone()));
@@ -307,7 +316,7 @@ fn operation_of(task: &Task) -> Operation {
         Task::Upgrade { .. } => Operation::Upgrade,
         Task::Rollback { .. } => Operation::Rollback,
         Task::Uninstall { .. } => Operation::Uninstall,
-        Task::Drift { .. } => Operation::Drift,
+        Task::Drift { .. } | Task::KeepDrift(_) => Operation::Drift,
         Task::Compare(_) => Operation::Compare,
     }
 }

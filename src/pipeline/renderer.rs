@@ -7,7 +7,7 @@ use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering};
 use crate::model::release::History;
 use crate::object::items;
 use crate::values::Reuse;
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 
 /// Set for the Helm that renders for us, so that our own post-renderer does not report a second
@@ -76,10 +76,7 @@ impl Renderer {
         history: Option<&History>,
         started: Option<HeadStart>,
     ) -> Result<Rendered> {
-        let namespace = history.map_or(self.namespace.as_str(), |history| {
-            history.base().objects_namespace(&self.namespace)
-        });
-        let helm = rendering_for_us(&self.helm, namespace);
+        let (helm, namespace) = self.helm_for(history);
         let rendered = match started {
             Some(HeadStart(rendering)) if namespace == self.namespace => {
                 rendering.finish(history).await
@@ -87,6 +84,32 @@ impl Renderer {
             _ if self.needs_real_storage => self.on_real_storage(&helm, request, history).await,
             _ => in_memory(&helm, request, history).await,
         };
+        self.checked(rendered)
+    }
+
+    /// Renders with none of the release's stored values, so that the request has all of them.
+    pub async fn render_afresh(
+        &self,
+        request: &RenderRequest,
+        history: Option<&History>,
+    ) -> Result<Rendered> {
+        ensure!(
+            self.can_use_memory,
+            "with this HELM_DRIVER, --reuse-values allows only one render"
+        );
+        let (helm, _) = self.helm_for(history);
+        self.checked(in_memory(&helm, request, history.map(History::without_values).as_ref()).await)
+    }
+
+    /// Also gives the namespace that it renders for.
+    fn helm_for<'a>(&'a self, history: Option<&'a History>) -> (Helm, &'a str) {
+        let namespace = history.map_or(self.namespace.as_str(), |history| {
+            history.base().objects_namespace(&self.namespace)
+        });
+        (rendering_for_us(&self.helm, namespace), namespace)
+    }
+
+    fn checked(&self, rendered: Result<Rendered, helm::Error>) -> Result<Rendered> {
         let Some(relay) = &self.relay else { return Ok(rendered?) };
         self.note_looked_up_secrets(relay);
         // Helm passes over some failed reads, and would render for a cluster that lacks those APIs.

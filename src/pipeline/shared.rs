@@ -9,13 +9,17 @@ use anyhow::Result;
 use semver::Version;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
+
+/// Each Helm takes some hundred megabytes for a large chart.
+const MOST_RENDERS: usize = 8;
 
 pub struct Shared {
     access: Access,
     session: OnceCell<Result<Arc<Session>, cluster::Error>>,
     helm_version: OnceCell<Version>,
     reads: Mutex<HashMap<Location, Weak<ReleaseReads>>>,
+    renders: Semaphore,
 }
 
 /// A release's name, with its namespaces settled.
@@ -36,11 +40,13 @@ pub struct ReleaseReads {
 
 impl Shared {
     pub fn new(access: Access) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             access,
             session: OnceCell::new(),
             helm_version: OnceCell::new(),
             reads: Mutex::default(),
+            renders: Semaphore::new(cores.clamp(2, MOST_RENDERS)),
         }
     }
 
@@ -50,6 +56,11 @@ impl Shared {
 
     pub async fn helm_version(&self) -> Result<&Version> {
         Ok(self.helm_version.get_or_try_init(|| self.access.helm.version()).await?)
+    }
+
+    /// Waits until a core is free for one more render.
+    pub async fn turn_to_render(&self) -> Option<SemaphorePermit<'_>> {
+        self.renders.acquire().await.ok()
     }
 
     pub async fn session(&self) -> Result<&Arc<Session>> {

@@ -41,6 +41,8 @@ pub enum Task {
     Drift {
         listed: Option<Revisions>,
     },
+    /// A drift check, with the values under which this chart would render the edits.
+    KeepDrift(Box<ChartSpec>),
     Compare(Comparison),
 }
 
@@ -58,6 +60,8 @@ pub struct ChartSpec {
     pub source: ChartSource,
     pub values: ValuesInput,
     pub render: RenderOptions,
+    /// Whether to find the cause of each change.
+    pub asks_why: bool,
 }
 
 /// What an upgrade of a release that does not exist is taken for.

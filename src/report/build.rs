@@ -1,7 +1,7 @@
 //! Builds a preview's report, still unmasked. Findings come before the ignore rules take anything
 //! out.
 
-use super::drifted::{self, Drifted};
+use super::drifted::{self, Drifted, DriftedObject};
 use super::findings::{self, Changes};
 use super::hooks::{self, HookDiff};
 use super::ignore::ignores_object;
@@ -10,7 +10,7 @@ use super::object_diff::ObjectDiff;
 use super::options::ReportOptions;
 use super::plan::{self, Condition, FindingKind, ObjectReport, Report};
 use super::preview::{Basis, Preview};
-use super::{blockers, regenerated, remedies, renames};
+use super::{blockers, causes, regenerated, remedies, renames};
 use crate::engine::verdict::{Outcome, Unchecked};
 use crate::model::operation::{Action, Operation};
 use crate::model::resource::Resource;
@@ -41,7 +41,7 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
         if is_run && !shows_change { restated_objects(preview, options) } else { Vec::new() };
     let blockers = blocker_reports(preview, options);
     let storage_namespace = heading.records.as_ref().map(|records| records.namespace.clone());
-    Report {
+    let mut report = Report {
         name: heading.owner.name.clone(),
         namespace: heading.owner.namespace.clone(),
         storage_namespace: storage_namespace
@@ -74,7 +74,11 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
         unchecked: unchecked(preview),
         ignored,
         cannot_tell: cannot_tell(preview),
+    };
+    if let Some(attribution) = &preview.traces.attribution {
+        causes::add(&mut report, attribution);
     }
+    report
 }
 
 fn object_diffs(preview: &Preview, options: &ReportOptions) -> Vec<ObjectDiff> {
@@ -107,22 +111,30 @@ fn object_reports(
     let mut entries = Vec::new();
     for diff in diffs {
         let id = diff.object().id();
-        let (drift, restore) = drifted
+        let (drift, restore, keep) = drifted
             .objects
             .remove(&id)
-            .map(|found| (found.fields, found.restore))
+            .map(|found| (found.fields, found.restore, found.keep))
             .unwrap_or_default();
         entries.push(ObjectReport {
             drift,
             restore,
+            keep,
             note: notes.remove(&id),
             ..diff.into_report()
         });
     }
-    for found in drifted.objects.into_values() {
-        let (object, source, drift, restore) =
-            (found.object, found.source, found.fields, found.restore);
-        entries.push(ObjectReport { object, source, drift, restore, ..ObjectReport::default() });
+    for DriftedObject { object, source, fields: drift, restore, keep } in
+        drifted.objects.into_values()
+    {
+        entries.push(ObjectReport {
+            object,
+            source,
+            drift,
+            restore,
+            keep,
+            ..ObjectReport::default()
+        });
     }
     entries.retain(|entry| entry.action != Action::None || !entry.drift.is_empty());
     entries.sort_by_cached_key(|entry| entry.object.id());
@@ -229,13 +241,14 @@ fn unchecked(preview: &Preview) -> Option<String> {
 }
 
 fn cannot_tell(preview: &Preview) -> Vec<Condition> {
-    match (&preview.basis, preview.heading.operation) {
+    let mut beyond = match (&preview.basis, preview.heading.operation) {
         // Everything shows as new, which tells only what the new side holds.
         (Basis::Nothing, _) => {
             let is_told = |condition: &Condition| {
                 matches!(
                     condition,
-                    Condition::Change | Condition::Finding(FindingKind::RightsWiden)
+                    Condition::Change
+                        | Condition::Finding(FindingKind::RightsWiden | FindingKind::UnreadValue)
                 )
             };
             Condition::all().filter(|condition| !is_told(condition)).collect()
@@ -243,5 +256,11 @@ fn cannot_tell(preview: &Preview) -> Vec<Condition> {
         (_, Operation::Compare) => Condition::NEEDING_LIVE_OBJECTS.into(),
         (_, Operation::Uninstall) => vec![Condition::Drift],
         _ => Vec::new(),
+    };
+    let is_uninstall =
+        preview.command().is_some_and(|(operation, _)| operation == Operation::Uninstall);
+    if preview.traces.unread.is_none() && !is_uninstall {
+        beyond.push(Condition::Finding(FindingKind::UnreadValue));
     }
+    beyond
 }

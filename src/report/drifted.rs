@@ -2,9 +2,11 @@
 
 use super::ignore::{Field, Rule};
 use super::object_diff::ObjectDiff;
+use super::plan::{Keep, KeepResult, KeptValue};
 use super::preview::{LiveState, Preview};
 use crate::engine::blocker::Cause;
 use crate::engine::drift::{self, Drift, Fate, ObjectDrift, Restore, stored_form};
+use crate::engine::tracing::KeptEdit;
 use crate::model::operation::Operation;
 use crate::model::resource::Resource;
 use crate::object::{FieldPath, ObjectRef, ResourceId};
@@ -16,6 +18,7 @@ pub struct DriftedObject {
     pub source: Option<String>,
     pub fields: Vec<Drift>,
     pub restore: Option<Restore>,
+    pub keep: Vec<Keep>,
 }
 
 #[derive(Default)]
@@ -66,10 +69,27 @@ pub fn find(preview: &Preview, diffs: &[ObjectDiff], rules: &[Rule]) -> Drifted 
                 source,
                 fields,
                 restore: can_restore.then(restore),
+                keep: ways_to_keep(preview, object, &left),
             },
         );
     }
     drifted
+}
+
+fn ways_to_keep(preview: &Preview, object: &ObjectRef, drift: &ObjectDrift) -> Vec<Keep> {
+    let is_reported = |edit: &&KeptEdit| {
+        edit.object == *object && drift.drifted.iter().any(|field| field.unit == edit.field)
+    };
+    let keep = |edit: &KeptEdit| Keep {
+        field: edit.field.clone(),
+        result: edit.values.clone().map_or(KeepResult::Unreached, |values| {
+            KeepResult::Values(
+                values.into_iter().map(|(path, value)| KeptValue { path, value }).collect(),
+            )
+        }),
+        also_changes: edit.side_effects.clone(),
+    };
+    preview.traces.kept.iter().flatten().filter(is_reported).map(keep).collect()
 }
 
 fn by_id(resources: &[Resource]) -> HashMap<ResourceId, &Resource> {

@@ -1,6 +1,7 @@
 //! Rules that take changes and drift out of a report.
 
 use crate::model::diff::Change;
+use crate::model::ownership::Owner;
 use crate::object::{FieldPath, ObjectRef, PathPattern, PathStep, glob_matches};
 use serde_json::Value;
 use std::str::FromStr;
@@ -81,6 +82,13 @@ impl Field<'_> {
 
 pub(super) fn ignores_object(rules: &[Rule], object: &ObjectRef) -> bool {
     Field { object, path: &FieldPath::default(), forms: &[], manager: None }.is_ignored(rules)
+}
+
+/// A release's values count as an object of the kind `Values`, for the rules that name that kind.
+pub(super) fn ignores_value(rules: &[Rule], release: &Owner, path: &FieldPath) -> bool {
+    let object = &ObjectRef::new("", "Values", &release.namespace, &release.name);
+    let mut rules = rules.iter().filter(|rule| rule.kind.as_deref() == Some("values"));
+    rules.any(|rule| rule.matches(&Field { object, path, forms: &[], manager: None }))
 }
 
 pub(super) fn ignores_change(

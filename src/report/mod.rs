@@ -5,6 +5,7 @@
 
 mod blockers;
 mod build;
+mod causes;
 pub mod config;
 mod drifted;
 mod findings;
@@ -23,6 +24,7 @@ pub mod regenerated;
 mod remedies;
 mod renames;
 
+pub use findings::unread_message;
 pub use masked::Masked;
 pub use notice::Notice;
 pub use options::{ReportOptions, SecretPolicy};

@@ -28,6 +28,7 @@ pub enum Notice {
     KindExpected(ObjectRef),
     RenderedBeforeDefinitions,
     LargeRecord(RecordSize),
+    CausesUnknown,
     /// A sentence of the values engine's.
     Values(String),
 }
@@ -68,6 +69,7 @@ impl fmt::Display for Notice {
                  those APIs will render more than is shown here.",
             ),
             Self::LargeRecord(size) => write!(f, "The release's record is close to its limit: {}.", record_size(size)),
+            Self::CausesUnknown => f.write_str("--why found no causes, since the chart did not render a second time."),
             Self::Values(sentence) => f.write_str(sentence),
         }
     }

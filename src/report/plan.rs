@@ -2,7 +2,7 @@
 //! which users save: add members, and change none.
 
 use crate::engine::drift::{Drift, Restore};
-use crate::model::diff::{Change, ListKeys, ValueChange};
+use crate::model::diff::{Change, ChangeCause, ListKeys, ValueChange};
 use crate::model::operation::{Action, Evidence, Method, Operation};
 use crate::object::{FieldPath, ObjectRef};
 use serde::{Deserialize, Serialize};
@@ -156,13 +156,29 @@ pub struct Finding {
     /// A short name for what it is about, where that is no object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// For an unread value: its path, where it was written, and the name that was likely meant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<FieldPath>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    #[serde(default, rename = "likelyName", skip_serializing_if = "Option::is_none")]
+    pub likely_name: Option<FieldPath>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remedies: Vec<Remedy>,
 }
 
 impl Finding {
     pub fn of_release(kind: FindingKind, message: String) -> Self {
-        Self { kind, message, object: None, subject: None, remedies: Vec::new() }
+        Self {
+            kind,
+            message,
+            object: None,
+            subject: None,
+            value: None,
+            origin: None,
+            likely_name: None,
+            remedies: Vec::new(),
+        }
     }
 
     /// `what` goes on from the object's name.
@@ -183,6 +199,8 @@ pub enum FindingKind {
     FixOverwritten,
     ScaleDown,
     Rotation,
+    /// A given value that the chart does not read.
+    UnreadValue,
     /// The upgrade will not deliver what the chart says.
     Undelivered,
     /// The API server accepts a write, and warns of it.
@@ -254,6 +272,9 @@ pub struct ObjectReport {
     /// Absent for a deletion, and where the object does not change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Arc<Value>>,
+    /// Set by `--why`, for an object that comes or goes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<ChangeCause>,
     /// For an update.
     #[serde(default)]
     pub changes: Vec<Change>,
@@ -267,6 +288,35 @@ pub struct ObjectReport {
     /// How to put the chart's values back, where there is drift.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restore: Option<Restore>,
+    /// Set by `drift --chart`: how to keep each edit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<Keep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Keep {
+    pub field: FieldPath,
+    pub result: KeepResult,
+    /// The labels and annotations that follow those values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_changes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum KeepResult {
+    /// Empty if the chart renders the edit without further values.
+    Values(Vec<KeptValue>),
+    /// They hold a secret.
+    Withheld,
+    Unreached,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptValue {
+    pub path: FieldPath,
+    pub value: Value,
 }
 
 /// A hook. Its `before` and `after` are the stored and the new manifest, and its action compares

@@ -1,12 +1,11 @@
 //! Everything found out about one release: complete, unmasked, and never changed afterwards.
-//!
-//! None of these has a `Default`, so whoever makes one must say what each part is.
 
 use super::notice::Notice;
 use super::plan::Revision;
 use crate::engine::blocker::Blocker;
 use crate::engine::drift::ReleaseDrift;
 use crate::engine::predict::Intent;
+use crate::engine::tracing::{Attribution, KeptEdit, Unread};
 use crate::engine::verdict::{Outcome, Surroundings, Verdict};
 use crate::model::diff::ValueChange;
 use crate::model::live::{Snapshot, builtin_shape};
@@ -25,7 +24,17 @@ pub struct Preview {
     pub basis: Basis,
     /// `None` unless the new side is a chart that was rendered for a release in a cluster.
     pub chart: Option<ChartFacts>,
+    pub traces: Traces,
     pub notices: Vec<Notice>,
+}
+
+/// What more renders have told about the values. Each part is `None` if it was not asked for, or
+/// could not be told.
+#[derive(Default)]
+pub struct Traces {
+    pub unread: Option<Vec<Unread>>,
+    pub attribution: Option<Attribution>,
+    pub kept: Option<Vec<KeptEdit>>,
 }
 
 pub struct Heading {

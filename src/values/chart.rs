@@ -1,13 +1,14 @@
-//! The parts of a chart that decide its values and its CRDs.
+//! The parts of a chart that decide its values and its CRDs, and the templates that read them.
 //!
 //! The checks are those of `Metadata.Validate` and `Dependency.Validate` in Helm 3.19.0
 //! (`pkg/chart`).
 
 use super::{Error, file, origin::Source};
-use crate::object::{items, members, text_of};
+use crate::object::{FieldPath, PathStep, items, members, text_of};
 use crate::yaml;
 use serde_json::Value;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
@@ -21,6 +22,16 @@ pub struct Chart {
     pub dependencies: Option<Vec<Dependency>>,
     pub subcharts: Vec<Chart>,
     pub crds: Vec<CrdFile>,
+    /// The files of `templates/`, and any other that holds a template for `tpl`.
+    pub templates: Arc<[Template]>,
+    /// `values.schema.json`.
+    pub schema: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub path: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +60,37 @@ pub struct Import {
 impl Chart {
     pub(super) fn source(&self) -> Source {
         Source::Default(format!("{}values.yaml", self.folder))
+    }
+
+    /// This chart and every one below it, enabled or not, each with the path of its values. Parents
+    /// come first, and a chart comes once for each of its aliases.
+    pub(super) fn sections(&self) -> Vec<(FieldPath, &Self)> {
+        let mut found = vec![(FieldPath::default(), self)];
+        for subchart in &self.subcharts {
+            let entries = self.dependencies.iter().flatten();
+            let mut keys: Vec<&str> = entries
+                .filter(|entry| entry.name == subchart.name)
+                .map(Dependency::section)
+                .collect();
+            if keys.is_empty() {
+                keys.push(&subchart.name);
+            }
+            for key in keys {
+                let section = FieldPath(vec![PathStep::field(key)]);
+                let inner = subchart.sections().into_iter();
+                found.extend(inner.map(|(path, chart)| (path.under(&section), chart)));
+            }
+        }
+        found
+    }
+
+    /// Its templates only define helpers, which run with the values of whoever calls them.
+    pub(super) fn is_library(&self) -> bool {
+        let is_rendered = |template: &Template| {
+            let name = template.path.rsplit('/').next().unwrap_or_default();
+            template.path.starts_with("templates/") && !name.starts_with('_') && name != "NOTES.txt"
+        };
+        !self.folder.is_empty() && !self.templates.iter().any(is_rendered)
     }
 
     /// Takes in `Chart.yaml`, or the `requirements.yaml` that Helm lays over it.

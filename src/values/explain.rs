@@ -52,7 +52,7 @@ struct Claim<'a> {
 
 impl Resolution<'_> {
     /// One explanation for a scalar or list, and one for each of those within a map.
-    pub fn explain(&self, path: &FieldPath, mask: &Mask) -> Vec<Explanation> {
+    pub fn explain(&self, path: &FieldPath, mask: &Mask, unread: &[FieldPath]) -> Vec<Explanation> {
         let (layers, result) = (self.layers(), Layer::new(self.values.clone()));
         let mut paths = BTreeSet::new();
         for layer in layers.iter().chain([&result]) {
@@ -68,7 +68,16 @@ impl Resolution<'_> {
         if paths.is_empty() || self.values.at(&path.0).is_some_and(|node| node.table().is_none()) {
             paths = [path.clone()].into();
         }
-        paths.into_iter().map(|path| self.explain_one(path, &layers, &result, mask)).collect()
+        let explain = |path: FieldPath| {
+            let is_unread = unread.iter().any(|unread| path.starts_with(unread));
+            let mut explanation = self.explain_one(path, &layers, &result, mask);
+            if is_unread {
+                explanation.note =
+                    Some("the chart does not read this value, so it has no effect".into());
+            }
+            explanation
+        };
+        paths.into_iter().map(explain).collect()
     }
 
     /// Strongest first.

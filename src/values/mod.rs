@@ -4,6 +4,7 @@
 //! `coalesce` adds the defaults; `resolve` runs them in that order. Whatever depends on Helm's
 //! version is in `HelmBehaviour`.
 
+mod blame;
 mod changes;
 mod chart;
 mod coalesce;
@@ -18,11 +19,15 @@ mod origin;
 mod range;
 mod resolve;
 mod review;
+mod schema;
 mod set;
 mod show;
+mod traced;
 mod tree;
+pub mod usage;
 
-pub use chart::{Chart, CrdFile};
+pub use blame::blamed_values;
+pub use chart::{Chart, CrdFile, Template};
 pub use dependencies::Imports;
 pub use explain::Explanation;
 pub use given::{Arguments, ValuesFile};
@@ -33,6 +38,7 @@ pub use resolve::{Engine, Merging, Recorded, Resolution, Reuse};
 pub use review::Review;
 pub use set::set_file_names;
 pub use show::json;
+pub use traced::{GivenValues, ValuesText};
 
 /// None of these quotes a value.
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -5,8 +5,9 @@ use super::Error;
 use super::changes::{RecordValues, changes, repeats_global};
 use super::dependencies::Imports;
 use super::given::{Arguments, Given};
-use super::origin::{Origin, Source};
+use super::origin::Source;
 use super::resolve::{Engine, Recorded, Resolution, Reuse};
+use super::traced::with_origins;
 use super::tree::{Content, Node, Table};
 use crate::model::diff::ValueChange;
 use crate::object::{FieldPath, PathStep};
@@ -28,7 +29,14 @@ pub struct Review {
 impl<'a> Engine<'a> {
     /// Compares the deployed record with the one that Helm `rendered`. It cannot fail, as Helm has
     /// accepted the values: where the engine cannot follow, changes go without an origin.
-    pub fn review(&self, arguments: &Arguments, rendered: Recorded) -> Review {
+    ///
+    /// `obsolete` are the keys among the deployed values that the new chart seems not to read.
+    pub fn review(
+        &self,
+        arguments: &Arguments,
+        rendered: Recorded,
+        obsolete: &[FieldPath],
+    ) -> Review {
         let mut review = Review::default();
         let traced = self.trace(arguments, rendered.config);
         if traced.is_err() {
@@ -46,7 +54,8 @@ impl<'a> Engine<'a> {
             let new = RecordValues { all: after.value(), given: rendered.config };
             review.changes = changes(&old, &new, traced.as_ref());
             let effective = traced.as_ref().map_or(&after, |traced| &traced.values);
-            review.warnings.extend(self.dropped(&deployed.config(), &rendered.config(), effective));
+            let (stored, config) = (deployed.config(), rendered.config());
+            review.warnings.extend(self.dropped(&stored, &config, effective, obsolete));
         }
         if let Some(traced) = &traced {
             review.warnings.extend(self.hidden_defaults(traced));
@@ -60,15 +69,20 @@ impl<'a> Engine<'a> {
     fn trace(&self, arguments: &Arguments, config: &Value) -> Result<Resolution<'a>, Error> {
         let given = arguments.combine(&self.helm)?;
         let (expected, reused) = self.reuse_stored(&given.values)?;
-        let untraced = Origin::from(Source::Untraced);
-        let config = Table::decoded(config, &untraced, None);
-        adopt_origins(&config, &expected);
-        self.resolve_config(config, given, reused, Imports::FillGaps)
+        self.resolve_config(with_origins(config, &expected), given, reused, Imports::FillGaps)
     }
 
-    fn dropped(&self, stored: &Table, config: &Table, effective: &Table) -> Option<String> {
+    fn dropped(
+        &self,
+        stored: &Table,
+        config: &Table,
+        effective: &Table,
+        obsolete: &[FieldPath],
+    ) -> Option<String> {
         // With a reuse flag, only a null that the user typed takes a value out.
         let advice = match self.reuse {
+            // Reusing would bring back the obsolete ones too, which the chart's schema may refuse.
+            Reuse::IfNoneGiven if !obsolete.is_empty() => " Give them again.",
             Reuse::IfNoneGiven => " Give them again, or add --reset-then-reuse-values.",
             Reuse::Nothing => "",
             Reuse::Values | Reuse::ValuesAndDefaults => return None,
@@ -77,6 +91,7 @@ impl<'a> Engine<'a> {
         for (path, node) in stored.leaves() {
             let is_given = config.at(&path.0).is_some() || config.obstacle(&path.0).is_some();
             if !is_given
+                && !obsolete.iter().any(|key| path.starts_with(key))
                 && effective.at(&path.0).map_or(Value::Null, |now| now.value()) != node.value()
             {
                 dropped.push(path.to_string());
@@ -113,23 +128,6 @@ impl<'a> Engine<'a> {
             "--reuse-values hides new defaults of the chart: {paths}. \
              --reset-then-reuse-values applies them."
         ))
-    }
-}
-
-/// Gives each value in `actual` the origin that it has in `expected`, if it is the same there.
-fn adopt_origins(actual: &Table, expected: &Table) {
-    for (key, node) in actual.members() {
-        let Some(known) = expected.get(&key) else { continue };
-        match (node.table(), known.table()) {
-            (Some(inner), Some(known_inner)) => {
-                adopt_origins(inner, known_inner);
-                actual.insert(key, Node::map(inner.clone(), &known.origin));
-            }
-            _ if Node::decoded(&known.value(), &known.origin, None).value() == node.value() => {
-                actual.insert(key, known)
-            }
-            _ => {}
-        }
     }
 }
 

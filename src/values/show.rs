@@ -19,7 +19,7 @@ impl Resolution<'_> {
     }
 
     /// The values as YAML, with each one's origin in a comment.
-    pub fn annotated(&self, mask: &Mask) -> String {
+    pub fn annotated(&self, mask: &Mask, unread: &[FieldPath]) -> String {
         let sections: Vec<_> = self
             .root
             .sections()
@@ -31,7 +31,9 @@ impl Resolution<'_> {
             let is_pushed = sections
                 .iter()
                 .any(|(section, folder)| self.is_pushed_global(path, &node, section, folder));
-            Some(format!("{}{}", if is_pushed { "global, " } else { "" }, node.origin))
+            let is_unread = unread.iter().any(|unread| path.starts_with(unread));
+            let remark = if is_unread { ", not read by the chart" } else { "" };
+            Some(format!("{}{}{remark}", if is_pushed { "global, " } else { "" }, node.origin))
         })
     }
 

@@ -38,6 +38,7 @@ fn report(old: &str, new: &str, rules: &[&str]) -> Report {
         new,
         basis: Basis::OldManifest(None),
         chart: None,
+        traces: Default::default(),
         notices: Vec::new(),
     };
     let options = ReportOptions {

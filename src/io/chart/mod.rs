@@ -1,4 +1,4 @@
-//! Reads a chart's folder or archive: only the files that decide its values and its CRDs.
+//! Reads a chart's folder or archive: only the files that the caller needs.
 //!
 //! It follows `pkg/chart/loader` in Helm 3.19.0, whose functions the comments name.
 
@@ -11,23 +11,30 @@ mod selection;
 pub use crate::values::{Chart, CrdFile};
 pub use error::Error;
 
+use crate::values::Template;
 use error::{MAX_BYTES, MAX_DEPTH, unreadable};
-use selection::{FileList, Selection};
+use selection::{Extras, FileList, Selection};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
 /// Reads the chart at `path`, with its subcharts and the files under `crds/`.
 pub fn load(path: &Path) -> Result<Chart, Error> {
-    load_selected(path, Selection { wants_crds: true, bytes_left: MAX_BYTES })
+    load_selected(path, Extras::Crds)
 }
 
 /// The same without `crds/`, which can be most of a chart.
 pub fn load_without_crds(path: &Path) -> Result<Chart, Error> {
-    load_selected(path, Selection { wants_crds: false, bytes_left: MAX_BYTES })
+    load_selected(path, Extras::Nothing)
 }
 
-fn load_selected(path: &Path, mut selection: Selection) -> Result<Chart, Error> {
+/// The chart with its templates and schemas, and without `crds/`.
+pub fn load_with_templates(path: &Path) -> Result<Chart, Error> {
+    load_selected(path, Extras::Templates)
+}
+
+fn load_selected(path: &Path, extras: Extras) -> Result<Chart, Error> {
+    let mut selection = Selection { extras, bytes_left: MAX_BYTES };
     let files = if path.is_dir() {
         folder::read(path, &mut selection)?
     } else {
@@ -50,6 +57,7 @@ fn assemble(
     // By name, so that `requirements.yaml` comes after `Chart.yaml`.
     let mut metadata = BTreeMap::new();
     let mut subcharts: BTreeMap<String, FileList> = BTreeMap::new();
+    let mut templates = Vec::new();
     for (path, bytes) in files {
         if let Some(inner) = path.strip_prefix("charts/") {
             if let Some((name, rest)) = inner.split_once('/') {
@@ -66,10 +74,17 @@ fn assemble(
             chart.crds.push(CrdFile { path, text: text.into_owned() });
         } else if path == "values.yaml" {
             chart.values = bytes;
-        } else {
+        } else if path == "values.schema.json" {
+            chart.schema = Some(bytes);
+        } else if path == "Chart.yaml" || path == "requirements.yaml" {
             metadata.insert(path, bytes);
+        } else if let Ok(text) = String::from_utf8(bytes)
+            && (path.starts_with("templates/") || text.contains(".Values"))
+        {
+            templates.push(Template { path, text });
         }
     }
+    chart.templates = templates.into();
     if !metadata.contains_key("Chart.yaml") {
         return Err(Error::NoMetadata(format!("{}Chart.yaml", chart.folder)));
     }

@@ -3,8 +3,17 @@
 /// Files by their path in a chart, in the order in which Helm meets them.
 pub type FileList = Vec<(String, Vec<u8>)>;
 
+/// What is read beside the files that decide the values.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extras {
+    Nothing,
+    Crds,
+    /// The schema, and every file that may hold a template.
+    Templates,
+}
+
 pub struct Selection {
-    pub wants_crds: bool,
+    pub extras: Extras,
     /// The bytes that may still be read.
     pub bytes_left: u64,
 }
@@ -14,9 +23,10 @@ impl Selection {
         match in_innermost_chart(path) {
             Some("Chart.yaml" | "requirements.yaml" | "values.yaml") => true,
             Some(path) if path.starts_with("crds/") => {
-                self.wants_crds && has_manifest_extension(path)
+                self.extras == Extras::Crds && has_manifest_extension(path)
             }
-            Some(path) => path.starts_with("charts/") && path.ends_with(".tgz"),
+            Some(path) if path.starts_with("charts/") => path.ends_with(".tgz"),
+            Some(path) => self.extras == Extras::Templates && path != "README.md",
             None => false,
         }
     }
@@ -24,7 +34,8 @@ impl Selection {
     pub fn wants_folder(&self, path: &str) -> bool {
         match in_innermost_chart(&format!("{path}/")) {
             Some("" | "charts/") => true,
-            Some(path) => self.wants_crds && path.starts_with("crds/"),
+            Some(path) if path.starts_with("crds/") => self.extras == Extras::Crds,
+            Some(path) => self.extras == Extras::Templates && path != ".git/",
             None => false,
         }
     }

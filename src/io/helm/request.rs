@@ -22,7 +22,7 @@ pub struct RenderRequest {
 }
 
 /// The values that a command line gives.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ValuesInput {
     /// Paths, URLs and `-`.
     pub files: Vec<String>,

@@ -20,9 +20,45 @@ pub struct Change {
     /// The chart makes a new value here on every render.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub regenerated: bool,
+    /// Set by `--why`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<ChangeCause>,
     /// For each list on the path, the item's index before and after. A saved plan lacks them.
     #[serde(skip)]
     pub indexes: Vec<[Option<usize>; 2]>,
+}
+
+/// Why a field changes, or an object comes or goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChangeCause {
+    /// The given values that cause it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<FieldPath>,
+    /// Where each of those was written.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<String>,
+    /// A template or a default.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub chart: bool,
+    /// The manifest stays the same there, and an edit by hand is undone.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub drift: bool,
+    /// The causes could not be told apart, so those that are named are only possible ones.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub uncertain: bool,
+}
+
+impl ChangeCause {
+    pub fn add(&mut self, other: &Self) {
+        for (value, origin) in other.values.iter().zip(&other.origins) {
+            if !self.values.contains(value) {
+                self.values.push(value.clone());
+                self.origins.push(origin.clone());
+            }
+        }
+        self.chart |= other.chart;
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +81,7 @@ impl Change {
 
     /// This change, found within the value at `parent`, as a change of the whole.
     pub fn under(self, parent: &FieldPath) -> Self {
-        Self { path: FieldPath([parent.0.as_slice(), &self.path.0].concat()), ..self }
+        Self { path: self.path.under(parent), ..self }
     }
 }
 

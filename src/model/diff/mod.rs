@@ -6,7 +6,7 @@ mod list_keys;
 mod partial;
 
 pub use align::{Pair, align};
-pub use change::{Change, Side, ValueChange, present};
+pub use change::{Change, ChangeCause, Side, ValueChange, present};
 pub use list_keys::ListKeys;
 pub use partial::apply_some;
 

@@ -130,6 +130,9 @@ pub fn restore_hint(report: &Report) -> Option<String> {
     let name = &report.name;
     let namespace = report.storage_namespace.as_ref().unwrap_or(&report.namespace);
     stays.then(|| {
-        format!("To restore the chart's values: `helm rdiff drift {name} --output patch --namespace {namespace}`")
+        format!(
+            "To restore the chart's values: `helm rdiff drift {name} --output patch --namespace {namespace}`. \
+             To keep the edits, use `--chart CHART --output values` there."
+        )
     })
 }

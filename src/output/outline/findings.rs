@@ -82,6 +82,9 @@ fn look_of(kind: FindingKind) -> Look {
         FindingKind::Rotation => {
             (Tone::Danger, "Rotation", "Secret", [" gets new values", " get new values"])
         }
+        FindingKind::UnreadValue => {
+            (Tone::Caution, "Unread", "value", [" is not read", " are not read"])
+        }
         FindingKind::Undelivered => {
             (Tone::Caution, "No effect", "change", [" does not take effect", " do not take effect"])
         }
@@ -127,8 +130,10 @@ pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
         let names = alike().filter_map(short_name).collect();
         let (mut group, digest) =
             group(&look_of(kind), alike().map(|finding| &finding.message), names);
-        group.is_consequence =
-            !matches!(kind, FindingKind::HalfApplied | FindingKind::ServerWarning);
+        group.is_consequence = !matches!(
+            kind,
+            FindingKind::HalfApplied | FindingKind::ServerWarning | FindingKind::UnreadValue
+        );
         group.is_hook = kind == FindingKind::Hook;
         groups.push((group, digest));
     }

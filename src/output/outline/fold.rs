@@ -1,7 +1,8 @@
 //! Finds the changes that many objects share, so that each is shown once.
 
+use super::causes;
 use super::entry::{Entry, Rank, Sign};
-use crate::model::diff::Change;
+use crate::model::diff::{Change, ChangeCause};
 use crate::model::operation::Action;
 use crate::object::{FieldPath, ObjectRef, PathStep};
 use crate::output::Options;
@@ -15,7 +16,7 @@ use std::ptr::from_ref;
 
 const FEWEST_OBJECTS: usize = 3;
 
-type Key<'a> = (&'a FieldPath, &'a Option<Value>, &'a Option<Value>);
+type Key<'a> = (&'a FieldPath, &'a Option<Value>, &'a Option<Value>, &'a Option<ChangeCause>);
 
 struct Shared<'a> {
     change: &'a Change,
@@ -58,7 +59,7 @@ impl<'a> Folds<'a> {
             for change in object.changes.iter().filter(may_fold) {
                 let new = || Shared { change, objects: Vec::new(), hooks: Vec::new() };
                 let shared = by_change
-                    .entry((&change.path, &change.before, &change.after))
+                    .entry((&change.path, &change.before, &change.after, &change.cause))
                     .or_insert_with(new);
                 if is_hook { &mut shared.hooks } else { &mut shared.objects }.push(object);
             }
@@ -162,7 +163,7 @@ impl<'a> Shared<'a> {
         Entry {
             sign: Sign::Update,
             title: sentence(&title),
-            note: String::new(),
+            note: sentence(&self.change.cause.as_ref().map(causes::phrase).unwrap_or_default()),
             lines,
             members: self.members().map(|object| sentence(&object.object.to_string())).collect(),
             has_drift: false,

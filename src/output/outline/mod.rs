@@ -1,6 +1,7 @@
 //! What the formats for people say about a plan, and in which order. They differ only in how they
 //! lay it out.
 
+mod causes;
 mod crd;
 mod drift;
 mod entry;
@@ -104,6 +105,7 @@ impl Section {
         let runs_nothing = !report.worth_running
             && report.objects.iter().all(|object| object.action == Action::None);
         findings.retain(|finding| !(runs_nothing && finding.is_hook));
+        findings.extend(causes::summary(report));
         Self {
             name: wording::release_name(report),
             headline: wording::headline(report),

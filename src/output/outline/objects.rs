@@ -2,7 +2,8 @@
 
 use super::entry::{Entry, Rank, Sign};
 use super::fold::Folds;
-use super::{crd, drift};
+use super::{causes, crd, drift};
+use crate::engine::drift::Drift;
 use crate::model::operation::{Action, Operation};
 use crate::object::ObjectRef;
 use crate::output::Options;
@@ -80,6 +81,8 @@ fn of_object(
             let comment =
                 format!("regenerated on every {}", wording::operation(Operation::Upgrade));
             annotations.comments.insert(&change.path, comment);
+        } else if let Some(cause) = &change.cause {
+            annotations.comments.insert(&change.path, causes::phrase(cause));
         }
         if change.before == change.after && !change.reordered {
             annotations.masked.push(&change.path);
@@ -90,8 +93,14 @@ fn of_object(
         .drift
         .iter()
         .partition(|drift| !is_suppressed && drift::fits_on_a_changed_line(drift, object));
-    let comments: Vec<String> =
-        on_lines.iter().map(|drift| drift::comment(report, drift, options)).collect();
+    let with_cause = |drift: &&Drift| {
+        let change = object.changes.iter().find(|change| change.path == drift.path);
+        let cause = change.and_then(|change| change.cause.as_ref()).filter(|cause| !cause.drift);
+        let parts =
+            cause.map(causes::phrase).into_iter().chain([drift::comment(report, drift, options)]);
+        parts.collect::<Vec<_>>().join("; ")
+    };
+    let comments: Vec<String> = on_lines.iter().map(with_cause).collect();
     annotations
         .comments
         .extend(on_lines.iter().map(|drift| &drift.path).zip(comments.iter().cloned()));
@@ -117,6 +126,8 @@ fn of_object(
         && lines.is_empty()
         && !is_all_folded
         && !object.changes.is_empty();
+    let has_causes =
+        object.cause.is_some() || object.changes.iter().any(|change| change.cause.is_some());
     let notes = [
         object.note.clone(),
         object.renamed_from.as_ref().map(|name| format!("replaces {name}")),
@@ -126,6 +137,8 @@ fn of_object(
         }),
         (object.action == Action::Keep && object.note.is_none())
             .then(|| "leaves the release, stays in the cluster".to_owned()),
+        object.cause.as_ref().map(|cause| format!("why: {}", causes::phrase(cause))),
+        object.source.clone().filter(|_| has_causes),
         drift::note(report, object, &apart),
         (is_suppressed || lost_its_lines).then(|| "content suppressed".to_owned()),
     ];

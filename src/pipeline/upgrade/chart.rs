@@ -5,28 +5,29 @@ use crate::engine::blocker::{Blocker, Cause, RecordSize};
 use crate::engine::predict::{Phase, size_if_large};
 use crate::io::chart::CrdFile;
 use crate::io::cluster::Client;
-use crate::io::helm::{LocalChart, RenderRequest, Rendered};
+use crate::io::helm::Rendered;
 use crate::io::progress;
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::{Action, Operation};
 use crate::model::release::Record;
 use crate::model::resource::Resource;
+use crate::model::scope::with_namespaces;
 use crate::object::ObjectRef;
-use crate::pipeline::chart_files::{ChartFiles, ValuesOfUpgrade};
-use crate::pipeline::compare::with_namespaces;
+use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
+use crate::pipeline::open_chart::OpenChart;
+use crate::pipeline::probes::{self, Means, Render};
 use crate::pipeline::renderer::Renderer;
 use crate::pipeline::secrets::SecretSource;
 use crate::pipeline::skipped_crds::Examinations;
 use crate::pipeline::spec::ChartSpec;
 use crate::pipeline::stored::manifest_of;
-use crate::pipeline::values_input::OpenValues;
-use crate::report::preview::{Basis, ChartFacts, Preview, SkippedCrds};
+use crate::report::preview::{Basis, ChartFacts, Preview, SkippedCrds, Traces};
 use crate::report::{Notice, regenerated};
-use crate::values::Arguments;
 use anyhow::{Context, Result};
 use semver::Version;
+use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,11 +37,7 @@ struct FirstRender {
     /// The record's size, if it is near the limit.
     size: Option<RecordSize>,
     renderer: Renderer,
-    request: RenderRequest,
-    arguments: Arc<Arguments>,
-    files: ChartFiles,
-    /// A pulled chart is deleted with this.
-    _chart: LocalChart,
+    chart: OpenChart,
 }
 
 pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> {
@@ -62,22 +59,20 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     };
     progress::stage("rendered; comparing");
 
-    let values = ValuesOfUpgrade {
-        arguments: first.arguments.clone(),
-        reuse: spec.values.reuse,
-        deployed: settled.standing.history().map(|history| history.base().clone()),
-        rendered: first.record.clone(),
-    };
+    let context = values_context(upgrade, spec).await?;
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
-        let (basis, second_render) =
-            tokio::join!(settled.basis(goal), second_render(&settled, &first, &old, &new));
-        anyhow::Ok((old, new, basis?, second_render))
+        let (basis, second_render, traces) = tokio::join!(
+            settled.basis(goal),
+            second_render(&settled, &first, &old, &new),
+            trace(&settled, &first, spec, &old, &new),
+        );
+        anyhow::Ok((old, new, basis?, second_render, traces?))
     };
-    let ((old, new, basis, second_render), review, skipped_crds, overruled) = tokio::try_join!(
+    let ((old, new, basis, second_render, traces), review, skipped_crds, overruled) = tokio::try_join!(
         objects,
-        first.files.review(version, values),
+        first.chart.files.review(first.chart.arguments.clone(), context, first.record.clone()),
         skipped_crds(&settled, &first, spec, version, examinations),
         overruled_flags(spec, &job.session.client),
     )?;
@@ -93,6 +88,8 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     );
     notices
         .extend(first.size.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord));
+    notices
+        .extend((spec.asks_why && traces.attribution.is_none()).then_some(Notice::CausesUnknown));
     let folder = Path::new(&spec.chart).is_dir().then(|| spec.chart.clone());
     let chart = ChartFacts { folder, values: review.changes, second_render, skipped_crds };
     Ok(Preview {
@@ -101,6 +98,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
         new,
         basis,
         chart: Some(chart),
+        traces,
         notices,
     })
 }
@@ -113,36 +111,24 @@ async fn render(
 ) -> Result<FirstRender> {
     let job = upgrade.job;
     let start = async {
-        let values = OpenValues::open(&spec.values, job.shared.helm(), &job.secrets).await?;
-        let chart = job.shared.helm().locate(&spec.chart, &spec.source).await?;
-        // A pulled chart has been verified already.
-        let source_flags = if chart.is_pulled() { Vec::new() } else { spec.source.flags() };
-        let request = RenderRequest {
-            release: job.location.name.clone(),
-            chart: chart.path.clone(),
-            values: spec.values.clone(),
-            streams: values.streams,
-            options: spec.render.clone(),
-            other_flags: [source_flags, upgrade.how.typed_flags.clone()].concat(),
-        };
-        let renderer = Renderer::open(job, &request).await?;
-        anyhow::Ok((renderer.head_start(&request)?, renderer, request, values.arguments, chart))
+        let mut chart =
+            OpenChart::open(spec, &job.location.name, job.shared.helm(), &job.secrets).await?;
+        chart.request.other_flags.extend(upgrade.how.typed_flags.clone());
+        let renderer = Renderer::open(job, &chart.request).await?;
+        anyhow::Ok((renderer.head_start(&chart.request)?, renderer, chart))
     };
-    let ((started, renderer, request, arguments, chart), standing) =
-        tokio::try_join!(start, upgrade.standing())?;
+    let ((started, renderer, chart), standing) = tokio::try_join!(start, upgrade.standing())?;
     progress::stage("read the release; waiting for Helm");
 
-    let files = ChartFiles::at(chart.path.clone());
-    let meanwhile = read_ahead(
-        upgrade,
-        spec,
-        &files,
-        standing.history().map(|history| &**history.base()),
-        examinations,
+    let deployed = standing.history().map(|history| &**history.base());
+    let (rendered, _) = tokio::join!(
+        renderer.render(&chart.request, standing.history(), started),
+        read_ahead(upgrade, &chart, deployed, examinations)
     );
-    let (rendered, _) =
-        tokio::join!(renderer.render(&request, standing.history(), started), meanwhile);
-    let Rendered { record, json } = rendered?;
+    let Rendered { record, json } = match rendered {
+        Ok(rendered) => rendered,
+        Err(error) => return Err(chart.explain(error, values_context(upgrade, spec).await?).await),
+    };
     let record = Arc::new(record);
     job.secrets.add(SecretSource::Record(record.clone()));
     let size = if job.record_place().is_some() {
@@ -150,31 +136,60 @@ async fn render(
     } else {
         None
     };
-    Ok(FirstRender { record, size, renderer, request, arguments, files, _chart: chart })
+    Ok(FirstRender { record, size, renderer, chart })
+}
+
+async fn values_context(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<ValuesContext> {
+    Ok(ValuesContext {
+        helm: upgrade.job.shared.helm_version().await?.clone(),
+        reuse: spec.values.reuse,
+        deployed: upgrade.standing().await?.history().map(|history| history.base().clone()),
+    })
+}
+
+async fn trace(
+    settled: &Settled<'_>,
+    first: &FirstRender,
+    spec: &ChartSpec,
+    old: &Manifest,
+    new: &Manifest,
+) -> Result<Traces> {
+    let history = settled.standing.history();
+    let render = Render {
+        chart: &first.chart,
+        means: Means::Cluster { renderer: &first.renderer, history },
+        context: values_context(settled.upgrade, spec).await?,
+        config: Some(&first.record.config),
+        old,
+        new,
+    };
+    let old_values = history.map_or(&Value::Null, |history| &history.base().config);
+    Ok(probes::trace(settled.upgrade.job.shared, render, spec.asks_why.then_some(old_values)).await)
 }
 
 /// Does while Helm renders what does not depend on the render. Whatever fails here fails again
 /// later.
 async fn read_ahead(
     upgrade: Upgrade<'_>,
-    spec: &ChartSpec,
-    files: &ChartFiles,
+    open: &OpenChart,
     deployed: Option<&Record>,
     examinations: &mut Examinations,
 ) -> Result<()> {
     // Helm is still writing the chart's dependencies.
-    if spec.render.dependency_update {
+    if open.request.options.dependency_update {
         return Ok(());
     }
-    let chart = files.chart().await?;
-    let (loaded, secrets) = (chart.clone(), upgrade.job.secrets.clone());
-    compute(move || secrets.add_defaults(&loaded)).await?;
+    open.note_defaults(&upgrade.job.secrets).await?;
+    let (files, chart) = (&open.files, open.files.chart().await?);
     if let Some(deployed) = deployed
         && upgrade.how.against.evidence().is_some()
         && deployed.chart_label() != Some(format!("{}-{}", chart.name, chart.version))
     {
         let likely = files.crds(upgrade.job.shared.helm_version().await?, &deployed.config).await?;
         examinations.begin(&upgrade.job.session.client, likely);
+    }
+    if !open.arguments.files.is_empty() || !open.arguments.flags.is_empty() {
+        files.usage().await?;
     }
     Ok(())
 }
@@ -202,6 +217,7 @@ async fn manifests(
         };
     let files = match installs_crds {
         true => first
+            .chart
             .files
             .crds(helm, &first.record.config)
             .await
@@ -253,7 +269,7 @@ async fn second_render(
             .await
             .ok()??;
     let again =
-        first.renderer.render(&first.request, settled.standing.history(), None).await.ok()?;
+        first.renderer.render(&first.chart.request, settled.standing.history(), None).await.ok()?;
     let parse = move || {
         let mut second = Manifest::of_record(&again.record, &new).ok()?;
         for (resolved, Resource { object, .. }) in new.resources.iter().zip(&mut second.resources) {
@@ -281,7 +297,7 @@ async fn skipped_crds(
             || old.crds_fingerprint != new.crds_fingerprint
     });
     let files = match is_worth_a_look && settled.baseline.is_some() {
-        true => first.files.crds(helm, &first.record.config).await.unwrap_or_default(),
+        true => first.chart.files.crds(helm, &first.record.config).await.unwrap_or_default(),
         false => Vec::new(),
     };
     Ok(examinations.finish(&settled.upgrade.job.session.client, files, spec).await)

@@ -6,7 +6,7 @@ use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::kind_order::sort_for_install;
 use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
-use crate::report::preview::Preview;
+use crate::report::preview::{Preview, Traces};
 use anyhow::{Context, Result};
 
 pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview> {
@@ -45,6 +45,7 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
         new,
         basis,
         chart: None,
+        traces: Traces::default(),
         notices: settled.notices(),
     })
 }

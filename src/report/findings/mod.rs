@@ -10,12 +10,13 @@ mod images;
 mod loss;
 mod overwrites;
 mod rights;
-
 mod server;
 mod undelivered;
+mod unread;
 mod workloads;
 
 pub use changes::Changes;
+pub use unread::unread_message;
 
 use super::plan::{Finding, FindingKind};
 use crate::object::ResourceId;
@@ -29,12 +30,13 @@ pub struct Findings {
 }
 
 pub fn find(changes: &Changes<'_>) -> Findings {
-    let rules: [fn(&Changes<'_>) -> Vec<Finding>; 12] = [
+    let rules: [fn(&Changes<'_>) -> Vec<Finding>; _] = [
         server::half_applied,
         loss::find,
         overwrites::manual_edits,
         workloads::scale_downs,
         overwrites::rotations,
+        unread::find,
         undelivered::skipped_crds,
         undelivered::missed_by_patch,
         undelivered::stale_users,

@@ -2,8 +2,9 @@
 
 use super::changes::{Changes, NAMES};
 use crate::engine::drift::{Drift, Fate};
-use crate::model::operation::Action;
+use crate::model::operation::{Action, Operation};
 use crate::report::plan::{Finding, FindingKind};
+use crate::report::remedies;
 use crate::wording::some_of;
 
 pub fn manual_edits(changes: &Changes<'_>) -> Vec<Finding> {
@@ -21,7 +22,13 @@ pub fn manual_edits(changes: &Changes<'_>) -> Vec<Finding> {
         let lost: Vec<String> = lost.map(describe).collect();
         if !lost.is_empty() {
             let what = format!("loses what was changed by hand: {}", some_of(lost, NAMES));
-            found.push(Finding::about(FindingKind::FixOverwritten, diff.object(), what));
+            let is_upgrade = changes.preview.heading.operation == Operation::Upgrade;
+            let keep = is_upgrade
+                .then(|| remedies::for_overwritten_edit(changes.preview, changes.options));
+            found.push(Finding {
+                remedies: keep.into_iter().collect(),
+                ..Finding::about(FindingKind::FixOverwritten, diff.object(), what)
+            });
         }
     }
     found

@@ -4,7 +4,7 @@ use super::changes::{Changes, NAMES};
 use crate::engine::drift::stored_form;
 use crate::model::diff::Change;
 use crate::model::operation::Action;
-use crate::object::{ObjectRef, PathStep};
+use crate::object::ObjectRef;
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::{count, some_of};
@@ -85,14 +85,7 @@ fn is_only_respelt(
 
 /// A word for a change to a pod template, with its rank among the causes.
 fn cause(change: &Change) -> (u8, String) {
-    let fields: Vec<&str> = change
-        .path
-        .0
-        .iter()
-        .filter_map(
-            |step| if let PathStep::Field(name) = step { Some(name.as_str()) } else { None },
-        )
-        .collect();
+    let fields: Vec<&str> = change.path.fields().collect();
     let (rank, word) = match fields.get(2..).unwrap_or_default() {
         ["spec", _, "image"] => (0, "image"),
         ["metadata", "annotations", key] if key.contains("checksum") || change.regenerated => {

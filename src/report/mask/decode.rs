@@ -45,6 +45,7 @@ fn follow_changes(entry: &mut ObjectReport) {
         encoded_path.0[0] = PathStep::field("data");
         let original = shown.iter().find(|original| original.path.overlaps(&encoded_path));
         change.regenerated = original.is_some_and(|original| original.regenerated);
+        change.cause = original.and_then(|original| original.cause.clone());
         if original.is_none() && !ignored.is_empty() {
             entry.ignored_changes.push(change);
         } else {

@@ -98,11 +98,24 @@ impl<'a> Masker<'a> {
                 mask_path(path, &self.scrubber);
             }
         }
-        for Finding { kind: _, message, object: _, subject, remedies } in findings {
+        for Finding {
+            kind: _,
+            message,
+            object: _,
+            subject,
+            value,
+            origin,
+            likely_name,
+            remedies,
+        } in findings
+        {
             self.sentence(message);
             self.remedies(remedies);
-            if let Some(subject) = subject {
-                self.sentence(subject);
+            for text in subject.iter_mut().chain(origin) {
+                self.sentence(text);
+            }
+            for path in value.iter_mut().chain(likely_name) {
+                mask_path(path, &self.scrubber);
             }
         }
         for sentence in warnings.iter_mut().chain(unchecked).chain(error) {

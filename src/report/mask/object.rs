@@ -2,9 +2,10 @@
 
 use super::pass::{Pass, mask_keys};
 use crate::engine::drift::{Drift, Restore};
-use crate::model::diff::{Change, ListKeys, Side};
+use crate::engine::tracing::Trial;
+use crate::model::diff::{Change, ChangeCause, ListKeys, Side};
 use crate::object::{FieldPath, PathStep, items, text_of};
-use crate::report::plan::ObjectReport;
+use crate::report::plan::{Keep, KeepResult, ObjectReport};
 use crate::secret::{Place, Scrubber, scalars};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -31,16 +32,26 @@ impl ObjectMasker<'_> {
             renamed_from: _,
             before,
             after,
+            cause,
             changes,
             ignored_changes,
             list_keys,
             drift,
             restore,
+            keep,
         } = entry;
+        for cause in changes.iter_mut().filter_map(|change| change.cause.as_mut()).chain(cause) {
+            self.mask_cause(cause);
+        }
         self.mask_sides([before, after], changes.iter_mut().chain(ignored_changes), list_keys);
-        let mut hid_drift = false;
+        let mut hidden_fields = Vec::new();
         for drift in drift {
-            hid_drift |= self.mask_drift(drift);
+            let field = drift.path.clone();
+            hidden_fields.extend(self.mask_drift(drift).then_some(field));
+        }
+        for keep in keep {
+            let is_hidden = hidden_fields.iter().any(|field| field.overlaps(&keep.field));
+            self.mask_keep(keep, is_hidden);
         }
         let written = match restore {
             Some(Restore::Patch(value) | Restore::Create(value)) => vec![&*value],
@@ -48,10 +59,37 @@ impl ObjectMasker<'_> {
             Some(Restore::Delete | Restore::Withheld) | None => return,
         };
         if object.is_secret()
-            || hid_drift
+            || !hidden_fields.is_empty()
             || written.into_iter().any(|value| self.holds_secret(value))
         {
             *restore = Some(Restore::Withheld);
+        }
+    }
+
+    fn mask_cause(&self, cause: &mut ChangeCause) {
+        let ChangeCause { values, origins, chart: _, drift: _, uncertain: _ } = cause;
+        for path in values {
+            mask_path(path, self.scrubber);
+        }
+        for origin in origins {
+            *origin = self.scrubber.scrub_sentence(origin);
+        }
+    }
+
+    /// A masked value would be deployed as it reads, so the entry is left out whole.
+    fn mask_keep(&self, keep: &mut Keep, is_field_hidden: bool) {
+        let Keep { field, result, also_changes } = keep;
+        mask_path(field, self.scrubber);
+        for name in also_changes {
+            *name = self.scrubber.scrub(name);
+        }
+        let KeepResult::Values(values) = result else { return };
+        let settings: Vec<_> =
+            values.iter().map(|kept| (kept.path.clone(), kept.value.clone())).collect();
+        if !values.is_empty()
+            && (is_field_hidden || self.holds_secret(&Trial::values(&Value::Null, &settings)))
+        {
+            *result = KeepResult::Withheld;
         }
     }
 

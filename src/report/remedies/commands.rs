@@ -3,7 +3,7 @@
 use crate::model::ownership::Owner;
 use crate::object::ObjectRef;
 use crate::report::options::ReportOptions;
-use crate::report::preview::DefinitionSource;
+use crate::report::preview::{DefinitionSource, Heading, Preview};
 use crate::wording::shell_word;
 
 pub struct Commands<'a> {
@@ -28,6 +28,19 @@ impl<'a> Commands<'a> {
 
     pub fn helm(&self, words: &[&str], namespace: &str) -> String {
         self.line("helm", words, namespace)
+    }
+
+    /// Only a sentence, since the values must then be added to the user's own files.
+    pub fn advice_on_keeping(&self, preview: &Preview) -> String {
+        let Heading { owner, records, .. } = &preview.heading;
+        let namespace = records.as_ref().map_or(&owner.namespace, |records| &records.namespace);
+        let chart =
+            preview.chart.as_ref().and_then(|chart| chart.folder.as_deref()).unwrap_or("CHART");
+        let words = ["rdiff", "drift", &owner.name, "--chart", chart, "--output", "values"];
+        format!(
+            "Keep the edit, by giving the chart the values that `{}` prints",
+            self.helm(&words, namespace)
+        )
     }
 
     pub fn kubectl(&self, verb: &str, object: &ObjectRef, arguments: &[&str]) -> String {

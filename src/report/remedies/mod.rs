@@ -24,3 +24,7 @@ pub fn for_skipped_crds(source: &DefinitionSource, options: &ReportOptions) -> R
                    any edits to them";
     Remedy::saying(summary).running([Commands::new(options).apply_definitions(source)])
 }
+
+pub fn for_overwritten_edit(preview: &Preview, options: &ReportOptions) -> Remedy {
+    Remedy::saying(Commands::new(options).advice_on_keeping(preview))
+}

@@ -34,7 +34,7 @@ pub fn remedies(
             None => vec![delete_hook(object, commands)],
         },
         Cause::Conflict { .. } if outcome.is_none() => vec![delete_hook(object, commands)],
-        Cause::Conflict { manager } => conflict(manager),
+        Cause::Conflict { manager } => conflict(manager, preview, commands),
         Cause::NotOwned { owner, has_conflicts } => {
             adoption(object, owner.as_ref(), *has_conflicts, forecast, commands)
         }
@@ -93,7 +93,7 @@ fn delete_hook(hook: &ObjectRef, commands: &Commands<'_>) -> Remedy {
         .running([commands.delete(hook)])
 }
 
-fn conflict(manager: &str) -> Vec<Remedy> {
+fn conflict(manager: &str, preview: &Preview, commands: &Commands<'_>) -> Vec<Remedy> {
     let (force, yield_it) = if is_controller(manager) {
         (
             format!(
@@ -104,7 +104,7 @@ fn conflict(manager: &str) -> Vec<Remedy> {
     } else {
         (
             "Overwrite that edit, and every other conflict, with the chart's value".to_owned(),
-            "Keep the edit, by giving the chart the same value".to_owned(),
+            commands.advice_on_keeping(preview),
         )
     };
     vec![Remedy::saying(force).with(["--force-conflicts"]), Remedy::saying(yield_it)]

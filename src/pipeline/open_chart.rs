@@ -1,0 +1,77 @@
+//! A chart that is on this machine, with its values read, ready for any number of renders.
+
+use super::chart_files::{ChartFiles, ValuesContext};
+use super::compute::compute;
+use super::secrets::Secrets;
+use super::spec::ChartSpec;
+use super::values_input::OpenValues;
+use crate::io::helm::{Helm, LocalChart, RenderRequest};
+use crate::values::Arguments;
+use anyhow::{Result, anyhow};
+use std::sync::Arc;
+
+pub struct OpenChart {
+    pub request: RenderRequest,
+    pub arguments: Arc<Arguments>,
+    pub files: ChartFiles,
+    /// A pulled chart is deleted with this.
+    _download: LocalChart,
+}
+
+impl OpenChart {
+    pub async fn open(
+        spec: &ChartSpec,
+        release: &str,
+        helm: &Helm,
+        secrets: &Secrets,
+    ) -> Result<Self> {
+        let values = OpenValues::open(&spec.values, helm, secrets).await?;
+        Self::with_values(spec, &spec.chart, release, helm, &values).await
+    }
+
+    /// `chart` stands in for that of the spec.
+    pub async fn with_values(
+        spec: &ChartSpec,
+        chart: &str,
+        release: &str,
+        helm: &Helm,
+        values: &OpenValues,
+    ) -> Result<Self> {
+        let located = helm.locate(chart, &spec.source).await;
+        let download =
+            located.map_err(|error| super::values_input::without_query(&error, chart))?;
+        let request = RenderRequest {
+            release: release.to_owned(),
+            chart: download.path.clone(),
+            values: spec.values.clone(),
+            streams: values.streams.clone(),
+            options: spec.render.clone(),
+            // A pulled chart has been verified already.
+            other_flags: if download.is_pulled() { Vec::new() } else { spec.source.flags() },
+        };
+        let (arguments, files) = (values.arguments.clone(), ChartFiles::at(download.path.clone()));
+        Ok(Self { request, arguments, files, _download: download })
+    }
+
+    /// Notes the secrets among the chart's defaults.
+    pub async fn note_defaults(&self, secrets: &Secrets) -> Result<()> {
+        // Helm is still writing the chart's dependencies, and what is loaded now would be kept.
+        if self.request.options.dependency_update {
+            return Ok(());
+        }
+        let (chart, secrets) = (self.files.chart().await?.clone(), secrets.clone());
+        compute(move || secrets.add_defaults(&chart)).await
+    }
+
+    /// Adds to an error of Helm's where the values that it speaks of were written.
+    pub async fn explain(&self, error: anyhow::Error, values: ValuesContext) -> anyhow::Error {
+        if error.is::<crate::io::cluster::Error>() {
+            return error;
+        }
+        let message = format!("{error:#}");
+        match self.files.blame(message.clone(), self.arguments.clone(), values).await {
+            Some(blame) => anyhow!("{message}\n{blame}"),
+            None => error,
+        }
+    }
+}
