@@ -13,6 +13,9 @@ pub mod commands;
 pub mod cli;
 
 #[allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
+pub mod sources;
+
+#[allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod pipeline;
 
 #[allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]

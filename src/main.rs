@@ -4,6 +4,7 @@ use helm_rdiff::cli::{Cli, Command, Environment};
 use helm_rdiff::commands::{self, Exit, post_render};
 use helm_rdiff::io::{files, progress};
 use helm_rdiff::report::Masked;
+use helm_rdiff::sources::helmfile::stand_in;
 use helm_rdiff::wording::visible_lines;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -36,6 +37,9 @@ fn complain(message: &str) {
 fn start() -> u8 {
     let words: Vec<String> =
         std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    if let Some(code) = stand_in::run_if_called(&words) {
+        return code;
+    }
     let env = Environment::capture();
     let is_hook = post_render::is_invoked_as_hook(&words, &env);
     let implied =

@@ -76,7 +76,12 @@ impl ValuesArgs {
             _ => Reuse::IfNoneGiven,
         };
         let lists = self.files.iter().filter(|list| !list.is_empty());
-        ValuesInput { files: lists.flat_map(|list| names_in(list)).collect(), flags, reuse }
+        ValuesInput {
+            files: lists.flat_map(|list| names_in(list)).collect(),
+            flags,
+            reuse,
+            ..ValuesInput::default()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::apply::{ApplyArgs, EvidenceArgs, RenderArgs, RunArgs};
 use super::chart::{ChartSourceArgs, ValuesArgs};
 use super::compare::ReportingArgs;
-use super::environment::parse_bool;
+use super::review::ReviewArgs;
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -23,15 +23,11 @@ pub struct UpgradeArgs {
     /// Install the release if it does not exist
     #[arg(short, long, visible_alias = "allow-unreleased")]
     pub install: bool,
-    /// Bare, or =client: render with no cluster, and show everything as new
-    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "client", value_parser = is_offline)]
-    pub dry_run: Option<bool>,
+    #[command(flatten)]
+    pub review: ReviewArgs,
     /// =false compares the stored manifest with the rendered one, and reads no live object
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
     pub three_way_merge: Option<bool>,
-    /// Name the value, or the chart, that causes each change
-    #[arg(long)]
-    pub why: bool,
     /// On an install, leave out the files of crds/
     #[arg(long, hide_short_help = true)]
     pub skip_crds: bool,
@@ -54,14 +50,6 @@ pub struct UpgradeArgs {
     pub reporting: ReportingArgs,
     #[command(flatten)]
     pub run: RunArgs,
-}
-
-fn is_offline(mode: &str) -> Result<bool, &'static str> {
-    match mode {
-        "client" | "unset" => Ok(true),
-        "server" | "none" => Ok(false),
-        _ => parse_bool(mode).ok_or("expected client, server or none"),
-    }
 }
 
 #[derive(Clone, Debug, Args)]
@@ -173,7 +161,9 @@ pub struct ReleaseArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct LocalArgs {
+    /// The old side: a chart, or a file of rendered manifests
     pub chart: String,
+    /// The new side, likewise
     pub other_chart: String,
     /// The release name to render with
     #[arg(long, default_value = "release", value_name = "NAME")]

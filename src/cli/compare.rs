@@ -4,9 +4,12 @@ use super::environment::Environment;
 use super::output::OutputArgs;
 use super::verdict::VerdictArgs;
 use crate::report::ignore::Rule;
-use crate::report::{ReportOptions, SecretPolicy};
+use crate::report::{DigestKey, ReportOptions, SecretPolicy};
+use anyhow::{Context, Result};
 use clap::Args;
 use std::path::PathBuf;
+
+const KEY_VARIABLE: &str = "HELM_RDIFF_PLAN_KEY";
 
 #[derive(Clone, Debug, Args)]
 pub struct ReportingArgs {
@@ -65,8 +68,13 @@ impl CompareArgs {
     }
 
     /// `configured` are the rules of the settings file.
-    pub fn options(&self, env: &Environment, configured: Vec<Rule>) -> ReportOptions {
-        ReportOptions {
+    pub fn options(&self, env: &Environment, configured: Vec<Rule>) -> Result<ReportOptions> {
+        let key_of = |key| {
+            DigestKey::new(key).with_context(|| {
+                format!("{KEY_VARIABLE} must have at least {} characters", DigestKey::SHORTEST)
+            })
+        };
+        Ok(ReportOptions {
             secrets: self.secret_policy(),
             no_hooks: self.no_hooks,
             test_hooks: self.include_tests,
@@ -75,6 +83,9 @@ impl CompareArgs {
             rename_threshold: self.find_renames,
             rules: [configured, self.ignore.clone()].concat(),
             kube_context: env.get("HELM_KUBECONTEXT").map(str::to_owned),
-        }
+            names_context: false,
+            approved: None,
+            digest_key: env.get(KEY_VARIABLE).map(key_of).transpose()?,
+        })
     }
 }

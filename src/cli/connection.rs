@@ -127,6 +127,7 @@ impl Environment {
             binary: self.get("HELM_BIN").unwrap_or("helm").to_owned(),
             environment: self.overrides().to_vec(),
             timeout: self.timeout(),
+            plugins: self.get("HELM_PLUGINS").map(str::to_owned),
             decrypted: DecryptedNames {
                 prefix: self.get("HELM_SECRETS_DEC_PREFIX").map(str::to_owned),
                 suffix: self.get("HELM_SECRETS_DEC_SUFFIX").map(str::to_owned),

@@ -6,10 +6,12 @@ mod commands;
 mod compare;
 mod connection;
 mod environment;
+mod helmfile;
 mod output;
 mod parse;
 mod post_render;
 mod report;
+mod review;
 mod values;
 mod verdict;
 
@@ -18,6 +20,7 @@ pub use commands::*;
 pub use compare::{CompareArgs, ReportingArgs};
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
+pub use helmfile::HelmfileArgs;
 pub use output::{Color, OutputArgs, ReportFile};
 pub use post_render::{HelmCommandLine, PostRenderArgs};
 pub use report::ReportArgs;
@@ -48,7 +51,9 @@ pub struct Cli {
 pub enum Command {
     /// Show what an upgrade will change, what was edited by hand, and why it would fail
     Upgrade(Box<UpgradeArgs>),
-    /// The same for manifests that are already rendered
+    /// Show what `helmfile apply` will do, in one report
+    Helmfile(Box<HelmfileArgs>),
+    /// Show what an upgrade to manifests that are already rendered will do
     Manifest(Box<ManifestArgs>),
     /// Show what was changed outside Helm
     Drift(Box<DriftArgs>),
@@ -63,7 +68,7 @@ pub enum Command {
     Revision(Box<RevisionArgs>),
     /// Compare two releases of one chart
     Release(Box<ReleaseArgs>),
-    /// Compare two charts, rendered with no cluster
+    /// Compare two charts or two rendered files, with no cluster
     Local(Box<LocalArgs>),
     /// Show a chart's effective values, and where each comes from
     Values(Box<ValuesCommand>),
@@ -82,8 +87,24 @@ pub enum Command {
 impl Command {
     /// Whether the user asked to see secrets, which holds for errors too.
     pub fn secret_policy(&self) -> SecretPolicy {
-        let reporting = match self {
+        match self {
+            Self::PostRender(args) => args.compare.secret_policy(),
+            _ => self.reporting().map(|args| args.compare.secret_policy()).unwrap_or_default(),
+        }
+    }
+
+    /// The flags for the report of a command whose error ends it. The hook goes on after one.
+    pub fn output(&self) -> Option<&OutputArgs> {
+        match self {
+            Self::Report(args) => Some(&args.output),
+            _ => self.reporting().map(|args| &args.output),
+        }
+    }
+
+    fn reporting(&self) -> Option<&ReportingArgs> {
+        Some(match self {
             Self::Upgrade(args) => &args.reporting,
+            Self::Helmfile(args) => &args.reporting,
             Self::Manifest(args) => &args.reporting,
             Self::Drift(args) => &args.reporting,
             Self::Rollback(args) => &args.common.reporting,
@@ -91,9 +112,18 @@ impl Command {
             Self::Revision(args) => &args.reporting,
             Self::Release(args) => &args.reporting,
             Self::Local(args) => &args.reporting,
-            Self::PostRender(args) => return args.compare.secret_policy(),
-            _ => return SecretPolicy::Masked,
-        };
-        reporting.compare.secret_policy()
+            _ => return None,
+        })
+    }
+
+    /// The one release that the command is about, if it names one.
+    pub fn release(&self) -> Option<&str> {
+        Some(match self {
+            Self::Upgrade(args) => &args.release,
+            Self::Manifest(args) => &args.release,
+            Self::Rollback(args) => &args.release,
+            Self::Revision(args) => &args.release,
+            _ => return None,
+        })
     }
 }

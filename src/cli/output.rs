@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// text (the default), markdown, html, junit, plan, patch or values; or helm-diff's diff, simple, json,
+    /// text (the default), summary, markdown, html, junit, plan, patch or values; or helm-diff's diff, simple, json,
     /// structured, template or dyff
     #[arg(short, long, value_name = "FORMAT", value_parser = format, overrides_with = "output")]
     pub output: Option<Format>,
@@ -28,6 +28,10 @@ pub struct OutputArgs {
     /// Show every change in full: fold, summarise and shorten nothing
     #[arg(long, overrides_with = "full")]
     pub full: bool,
+
+    /// Split Markdown that is too long for one comment into several, instead of cutting it
+    #[arg(long, overrides_with = "split")]
+    pub split: bool,
 
     /// Colour the output: always, never or auto
     #[arg(long, value_name = "WHEN", value_parser = color, num_args = 0..=1, require_equals = true)]

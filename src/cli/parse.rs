@@ -1,6 +1,6 @@
 //! Reads a command line by the habits of Go's flags, which Helm's users and wrappers rely on.
 
-use super::{Cli, Environment};
+use super::{Cli, Environment, UpgradeArgs};
 use clap::builder::BoolishValueParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
@@ -62,6 +62,20 @@ pub(super) fn parse_known<T: Parser>(mut words: Vec<String>) -> Result<T, clap::
     }
 }
 
+impl UpgradeArgs {
+    /// From what helmfile gives `helm diff`. A newer helmfile may pass flags that we do not know.
+    pub fn of_helmfile(words: Vec<String>) -> anyhow::Result<Self> {
+        match parse_known::<Cli>([vec![String::new()], words].concat()).map(|cli| cli.command) {
+            Ok(super::Command::Upgrade(args)) => Ok(*args),
+            // The message would quote the flag's value, which may be a secret.
+            Err(error) => {
+                anyhow::bail!("cannot read the flags that helmfile gives Helm: {}", error.kind())
+            }
+            Ok(_) => anyhow::bail!("helmfile asks for something else than an upgrade"),
+        }
+    }
+}
+
 impl Cli {
     /// `implied` is the command to take if the words name none.
     pub fn from_words(
@@ -110,7 +124,10 @@ mod tests {
         )
         .unwrap();
         let Upgrade(args) = cli.command else { panic!("not an upgrade") };
-        assert_eq!((args.install, args.dry_run, args.chart.as_str()), (false, None, "chart"));
+        assert_eq!(
+            (args.install, args.review.dry_run, args.chart.as_str()),
+            (false, None, "chart")
+        );
         assert_eq!(
             (args.source.chart_version.as_deref(), cli.connection.namespace.as_deref()),
             (Some("2"), Some("prod"))

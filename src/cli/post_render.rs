@@ -28,6 +28,9 @@ pub struct PostRenderArgs {
     /// Stop the upgrade if any of these holds, or if there is no telling
     #[arg(long, value_delimiter = ',', value_name = "CONDITION", value_parser = condition_parser())]
     pub fail_on: Vec<FailOn>,
+    /// Stop the upgrade unless it is the one in this saved plan
+    #[arg(long, value_name = "PLAN")]
+    pub expect: Option<PathBuf>,
     /// Ask on the terminal before Helm goes on
     #[arg(long)]
     pub confirm: bool,

@@ -7,7 +7,9 @@ use crate::report::config::Config;
 use crate::report::{Masked, SecretPolicy};
 use crate::yaml;
 use anyhow::{Context as _, Result};
+use std::cell::Cell;
 use std::path::Path;
+use std::rc::Rc;
 
 const MAX_CONFIG: u64 = 1 << 20;
 
@@ -23,12 +25,14 @@ pub struct Context {
     pub env: Environment,
     /// Those that an error of this run may quote.
     pub secrets: Secrets,
+    /// Whether the files of `--report` hold this run's report by now.
+    pub is_delivered: Rc<Cell<bool>>,
     policy: SecretPolicy,
 }
 
 impl Context {
     pub fn new(env: Environment, policy: SecretPolicy) -> Self {
-        Self { env, secrets: Secrets::default(), policy }
+        Self { env, secrets: Secrets::default(), is_delivered: Rc::default(), policy }
     }
 
     pub fn pipeline(&self) -> Pipeline {

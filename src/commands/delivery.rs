@@ -5,7 +5,7 @@ use crate::cli::{Color, Environment, OutputArgs, ReportFile};
 use crate::io::files;
 use crate::output::{self, Format, Options};
 use crate::report::Masked;
-use crate::report::plan::Plan;
+use crate::report::plan::{Plan, Report};
 use anyhow::{Context, Result, ensure};
 use std::io::{self, IsTerminal};
 
@@ -30,6 +30,7 @@ impl Delivery {
         let options = Options {
             context: args.context(env)?,
             full: args.full,
+            split: args.split,
             color: false,
             width: None,
             now: jiff::Timestamp::now(),
@@ -49,6 +50,10 @@ impl Delivery {
         print(&self.render(plan, io::stdout().is_terminal())?)?;
         files::tell(&self.remarks(plan, io::stderr().is_terminal()));
         self.write_files(plan)
+    }
+
+    pub fn has_plan(&self) -> bool {
+        self.format == Format::Plan || self.files.iter().any(|file| file.format == Format::Plan)
     }
 
     pub fn render(&self, plan: &Masked<Plan>, is_terminal: bool) -> Result<String> {
@@ -77,6 +82,31 @@ impl Delivery {
             ..self.options.clone()
         }
     }
+}
+
+/// A file from an earlier run must not pass for this one's.
+pub fn write_failure(
+    args: &OutputArgs,
+    env: &Environment,
+    release: Option<&str>,
+    error: Masked<String>,
+) -> Result<()> {
+    let heading = Report {
+        name: release.unwrap_or("helm rdiff").to_owned(),
+        namespace: release.and(env.get("HELM_NAMESPACE")).unwrap_or_default().to_owned(),
+        ..Report::default()
+    };
+    let plan = [Masked::of_failure(&heading, error)].into_iter().collect();
+    let mut outcome = Ok(());
+    for file in &args.report {
+        // Only the formats for people, and the plan, have a place for an error.
+        let format = if file.format.shows_errors() { file.format } else { Format::Text };
+        let report = output::render(&plan, format, &Options::default())?;
+        outcome = outcome.and(
+            files::write_whole(&file.path, report.as_bytes()).with_context(|| cannot_write(file)),
+        );
+    }
+    outcome
 }
 
 fn read_template(env: &Environment) -> Result<Option<String>> {

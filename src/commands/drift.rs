@@ -16,22 +16,20 @@ pub async fn run(args: &DriftArgs, context: &Context) -> Result<Exit> {
         let [name] = args.releases.as_slice() else {
             bail!("--chart needs the name of one release")
         };
-        let chart = ChartSpec {
-            chart: chart.clone(),
-            source: args.source.source(),
-            values: ValuesInput::default(),
-            render: RenderOptions::default(),
-            asks_why: false,
-        };
+        let chart = ChartSpec::new(
+            chart,
+            args.source.source(),
+            ValuesInput::default(),
+            RenderOptions::default(),
+        );
         let task = Task::KeepDrift(Box::new(chart));
-        return reporter.one(&ReleaseSpec { release: context.env.release(name), task }).await;
+        return reporter.one(&ReleaseSpec::new(context.env.release(name), task)).await;
     }
     let specs = if args.releases.is_empty() || args.all_namespaces || args.selector.is_some() {
         listed(args, &context.env, &reporter.pipeline).await?
     } else {
-        let named = |name: &String| ReleaseSpec {
-            release: context.env.release(name),
-            task: Task::Drift { listed: None },
+        let named = |name: &String| {
+            ReleaseSpec::new(context.env.release(name), Task::Drift { listed: None })
         };
         args.releases.iter().map(named).collect()
     };
@@ -61,9 +59,9 @@ async fn listed(
             storage_namespace: None,
         };
         if args.releases.is_empty() {
-            specs.push(ReleaseSpec { release, task: Task::Drift { listed: Some(revisions) } });
+            specs.push(ReleaseSpec::new(release, Task::Drift { listed: Some(revisions) }));
         } else if args.releases.contains(&release.name) {
-            specs.push(ReleaseSpec { release, task: Task::Drift { listed: None } });
+            specs.push(ReleaseSpec::new(release, Task::Drift { listed: None }));
         }
     }
     Ok(specs)

@@ -9,7 +9,7 @@ use anyhow::Result;
 pub async fn run(args: &ReleaseArgs, context: &Context) -> Result<Exit> {
     let task = Task::Compare(Comparison::WithRelease(named(&args.first, &context.env)));
     Reporter::new(&args.reporting, context)?
-        .one(&ReleaseSpec { release: named(&args.second, &context.env), task })
+        .one(&ReleaseSpec::new(named(&args.second, &context.env), task))
         .await
 }
 

@@ -1,31 +1,32 @@
 //! `report`: saved plans, merged into one report.
 
-use super::context::Exit;
+use super::context::{Context, Exit};
 use super::delivery::Delivery;
 use super::reporter::ExitRule;
-use crate::cli::{Environment, ReportArgs};
+use crate::cli::ReportArgs;
 use crate::io::files;
 use crate::report::Masked;
 use crate::report::plan::{Condition, PLAN_VERSION, Plan, Report};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::path::Path;
 
-pub fn run(args: &ReportArgs, env: &Environment) -> Result<Exit> {
-    let delivery = Delivery::new(&args.output, env)?;
+pub fn run(args: &ReportArgs, context: &Context) -> Result<Exit> {
+    let delivery = Delivery::new(&args.output, &context.env)?;
     let mut releases = Vec::new();
     for path in &args.plans {
         releases.extend(read(path).with_context(|| format!("cannot read {}", files::label(path)))?);
     }
     let plan: Masked<Plan> = releases.into_iter().collect();
     delivery.deliver(&plan)?;
+    context.is_delivered.set(true);
     ExitRule::new(Some(Condition::Blocker), &args.verdict).exit_code(&plan)
 }
 
 /// PowerShell saves what it redirects as UTF-16, and a log around a plan may hold any bytes.
-fn read(path: &Path) -> Result<Vec<Masked<Report>>> {
+pub(super) fn read(path: &Path) -> Result<Vec<Masked<Report>>> {
     releases_in(&encoding_rs::UTF_8.decode(&files::read(path, u64::MAX)?).0)
 }
 

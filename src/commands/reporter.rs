@@ -2,19 +2,25 @@
 
 use super::context::{Context, Exit, load_config};
 use super::delivery::Delivery;
-use crate::cli::{ReportingArgs, VerdictArgs};
+use crate::cli::{Environment, ReportingArgs, VerdictArgs};
 use crate::io::progress;
 use crate::pipeline::{Against, EvidenceMode, Pipeline, ReleaseSpec};
 use crate::report::gate::{Gate, Passage};
 use crate::report::plan::{Condition, Plan};
 use crate::report::{Masked, ReportOptions};
 use anyhow::{Result, bail};
+use futures::future::join_all;
+use serde_json::Value;
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 pub struct Reporter {
     pub pipeline: Pipeline,
     pub options: ReportOptions,
     delivery: Delivery,
     exit_rule: ExitRule,
+    is_delivered: Rc<Cell<bool>>,
 }
 
 impl Reporter {
@@ -39,9 +45,10 @@ impl Reporter {
             pipeline: context.pipeline(),
             options: args
                 .compare
-                .options(&context.env, load_config(args.compare.config.as_deref())?.ignore),
+                .options(&context.env, load_config(args.compare.config.as_deref())?.ignore)?,
             delivery: Delivery::new(&args.output, &context.env)?,
             exit_rule: ExitRule::new(default, &args.verdict),
+            is_delivered: context.is_delivered.clone(),
         })
     }
 
@@ -56,6 +63,11 @@ impl Reporter {
         }
     }
 
+    /// A saved plan may be held against a later run.
+    pub fn saves_plan(&self) -> bool {
+        self.delivery.has_plan()
+    }
+
     /// A release that cannot be previewed is the command's error.
     pub async fn one(&self, spec: &ReleaseSpec) -> Result<Exit> {
         self.conclude(self.pipeline.report(spec, &self.options).await?.into_iter().collect())
@@ -66,10 +78,40 @@ impl Reporter {
         self.conclude(self.pipeline.reports(specs, &self.options).await?.into_iter().collect())
     }
 
+    /// The same for releases by their kubeconfig contexts, where the empty one is that of `env`. A
+    /// cluster that cannot be reached is an error of each of its releases.
+    pub async fn in_contexts(
+        &self,
+        env: &Environment,
+        specs: BTreeMap<String, Vec<ReleaseSpec>>,
+        decrypted: Vec<Value>,
+    ) -> Result<Exit> {
+        let report = async |(name, specs): (&String, &Vec<ReleaseSpec>)| {
+            let named = Some(("HELM_KUBECONTEXT", name.clone())).filter(|_| !name.is_empty());
+            let context = Context::new(
+                env.clone().overridden(named.into_iter().collect()),
+                self.options.secrets,
+            );
+            context.secrets.add_decrypted(&decrypted);
+            let options = ReportOptions {
+                kube_context: context.env.get("HELM_KUBECONTEXT").map(str::to_owned),
+                names_context: !name.is_empty(),
+                ..self.options.clone()
+            };
+            let pipeline = context.pipeline();
+            pipeline.reports(specs, &options).await.unwrap_or_else(|error| {
+                let error = context.masked(&error);
+                specs.iter().map(|spec| pipeline.failure(spec, error.clone(), &options)).collect()
+            })
+        };
+        self.conclude(join_all(specs.iter().map(report)).await.into_iter().flatten().collect())
+    }
+
     fn conclude(&self, plan: Masked<Plan>) -> Result<Exit> {
         progress::stage("printing");
         progress::clear();
         self.delivery.deliver(&plan)?;
+        self.is_delivered.set(true);
         let exit = self.exit_rule.exit_code(&plan);
         // The process ends next, and freeing a large plan piece by piece would only delay that.
         std::mem::forget(plan);

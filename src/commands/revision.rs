@@ -9,6 +9,6 @@ use anyhow::Result;
 pub async fn run(args: &RevisionArgs, context: &Context) -> Result<Exit> {
     let task = Task::Compare(Comparison::Revisions(args.revision, args.other));
     Reporter::new(&args.reporting, context)?
-        .one(&ReleaseSpec { release: context.env.release(&args.release), task })
+        .one(&ReleaseSpec::new(context.env.release(&args.release), task))
         .await
 }

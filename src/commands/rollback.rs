@@ -20,5 +20,5 @@ pub async fn run(args: &RollbackArgs, context: &Context) -> Result<Exit> {
     };
     // To Helm, revision 0 is the one before the newest.
     let task = Task::Rollback { revision: args.revision.filter(|revision| *revision > 0), how };
-    reporter.one(&ReleaseSpec { release: context.env.release(&args.release), task }).await
+    reporter.one(&ReleaseSpec::new(context.env.release(&args.release), task)).await
 }

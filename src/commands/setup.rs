@@ -2,15 +2,10 @@
 
 use super::context::{Exit, say};
 use crate::cli::{Environment, PluginEntry, SetupArgs};
-use crate::io::helm::Helm;
-use crate::yaml;
+use crate::io::helm::{HELM_DIFF_VERSION, Helm, plugins_named};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
-
-/// helmfile allows some flags only from a certain version of the plugin `diff` on. A `-suffix`
-/// would sort lower.
-pub const HELM_DIFF_VERSION: &str = concat!("3.15.11+rdiff.", env!("CARGO_PKG_VERSION"));
 
 const BINARY_IN_PLUGIN: &str = "bin/helm-rdiff";
 
@@ -35,10 +30,7 @@ runtimeConfig:
 ";
 
 pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
-    let plugins: Vec<PathBuf> = match env.get("HELM_PLUGINS") {
-        Some(list) => std::env::split_paths(list).collect(),
-        None => std::env::split_paths(&env.helm().plugins_path().await?).collect(),
-    };
+    let plugins: Vec<PathBuf> = std::env::split_paths(&env.helm().plugins_path().await?).collect();
     let (name, folder_name) = match args.entry {
         PluginEntry::Diff => ("diff", "rdiff-as-diff"),
         PluginEntry::PostRenderer => ("rdiff-post-render", "rdiff-post-render"),
@@ -93,22 +85,6 @@ pub async fn run(args: SetupArgs, env: &Environment) -> Result<Exit> {
         "Added the plugin {name} in {}. Add --remove to this command to take it away.",
         folder.display()
     ))
-}
-
-fn plugins_named(folder: &Path, name: &str) -> Vec<PathBuf> {
-    let has_name = |plugin: &PathBuf| {
-        let manifest = fs::read_to_string(plugin.join("plugin.yaml"))
-            .ok()
-            .and_then(|text| yaml::load_first(&text).ok());
-        manifest.is_some_and(|manifest| manifest["name"] == name)
-    };
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(has_name)
-        .collect()
 }
 
 async fn check_for_helm_3(args: &SetupArgs, env: &Environment, our_binary: &Path) -> Result<()> {

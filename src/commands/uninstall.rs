@@ -20,8 +20,7 @@ pub async fn run(args: &UninstallArgs, context: &Context) -> Result<Exit> {
         ignore_not_found: args.ignore_not_found,
         how,
     };
-    let spec =
-        |name: &String| ReleaseSpec { release: context.env.release(name), task: task.clone() };
+    let spec = |name: &String| ReleaseSpec::new(context.env.release(name), task.clone());
     match args.releases.as_slice() {
         [only] => reporter.one(&spec(only)).await,
         several => reporter.many(&several.iter().map(spec).collect::<Vec<_>>()).await,

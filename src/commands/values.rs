@@ -26,13 +26,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         check_destination(path, args)?;
     }
 
-    let spec = ChartSpec {
-        chart: args.chart.clone(),
-        source: args.source.source(),
-        values: input,
-        render: RenderOptions::default(),
-        asks_why: false,
-    };
+    let spec = ChartSpec::new(&args.chart, args.source.source(), input, RenderOptions::default());
     let (pipeline, release) = (context.pipeline(), args.release.as_deref().unwrap_or_default());
     let chart = pipeline.values(&context.env.release(release), &spec).await?;
     if let Some(caveat) = HelmBehaviour::caveat(chart.helm()) {

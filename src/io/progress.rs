@@ -2,12 +2,14 @@
 //! under `--debug`.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::cell::Cell;
 use std::io::{IsTerminal, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// A run shorter than this shows nothing.
 const TIMEOUT: Duration = Duration::from_millis(700);
+const BETWEEN_LINES: Duration = Duration::from_secs(10);
 
 enum Display {
     Spinner(ProgressBar),
@@ -22,7 +24,10 @@ pub fn start(debug: bool) {
         DISPLAY.get_or_init(|| Display::Log(Instant::now()));
     } else if std::io::stderr().is_terminal() {
         DISPLAY.get_or_init(|| {
-            Display::Spinner(ProgressBar::hidden().with_style(ProgressStyle::default_spinner()))
+            let style = ProgressStyle::with_template("{spinner} {prefix}{wide_msg}");
+            Display::Spinner(
+                ProgressBar::hidden().with_style(style.unwrap_or(ProgressStyle::default_spinner())),
+            )
         });
     }
 }
@@ -51,6 +56,34 @@ pub fn stage(what: impl Into<String>) {
             spinner.set_message(what.into());
         }
         None => {}
+    }
+}
+
+/// Counts the parts of a long run: beside the spinner, or else in a line now and then, for a log.
+pub struct Tally {
+    total: usize,
+    noun: &'static str,
+    done: Cell<usize>,
+    last_told: Cell<Instant>,
+}
+
+impl Tally {
+    pub fn of(total: usize, noun: &'static str) -> Self {
+        Self { total, noun, done: Cell::new(0), last_told: Cell::new(Instant::now()) }
+    }
+
+    pub fn add_one(&self) {
+        self.done.set(self.done.get() + 1);
+        let count = format!("{} of {} {} done", self.done.get(), self.total, self.noun);
+        match DISPLAY.get() {
+            Some(Display::Spinner(spinner)) => spinner.set_prefix(count + "; "),
+            Some(Display::Log(_)) => stage(count),
+            None if self.last_told.get().elapsed() > BETWEEN_LINES => {
+                self.last_told.set(Instant::now());
+                super::files::tell(&format!("helm rdiff: {count}\n"));
+            }
+            None => {}
+        }
     }
 }
 

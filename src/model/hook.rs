@@ -46,7 +46,7 @@ impl fmt::Display for HookEvent {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hook {
     pub resource: Resource,
     pub events: Vec<HookEvent>,

@@ -14,7 +14,7 @@ use std::{collections::HashMap, sync::Arc};
 const FILENAME_ANNOTATION: &str = "postrenderer.helm.sh/postrender-filename";
 const MAX_DOCUMENTS: usize = 100_000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Manifest {
     pub resources: Vec<Resource>,
     pub hooks: Vec<Hook>,

@@ -60,7 +60,7 @@ pub enum Evidence {
 }
 
 /// Helm's flags that decide what it writes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ApplyFlags {
     /// `--force`, or Helm 4's `--force-replace`.
     pub replace: bool,

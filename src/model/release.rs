@@ -27,6 +27,9 @@ pub struct Record {
     pub chart: StoredChart,
     #[serde(default)]
     pub apply_method: String,
+    /// That of the Secret or ConfigMap that holds it.
+    #[serde(skip)]
+    pub uid: Option<String>,
     /// The record as it is stored. Its templates are large, and rarely needed.
     #[serde(skip)]
     packed: Arc<[u8]>,

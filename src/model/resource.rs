@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 pub const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
     /// The namespace is as written until the kind's scope is known.
     pub object: ObjectRef,

@@ -11,6 +11,7 @@ mod markdown;
 mod options;
 mod outline;
 mod patch;
+mod summary;
 mod text;
 mod values;
 mod wording;
@@ -35,27 +36,32 @@ pub enum Error {
 }
 
 pub fn render(plan: &Masked<Plan>, format: Format, options: &Options) -> Result<String, Error> {
+    // The formats for programs have no place for what was pending.
+    let own = || plan.own_part();
     Ok(match format {
         Format::Text => text::render(plan, options),
+        Format::Summary => summary::render(plan, options),
         Format::Plan => inert_json(serde_json::to_string_pretty(&**plan)?) + "\n",
         Format::Markdown => markdown::render(plan, options),
         Format::Html => html::render(plan, options)?,
-        Format::Junit => junit::render(plan, options)?,
+        Format::Junit => junit::render(&own(), options)?,
         Format::Patch => patch::render(plan, options),
         Format::Values => values::render(plan),
-        Format::Diff => helm_diff::diff(plan, options),
-        Format::Simple => helm_diff::simple(plan, options),
-        Format::Json => helm_diff::json(plan, options),
-        Format::Structured => helm_diff::structured(plan, options)?,
-        Format::Template => helm_diff::template(plan, options)?,
-        Format::Dyff => helm_diff::dyff(plan, options),
+        Format::Diff => helm_diff::diff(&own(), options),
+        Format::Simple => helm_diff::simple(&own(), options),
+        Format::Json => helm_diff::json(&own(), options),
+        Format::Structured => helm_diff::structured(&own(), options)?,
+        Format::Template => helm_diff::template(&own(), options)?,
+        Format::Dyff => helm_diff::dyff(&own(), options),
     })
 }
 
 /// What a person must be told although the format has no place for it, as text. Often empty.
 pub fn remarks(plan: &Masked<Plan>, format: Format, options: &Options) -> String {
     match format {
-        Format::Json | Format::Structured | Format::Template => text::remarks(plan, true, options),
+        Format::Json | Format::Structured | Format::Template => {
+            text::remarks(&plan.own_part(), true, options)
+        }
         Format::Patch => text::remarks(plan, false, options) + &patch::omissions(plan, options),
         Format::Values => text::remarks(plan, false, options) + &values::omissions(plan),
         _ => String::new(),

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Text,
+    Summary,
     Plan,
     Markdown,
     Html,
@@ -26,8 +27,9 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Text,
+        Self::Summary,
         Self::Plan,
         Self::Markdown,
         Self::Html,
@@ -45,6 +47,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Text => "text",
+            Self::Summary => "summary",
             Self::Plan => "plan",
             Self::Markdown => "markdown",
             Self::Html => "html",
@@ -67,6 +70,10 @@ impl Format {
             "table" | "yaml" => Some(Self::Text),
             _ => Self::ALL.into_iter().find(|format| format.name() == name),
         }
+    }
+
+    pub fn shows_errors(self) -> bool {
+        !matches!(self, Self::Json | Self::Structured | Self::Template)
     }
 
     pub fn for_extension(extension: &str) -> Option<Self> {
@@ -95,6 +102,8 @@ pub struct Options {
     pub context: Option<Context>,
     /// Fold nothing.
     pub full: bool,
+    /// Markdown goes on in further comments, and is not cut.
+    pub split: bool,
     pub color: bool,
     /// The terminal's columns, if the output goes to one.
     pub width: Option<usize>,

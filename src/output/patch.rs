@@ -16,6 +16,12 @@ const LONGEST_ARGUMENT: usize = 100_000;
 pub fn render(plan: &Plan, options: &Options) -> String {
     let mut script = String::new();
     for report in &plan.releases {
+        if let Some(error) = &report.error {
+            script += &format!(
+                "\n# {}\n",
+                sentence(&format!("{} could not be checked: {error}", report.name))
+            );
+        }
         for object in report.objects.iter().filter(|object| object.restore.is_some()) {
             let paths: Vec<_> = object
                 .drift

@@ -16,9 +16,10 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
-const BOLD: Style = PLAIN.bold();
+pub const BOLD: Style = PLAIN.bold();
 const DIM: Style = PLAIN.dimmed();
 
+const SHARED_HINT: &str = "  --full shows these on each object";
 const NOTE_COLUMN: usize = 48;
 /// Lines are not wrapped to fewer columns than this.
 const NARROWEST: usize = 20;
@@ -34,7 +35,7 @@ pub fn render(plan: &Plan, options: &Options) -> String {
         screen.closing_line(section.tone(), &section.totals.closing_line());
     }
     if outline.releases() != 1 {
-        screen.overview(&outline);
+        screen.overview(&outline, usize::MAX);
     }
     screen.out
 }
@@ -81,9 +82,13 @@ impl Screen {
         }
     }
 
-    fn section(&mut self, section: &Section) {
+    pub fn title(&mut self, section: &Section) {
         self.paragraph();
         self.wrapped((PLAIN, ""), "  ", &[(BOLD, &section.title())]);
+    }
+
+    fn section(&mut self, section: &Section) {
+        self.title(section);
         if !section.values.is_empty() {
             self.paragraph();
             self.line(BOLD, "Values");
@@ -99,6 +104,9 @@ impl Screen {
                     && previous.sign == entry.sign
                     && previous.is_shared() == entry.is_shared()
             });
+            if previous.is_some_and(Entry::is_shared) && !entry.is_shared() {
+                self.line(DIM, SHARED_HINT);
+            }
             if !continues_list {
                 self.paragraph();
             }
@@ -106,19 +114,17 @@ impl Screen {
             previous = Some(entry);
         }
         if previous.is_some_and(Entry::is_shared) {
-            self.line(DIM, "  --full shows these on each object");
+            self.line(DIM, SHARED_HINT);
         }
 
         for ways_out in &section.ways_out {
             self.ways_out(ways_out);
         }
 
-        let label_width =
-            section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default();
         for finding in section.findings.iter().rev().filter(|finding| finding.digest.is_some()) {
             self.paragraph();
             for message in &finding.messages {
-                self.finding(finding, label_width, message);
+                self.finding(finding, label_width(section), message);
             }
         }
         if section.findings.iter().any(|finding| finding.digest.is_some()) {
@@ -127,14 +133,22 @@ impl Screen {
         } else if !section.findings.is_empty() {
             self.paragraph();
         }
+        self.in_short(section);
+    }
+
+    pub fn in_short(&mut self, section: &Section) {
         for finding in &section.findings {
             for message in finding.headlines() {
-                self.finding(finding, label_width, message);
+                self.finding(finding, label_width(section), message);
             }
         }
-        if !section.notes.is_empty() {
+        self.notes(&section.notes);
+    }
+
+    fn notes(&mut self, notes: &[String]) {
+        if !notes.is_empty() {
             self.paragraph();
-            for note in &section.notes {
+            for note in notes {
                 self.wrapped((PLAIN, ""), "  ", &[(PLAIN, note)]);
             }
         }
@@ -152,10 +166,11 @@ impl Screen {
         }
     }
 
-    fn overview(&mut self, outline: &Outline) {
+    /// Names at most `rows` of the releases, the worst first.
+    pub fn overview(&mut self, outline: &Outline, rows: usize) {
         self.paragraph();
-        if outline.sections.len() > 1 {
-            for section in &outline.sections {
+        if outline.sections.len() > 1 || rows < usize::MAX {
+            for section in outline.sections.iter().take(rows) {
                 let (symbol, style) = look_of(section.tone());
                 self.wrapped(
                     (style, &format!("{symbol} ")),
@@ -164,6 +179,10 @@ impl Screen {
                 );
             }
         }
+        if let Some(more) = outline.sections.get(rows..).filter(|more| !more.is_empty()) {
+            let names = some_of(more.iter().map(|section| &section.name), 60);
+            self.wrapped((PLAIN, "  "), "  ", &[(PLAIN, &format!("... and {names}"))]);
+        }
         if let Some(quiet) = outline.quiet_line() {
             self.wrapped(
                 (GREEN, "✓ "),
@@ -171,6 +190,7 @@ impl Screen {
                 &[(PLAIN, &format!("{quiet}: {}", some_of(&outline.quiet, 60)))],
             );
         }
+        self.notes(&outline.notes);
         self.paragraph();
         let tone = outline.sections.first().map_or(Tone::Fine, Section::tone);
         let scope = if outline.releases() > 1 {
@@ -181,7 +201,7 @@ impl Screen {
         self.closing_line(tone, &(scope + &outline.totals.closing_line()));
     }
 
-    fn closing_line(&mut self, tone: Tone, text: &str) {
+    pub fn closing_line(&mut self, tone: Tone, text: &str) {
         let style = match tone {
             Tone::Failure => RED.bold(),
             Tone::Fine => GREEN.bold(),
@@ -190,7 +210,7 @@ impl Screen {
         self.wrapped((PLAIN, ""), "", &[(style, text)]);
     }
 
-    fn finding(&mut self, finding: &FindingGroup, label_width: usize, message: &str) {
+    pub fn finding(&mut self, finding: &FindingGroup, label_width: usize, message: &str) {
         let (symbol, style) = look_of(finding.tone);
         let lead = format!("{symbol} {:label_width$}  ", finding.label);
         self.wrapped((style.bold(), &lead), &" ".repeat(lead.width()), &[(PLAIN, message)]);
@@ -203,6 +223,7 @@ impl Screen {
             Sign::Delete => RED,
             Sign::Drift => MAGENTA,
             Sign::Keep | Sign::Hook => CYAN,
+            Sign::Pending => DIM,
         };
         let gap = if entry.note.is_empty() {
             0
@@ -233,7 +254,7 @@ impl Screen {
     }
 
     /// Writes one line, broken to the terminal's width. Each further row opens with `hang`.
-    fn wrapped(&mut self, lead: (Style, &str), hang: &str, pieces: &[(Style, &str)]) {
+    pub fn wrapped(&mut self, lead: (Style, &str), hang: &str, pieces: &[(Style, &str)]) {
         let Some(width) = self.width.filter(|width| *width >= 2 * NARROWEST) else {
             return self.row(&[&[lead], pieces].concat());
         };
@@ -262,6 +283,10 @@ impl Screen {
         }
         self.out.push('\n');
     }
+}
+
+fn label_width(section: &Section) -> usize {
+    section.findings.iter().map(|finding| finding.label.len()).max().unwrap_or_default()
 }
 
 /// Where to break a text that is wider than `room`: after a space if one is near, else at the edge.

@@ -46,7 +46,10 @@ fn file(report: &Report) -> String {
         "Keeps the edits to the release {}. Give this file after the release's other values.",
         report.name
     );
-    let remarks = [sentence(&heading)].into_iter().chain(left_out(report));
+    let remarks = [sentence(&heading)]
+        .into_iter()
+        .chain(report.error.iter().map(|error| sentence(error)))
+        .chain(left_out(report));
     let values = Trial::values(&Map::new().into(), &settings);
     remarks.map(|remark| format!("# {remark}\n")).collect::<String>()
         + &print::annotated(&values, &comment_on)

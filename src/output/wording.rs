@@ -54,10 +54,11 @@ pub fn operation(operation: Operation) -> &'static str {
 }
 
 pub fn release_name(report: &Report) -> String {
-    match report.namespace.as_str() {
-        "" => sentence(&report.name),
-        namespace => sentence(&format!("{} in {namespace}", report.name)),
-    }
+    let namespace = Some(&report.namespace).filter(|namespace| !namespace.is_empty());
+    let namespace = namespace.map(|namespace| format!(" in {namespace}")).unwrap_or_default();
+    let context =
+        report.kube_context.as_ref().map(|context| format!(" on {context}")).unwrap_or_default();
+    sentence(&format!("{}{namespace}{context}", report.name))
 }
 
 /// What is being done to a release: `revision 7 → 8, chart web-1.4.2 → web-1.5.0, client-side
@@ -143,9 +144,13 @@ impl Totals {
         changes > 0 || (self.worth_running && self.operation != Operation::Drift)
     }
 
+    pub fn is_quiet(&self) -> bool {
+        !self.changes_something() && self.drifted() + self.failing == 0
+    }
+
     pub fn closing_line(&self) -> String {
         let Self { created, updated, deleted, .. } = self;
-        let is_quiet = !self.changes_something() && self.drifted() + self.failing == 0;
+        let is_quiet = self.is_quiet();
         let kept =
             if self.kept > 0 { format!(", {} to leave behind", self.kept) } else { String::new() };
         let unless_ignored = if self.ignored > 0 { " beyond what is ignored" } else { "" };

@@ -12,6 +12,7 @@ use super::stored::StoredManifests;
 use super::surroundings::SurroundingsReader;
 use super::{admission, rights};
 use crate::engine::drift::ReleaseDrift;
+use crate::engine::predict::Groundwork;
 use crate::engine::verdict::{Admission, Question};
 use crate::io::cluster::{self, Client};
 use crate::io::progress;
@@ -115,13 +116,22 @@ impl Baseline {
 
     /// Looks up the kinds of a new manifest and of the CRDs that come before it, and settles their
     /// namespaces.
-    pub async fn resolve(&self, new: &mut Manifest, definitions: &mut [Resource]) -> Result<()> {
+    pub async fn resolve(
+        &self,
+        new: &mut Manifest,
+        definitions: &mut [Resource],
+        groundwork: &Groundwork,
+    ) -> Result<()> {
         let mut reads = self.reads.lock().await;
         let cluster = Arc::make_mut(&mut reads.view.cluster);
         let all: Vec<_> = applied(new).chain(&*definitions).collect();
         gather::kinds(&self.client, &all, cluster).await?;
-        let crds: Vec<_> =
-            all.into_iter().filter(|resource| resource.object.is_crd()).cloned().collect();
+        let crds: Vec<_> = all
+            .into_iter()
+            .filter(|resource| resource.object.is_crd())
+            .chain(groundwork.definitions())
+            .cloned()
+            .collect();
         resolve_namespaces(new.all_mut().chain(definitions), &self.owner.namespace, cluster, &crds);
         Ok(())
     }

@@ -9,7 +9,6 @@ use crate::values::usage::{ChartUsage, suspects};
 use crate::values::{
     Arguments, Engine, GivenValues, Merging, Recorded, Reuse, Review, blamed_values,
 };
-use crate::wording::first_of;
 use anyhow::{Result, anyhow};
 use semver::Version;
 use serde_json::Value;
@@ -150,7 +149,8 @@ impl ChartFiles {
                 let given = engine.given_values(&arguments, None).ok()?;
                 ("It speaks of your values", blamed_values(&error, usage.chart(), &given))
             };
-            (!found.is_empty()).then(|| format!("{lead}: {}", first_of(&found, MOST_BLAMED)))
+            (!found.is_empty())
+                .then(|| format!("{lead}: {}", found[..found.len().min(MOST_BLAMED)].join("; ")))
         };
         compute(search).await.ok()?
     }

@@ -34,9 +34,7 @@ pub async fn preview(
             )
             .await
         }
-        Comparison::Charts { old, new } => {
-            offline::preview(shared, release, old.as_deref(), new, secrets).await
-        }
+        Comparison::Sides(old, new) => offline::compare(shared, release, old, new, secrets).await,
     }
 }
 
@@ -85,7 +83,15 @@ fn owner_of(job: &Job<'_>, record: &Record) -> Owner {
 
 fn heading(owner: Owner, from: &Record, to: &Record) -> Heading {
     let (from, to) = (Some(revision_of(from)), Some(revision_of(to)));
-    Heading { owner, records: None, operation: Operation::Compare, from, to, is_due: false }
+    Heading {
+        owner,
+        records: None,
+        cluster: None,
+        operation: Operation::Compare,
+        from,
+        to,
+        is_due: false,
+    }
 }
 
 fn between(heading: Heading, old: Manifest, new: Manifest) -> Preview {
@@ -96,6 +102,7 @@ fn between(heading: Heading, old: Manifest, new: Manifest) -> Preview {
         basis: Basis::OldManifest(None),
         chart: None,
         traces: Traces::default(),
+        base: None,
         notices: Vec::new(),
     }
 }

@@ -172,6 +172,7 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         heading: Heading {
             owner,
             records: job.record_place(),
+            cluster: None,
             operation: Operation::Drift,
             from,
             to: None,
@@ -182,6 +183,7 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         basis: Basis::Live(live),
         chart: None,
         traces: Traces::default(),
+        base: None,
         notices: if status == Status::Deployed {
             Vec::new()
         } else {

@@ -105,6 +105,7 @@ async fn preview(
             basis,
             chart: None,
             traces: Traces::default(),
+            base: None,
             notices: Vec::new(),
         });
     };
@@ -115,7 +116,7 @@ async fn preview(
         (Some(goal), stored) => compute(move || manifest_of(&goal, &stored.deployed)).await??,
         (None, _) => Manifest { resources: Vec::new(), hooks: old.hooks.clone() },
     };
-    baseline.resolve(&mut new, &mut []).await?;
+    baseline.resolve(&mut new, &mut [], &job.groundwork).await?;
     let helm = HelmBehaviour::of(job.shared.helm_version().await?);
     let request = Request {
         intent: Intent::new(
@@ -145,6 +146,7 @@ async fn preview(
         basis,
         chart: None,
         traces: Traces::default(),
+        base: None,
         notices,
     })
 }
@@ -168,6 +170,7 @@ fn purge(job: &Job<'_>, history: &History, keep_history: bool, how: &How) -> Pre
         })),
         chart: None,
         traces: Traces::default(),
+        base: None,
         notices: Vec::new(),
     }
 }
@@ -181,6 +184,7 @@ fn heading(
     Heading {
         owner: job.owner(Some(history)),
         records: job.record_place(),
+        cluster: None,
         operation,
         from: Some(revision_of(&history.newest)),
         to: goal.map(revision_of),

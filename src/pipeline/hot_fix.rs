@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 /// The search starts from the values of the deployed release.
 pub async fn add_values(job: &Job<'_>, spec: &ChartSpec, mut preview: Preview) -> Result<Preview> {
     progress::stage("looking for values");
-    let open = OpenChart::open(spec, &job.location.name, job.shared.helm(), &job.secrets);
+    let open = OpenChart::open(spec, &job.location.name, job.shared, &job.secrets);
     let (chart, history, helm) =
         tokio::try_join!(open, job.existing_history(), job.shared.helm_version())?;
     chart.note_defaults(&job.secrets).await.context("cannot load the chart")?;

@@ -6,7 +6,7 @@ use super::secrets::{SecretSource, Secrets};
 use super::session::Session;
 use super::shared::{Location, ReleaseReads, Shared};
 use super::spec::{EvidenceMode, ReleaseName};
-use crate::engine::predict::{Standing, record_object};
+use crate::engine::predict::{Groundwork, Standing, record_object};
 use crate::io::cluster::{Driver, Revisions};
 use crate::model::ownership::Owner;
 use crate::model::release::{History, Record};
@@ -24,6 +24,7 @@ pub struct Job<'a> {
     pub session: &'a Arc<Session>,
     pub location: Location,
     pub secrets: Secrets,
+    pub groundwork: Arc<Groundwork>,
     reads: Arc<ReleaseReads>,
 }
 
@@ -50,7 +51,13 @@ impl<'a> Job<'a> {
             reads: shared.reads_of(&location),
             location,
             secrets: secrets.clone(),
+            groundwork: Arc::default(),
         })
+    }
+
+    /// For a release that comes after others.
+    pub fn building_on(self, groundwork: &Arc<Groundwork>) -> Self {
+        Self { groundwork: groundwork.clone(), ..self }
     }
 
     pub fn absence(&self) -> String {

@@ -18,6 +18,7 @@ mod hot_fix;
 mod job;
 mod offline;
 mod open_chart;
+mod order;
 mod probes;
 mod renderer;
 mod rights;
@@ -28,6 +29,7 @@ mod skipped_crds;
 mod spec;
 mod stored;
 mod surroundings;
+mod task;
 mod upgrade;
 mod values;
 mod values_input;
@@ -41,18 +43,19 @@ pub(crate) use values_input::note_values_of_caller;
 
 use crate::io::cluster::{self, ApiResource, Revisions};
 use crate::io::progress;
-use crate::model::operation::Operation;
 use crate::object::ObjectRef;
 use crate::report::plan::Report;
 use crate::report::preview::Preview;
 use crate::report::{Masked, ReportOptions};
 use anyhow::{Context, Result, bail};
 use drift::Opened;
-use futures::future::join_all;
-use futures::{StreamExt, TryStreamExt};
+use futures::future::{join_all, try_join_all};
 use job::Job;
-use secrets::SecretSource;
+use order::Order;
 use shared::Shared;
+use std::sync::Arc;
+use task::{Previewer, operation_of};
+use tokio::sync::Semaphore;
 use values::ChartValues;
 
 /// How many releases are rendered and predicted at a time.
@@ -80,10 +83,12 @@ impl Pipeline {
         spec: &ReleaseSpec,
         options: &ReportOptions,
     ) -> Result<Option<Masked<Report>>> {
-        let secrets = secrets_of(spec);
+        let secrets = Secrets::default();
         // The command may know more, as the post-renderer knows Helm's values.
         secrets.add_all_of(&self.secrets);
-        let report = mask(self.preview(spec, &secrets).await, &secrets, options).await;
+        let previewer =
+            Previewer { shared: &self.shared, secrets: &secrets, groundwork: Arc::default() };
+        let report = mask(previewer.preview(spec).await, &secrets, options).await;
         if report.is_err() {
             self.secrets.add_all_of(&secrets);
         }
@@ -100,42 +105,25 @@ impl Pipeline {
         let (drift_checks, others): (Vec<_>, Vec<_>) =
             specs.iter().partition(|spec| matches!(spec.task, Task::Drift { .. }));
         let mut reports = self.drift_reports(&drift_checks, options).await?;
-        let report = async |spec: &ReleaseSpec| {
-            let secrets = secrets_of(spec);
-            self.conclude(spec, self.preview(spec, &secrets).await, &secrets, options).await
+        let (order, turns) = (Order::of(&others), Semaphore::new(PREVIEWS_IN_FLIGHT));
+        let known_to_all = Secrets::default();
+        known_to_all.add_all_of(&self.secrets);
+        let tally = progress::Tally::of(others.len(), "releases");
+        let report = async |(at, spec): (usize, &&ReleaseSpec)| {
+            let (groundwork, secrets) = (order.groundwork_for(at).await, Secrets::default());
+            secrets.add_all_of(&known_to_all);
+            let _turn = turns.acquire().await;
+            let previewer = Previewer { shared: &self.shared, secrets: &secrets, groundwork };
+            let preview = previewer.preview(spec).await;
+            order.finish(at, &previewer.groundwork, preview.as_ref().ok().and_then(Option::as_ref));
+            let report = self.conclude(spec, preview, &secrets, options).await;
+            tally.add_one();
+            report
         };
-        let others: Vec<_> = futures::stream::iter(others)
-            .map(report)
-            .buffered(PREVIEWS_IN_FLIGHT)
-            .try_collect()
-            .await?;
-        reports.extend(others.into_iter().flatten());
+        reports.extend(
+            try_join_all(others.iter().enumerate().map(report)).await?.into_iter().flatten(),
+        );
         Ok(reports)
-    }
-
-    async fn preview(&self, spec: &ReleaseSpec, secrets: &Secrets) -> Result<Option<Preview>> {
-        let job = || Job::open(&self.shared, &spec.release, secrets);
-        match &spec.task {
-            Task::Upgrade { to, if_absent, how } => {
-                upgrade::preview(&job().await?, to, *if_absent, how).await.map(Some)
-            }
-            Task::Rollback { revision, how } => {
-                history::rollback(&job().await?, *revision, how).await.map(Some)
-            }
-            Task::Uninstall { keep_history, ignore_not_found, how } => {
-                history::uninstall(&job().await?, *keep_history, *ignore_not_found, how).await
-            }
-            Task::Drift { listed } => drift::preview_one(&job().await?, listed.as_ref()).await,
-            Task::KeepDrift(chart) => {
-                let job = job().await?;
-                let preview =
-                    drift::preview_one(&job, None).await?.with_context(|| job.absence())?;
-                hot_fix::add_values(&job, chart, preview).await.map(Some)
-            }
-            Task::Compare(comparison) => {
-                compare::preview(&self.shared, &spec.release, comparison, secrets).await.map(Some)
-            }
-        }
     }
 
     async fn drift_reports(
@@ -196,7 +184,7 @@ impl Pipeline {
         let reports = jobs.iter().zip(previews).map(|((spec, job), preview)| {
             self.conclude(spec, preview.map(Some), &job.secrets, options)
         });
-        Ok(futures::future::try_join_all(reports).await?.into_iter().flatten().collect())
+        Ok(try_join_all(reports).await?.into_iter().flatten().collect())
     }
 
     /// The report of one release among many, whether its preview succeeded or not.
@@ -215,15 +203,28 @@ impl Pipeline {
             self.secrets.add_all_of(secrets);
             return Err(error);
         }
+        let error = Masked::of_message(&format!("{error:#}"), &secrets.all(), options.secrets);
+        Ok(Some(self.failure(spec, error, options)))
+    }
+
+    /// The report of a release that could not be previewed.
+    pub fn failure(
+        &self,
+        spec: &ReleaseSpec,
+        error: Masked<String>,
+        options: &ReportOptions,
+    ) -> Masked<Report> {
         let ReleaseName { name, namespace, storage_namespace } = spec.release.clone();
-        let namespace =
-            storage_namespace.or(namespace).unwrap_or_else(|| self.shared.offline_namespace());
-        let heading =
-            Report { name, namespace, operation: operation_of(&spec.task), ..Report::default() };
-        Ok(Some(Masked::of_failure(
-            &heading,
-            Masked::of_message(&format!("{error:#}"), &secrets.all(), options.secrets),
-        )))
+        let heading = Report {
+            name,
+            namespace: namespace
+                .or(storage_namespace)
+                .unwrap_or_else(|| self.shared.offline_namespace()),
+            kube_context: options.kube_context.clone().filter(|_| options.names_context),
+            operation: operation_of(&spec.task),
+            ..Report::default()
+        };
+        Masked::of_failure(&heading, error)
     }
 
     /// The releases in a namespace, by default the context's. The selector applies as in
@@ -276,25 +277,6 @@ impl Pipeline {
     }
 }
 
-/// The secrets that a spec brings itself.
-fn secrets_of(spec: &ReleaseSpec) -> Secrets {
-    let secrets = Secrets::default();
-    match &spec.task {
-        Task::Upgrade { to: NewSide::Manifest(manifest), .. } => {
-            secrets.add(SecretSource::Manifest(manifest.clone()))
-        }
-        Task::Upgrade { to: NewSide::Chart(chart), .. }
-        | Task::KeepDrift(chart)
-        | Task::Compare(Comparison::Charts { new: chart, .. }) => {
-            if let Some(password) = &chart.source.password {
-                secrets.add(SecretSource::Credential(password.clone()));
-            }
-        }
-        _ => {}
-    }
-    secrets
-}
-
 async fn mask(
     preview: Result<Option<Preview>>,
     secrets: &Secrets,
@@ -309,14 +291,4 @@ async fn mask(
         report
     });
     report.await.map(Some)
-}
-
-fn operation_of(task: &Task) -> Operation {
-    match task {
-        Task::Upgrade { .. } => Operation::Upgrade,
-        Task::Rollback { .. } => Operation::Rollback,
-        Task::Uninstall { .. } => Operation::Uninstall,
-        Task::Drift { .. } | Task::KeepDrift(_) => Operation::Drift,
-        Task::Compare(_) => Operation::Compare,
-    }
 }

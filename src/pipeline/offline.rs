@@ -3,19 +3,20 @@
 use super::chart_files::ValuesContext;
 use super::compute::compute;
 use super::open_chart::OpenChart;
-use super::probes::{self, Means, Render};
+use super::probes::{self, Generated, Means, Questions, Render};
 use super::renderer::rendering_for_us;
 use super::secrets::{SecretSource, Secrets};
 use super::shared::Shared;
-use super::spec::{ChartSpec, ReleaseName};
-use super::values_input::OpenValues;
+use super::spec::{ChartSpec, NewSide, ReleaseName};
+use crate::engine::predict::blockers_between;
 use crate::io::helm::Helm;
 use crate::model::manifest::Manifest;
-use crate::model::operation::Operation;
+use crate::model::operation::{ApplyFlags, Operation};
 use crate::model::ownership::Owner;
 use crate::model::scope::with_namespaces;
 use crate::report::Notice;
-use crate::report::preview::{Basis, Heading, Preview};
+use crate::report::plan::Revision;
+use crate::report::preview::{Base, BaseSide, Basis, Heading, Preview, Traces, UnforecastRun};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
@@ -27,72 +28,170 @@ struct Offline<'a> {
     secrets: &'a Secrets,
 }
 
-/// The `old` chart, if there is one, gets the new one's values.
-pub async fn preview(
-    shared: &Shared,
-    release: &ReleaseName,
-    old: Option<&str>,
-    spec: &ChartSpec,
-    secrets: &Secrets,
-) -> Result<Preview> {
-    let namespace = release.namespace.clone().unwrap_or_else(|| shared.offline_namespace());
-    let helm = rendering_for_us(shared.helm(), &namespace);
-    let offline =
-        Offline { shared, helm, owner: Owner { name: release.name.clone(), namespace }, secrets };
-    let values = OpenValues::open(&spec.values, shared.helm(), secrets).await?;
-    let render_old = async {
-        let Some(old) = old else { return Ok(Manifest::default()) };
-        Ok(offline.render(spec, old, &values).await?.1)
-    };
-    let (old_manifest, (chart, new), context) = tokio::try_join!(
-        render_old,
-        offline.render(spec, &spec.chart, &values),
-        offline.context(spec)
-    )?;
-
-    let means = Means::NoCluster { helm: &offline.helm, namespace: &offline.owner.namespace };
-    let render =
-        Render { chart: &chart, means, context, config: None, old: &old_manifest, new: &new };
-    let traces = probes::trace(shared, render, spec.asks_why.then_some(&Value::Null)).await;
-    let (basis, notices) = match old {
-        Some(_) => (Basis::OldManifest(None), Vec::new()),
-        None => (Basis::Nothing, vec![Notice::NoCluster]),
-    };
-    let heading = Heading {
-        owner: offline.owner,
-        records: None,
-        operation: Operation::Compare,
-        from: None,
-        to: None,
-        is_due: false,
-    };
-    Ok(Preview { heading, old: old_manifest, new, basis, chart: None, traces, notices })
+#[derive(Default)]
+struct Side<'a> {
+    manifest: Manifest,
+    /// `None` if it was given already rendered.
+    chart: Option<(&'a ChartSpec, OpenChart)>,
 }
 
-impl Offline<'_> {
+/// Everything shows as new.
+pub async fn render(
+    shared: &Shared,
+    release: &ReleaseName,
+    new: &NewSide,
+    secrets: &Secrets,
+) -> Result<Preview> {
+    let offline = Offline::new(shared, release, secrets);
+    let preview = offline.preview(&Side::default(), &offline.render(new).await?).await;
+    Ok(Preview { basis: Basis::Nothing, notices: vec![Notice::NoCluster], ..preview })
+}
+
+pub async fn compare(
+    shared: &Shared,
+    release: &ReleaseName,
+    old: &NewSide,
+    new: &NewSide,
+    secrets: &Secrets,
+) -> Result<Preview> {
+    let offline = Offline::new(shared, release, secrets);
+    let (old, new) = tokio::try_join!(offline.render(old), offline.render(new))?;
+    Ok(offline.preview(&old, &new).await)
+}
+
+/// The upgrade of a cluster that has the base deployed. `base` has that revision's name and side.
+pub async fn since(
+    shared: &Shared,
+    release: &ReleaseName,
+    (name, base): (&str, &NewSide),
+    new: &NewSide,
+    secrets: &Secrets,
+) -> Result<Preview> {
+    let offline = Offline::new(shared, release, secrets);
+    let (old, new) = tokio::join!(offline.render(base), offline.render(new));
+    let (old, new) = match (old, new?) {
+        (Ok(old), new) => (old, new),
+        (Err(error), new) => {
+            let failure =
+                Notice::BaseFailed { name: name.to_owned(), error: secrets.masked(&error) };
+            let preview = offline.preview(&Side::default(), &new).await;
+            return Ok(Preview {
+                basis: Basis::Nothing,
+                notices: vec![Notice::NoCluster, failure],
+                ..preview
+            });
+        }
+    };
+    let mut preview = offline.preview(&old, &new).await;
+    let mut unread = Vec::new();
+    if preview.traces.unread.as_ref().is_some_and(|unread| !unread.is_empty()) {
+        let questions = Questions { old_values: None, generated: Generated::Never };
+        let before = offline.trace(&Side::default(), &old, questions).await.unread;
+        unread.extend(before.into_iter().flatten().map(|value| value.path));
+    }
+    preview.base = Some(Base { name: name.to_owned(), side: BaseSide::IsOldSide { unread } });
+    preview.basis = Basis::OldManifest(Some(UnforecastRun {
+        operation: if new.chart.is_some() { Operation::Upgrade } else { Operation::Uninstall },
+        flags: ApplyFlags::default(),
+        blockers: blockers_between(&preview.old, &preview.new),
+    }));
+    preview.notices.push(Notice::ComparedWithBase(name.to_owned()));
+    Ok(preview)
+}
+
+impl<'a> Offline<'a> {
+    fn new(shared: &'a Shared, release: &ReleaseName, secrets: &'a Secrets) -> Self {
+        let namespace = release.namespace.clone().unwrap_or_else(|| shared.offline_namespace());
+        let helm = rendering_for_us(shared.helm(), &namespace);
+        Self { shared, helm, owner: Owner { name: release.name.clone(), namespace }, secrets }
+    }
+
     async fn context(&self, spec: &ChartSpec) -> Result<ValuesContext> {
         let helm = self.shared.helm_version().await?.clone();
         Ok(ValuesContext { helm, reuse: spec.values.reuse, deployed: None })
     }
 
-    async fn render(
-        &self,
-        spec: &ChartSpec,
-        chart: &str,
-        values: &OpenValues,
-    ) -> Result<(OpenChart, Manifest)> {
-        let chart =
-            OpenChart::with_values(spec, chart, &self.owner.name, &self.helm, values).await?;
+    async fn render<'s>(&self, side: &'s NewSide) -> Result<Side<'s>> {
+        let (manifest, chart) = match side {
+            NewSide::Manifest(manifest) => (manifest.clone(), None),
+            NewSide::Chart(spec) => {
+                let chart =
+                    OpenChart::open(spec, &self.owner.name, self.shared, self.secrets).await?;
+                (self.template(spec, &chart).await?, Some((&**spec, chart)))
+            }
+        };
+        self.secrets.add(SecretSource::Manifest(manifest.clone()));
+        Ok(Side { manifest: with_namespaces(manifest, &self.owner.namespace), chart })
+    }
+
+    async fn template(&self, spec: &ChartSpec, chart: &OpenChart) -> Result<Manifest> {
+        let template = async {
+            let _turn = self.shared.turn_to_render().await;
+            self.helm.template(&chart.request).await
+        };
         // Helm tells what is wrong with a chart that cannot be loaded.
-        let (text, _) =
-            tokio::join!(self.helm.template(&chart.request), chart.note_defaults(self.secrets));
-        let text = match text {
-            Ok(text) => text,
-            Err(error) => return Err(chart.explain(error.into(), self.context(spec).await?).await),
+        let (text, context, _) =
+            tokio::join!(template, self.context(spec), chart.note_defaults(self.secrets));
+        let text = match (text, context?) {
+            (Ok(text), _) => text,
+            (Err(error), context) => return Err(chart.explain(error.into(), context).await),
         };
         let manifest = compute(move || Manifest::of_text(&text, &Manifest::default())).await?;
-        let manifest = manifest.context("cannot read the rendered manifest")?;
-        self.secrets.add(SecretSource::Manifest(manifest.clone()));
-        Ok((chart, with_namespaces(manifest, &self.owner.namespace)))
+        manifest.context("cannot read the rendered manifest")
+    }
+
+    async fn preview(&self, old: &Side<'_>, new: &Side<'_>) -> Preview {
+        let spec = new.chart.as_ref().map(|(spec, _)| *spec);
+        let asks_why = spec.is_some_and(|spec| spec.asks_why);
+        let old_values =
+            if asks_why { Some(self.given(old).await.unwrap_or_default()) } else { None };
+        let finds_generated = spec.is_some_and(|spec| spec.finds_generated);
+        let generated = if finds_generated { Generated::Always } else { Generated::Never };
+        let heading = Heading {
+            owner: self.owner.clone(),
+            records: None,
+            cluster: None,
+            operation: Operation::Compare,
+            from: old.revision().await,
+            to: new.revision().await,
+            is_due: false,
+        };
+        Preview {
+            heading,
+            old: old.manifest.clone(),
+            new: new.manifest.clone(),
+            basis: Basis::OldManifest(None),
+            chart: None,
+            traces: self
+                .trace(old, new, Questions { old_values: old_values.as_ref(), generated })
+                .await,
+            base: None,
+            notices: Vec::new(),
+        }
+    }
+
+    async fn given(&self, side: &Side<'_>) -> Option<Value> {
+        let (spec, chart) = side.chart.as_ref()?;
+        Some(self.context(spec).await.ok()?.given(chart.arguments.clone(), None).await.ok()?.config)
+    }
+
+    async fn trace(&self, old: &Side<'_>, new: &Side<'_>, questions: Questions<'_>) -> Traces {
+        let Some((spec, chart)) = &new.chart else { return Traces::default() };
+        let Ok(context) = self.context(spec).await else { return Traces::default() };
+        let means = Means::NoCluster { helm: &self.helm, namespace: &self.owner.namespace };
+        let (old, new) = (&old.manifest, &new.manifest);
+        probes::trace(
+            self.shared,
+            Render { chart, means, context, config: None, old, new },
+            questions,
+        )
+        .await
+    }
+}
+
+impl Side<'_> {
+    async fn revision(&self) -> Option<Revision> {
+        let chart = self.chart.as_ref()?.1.files.chart().await.ok()?;
+        Some(Revision { revision: None, chart: Some(format!("{}-{}", chart.name, chart.version)) })
     }
 }

@@ -3,9 +3,10 @@
 use super::chart_files::{ChartFiles, ValuesContext};
 use super::compute::compute;
 use super::secrets::Secrets;
+use super::shared::Shared;
 use super::spec::ChartSpec;
 use super::values_input::OpenValues;
-use crate::io::helm::{Helm, LocalChart, RenderRequest};
+use crate::io::helm::RenderRequest;
 use crate::values::Arguments;
 use anyhow::{Result, anyhow};
 use std::sync::Arc;
@@ -14,43 +15,28 @@ pub struct OpenChart {
     pub request: RenderRequest,
     pub arguments: Arc<Arguments>,
     pub files: ChartFiles,
-    /// A pulled chart is deleted with this.
-    _download: LocalChart,
 }
 
 impl OpenChart {
     pub async fn open(
         spec: &ChartSpec,
         release: &str,
-        helm: &Helm,
+        shared: &Shared,
         secrets: &Secrets,
     ) -> Result<Self> {
-        let values = OpenValues::open(&spec.values, helm, secrets).await?;
-        Self::with_values(spec, &spec.chart, release, helm, &values).await
-    }
-
-    /// `chart` stands in for that of the spec.
-    pub async fn with_values(
-        spec: &ChartSpec,
-        chart: &str,
-        release: &str,
-        helm: &Helm,
-        values: &OpenValues,
-    ) -> Result<Self> {
-        let located = helm.locate(chart, &spec.source).await;
-        let download =
-            located.map_err(|error| super::values_input::without_query(&error, chart))?;
+        let OpenValues { arguments, streams } =
+            OpenValues::open(&spec.values, shared, secrets).await?;
+        let chart = shared.locate(&spec.chart, &spec.source).await?;
         let request = RenderRequest {
             release: release.to_owned(),
-            chart: download.path.clone(),
+            chart: chart.path.clone(),
             values: spec.values.clone(),
-            streams: values.streams.clone(),
+            streams,
             options: spec.render.clone(),
             // A pulled chart has been verified already.
-            other_flags: if download.is_pulled() { Vec::new() } else { spec.source.flags() },
+            other_flags: if chart.is_pulled() { Vec::new() } else { spec.source.flags() },
         };
-        let (arguments, files) = (values.arguments.clone(), ChartFiles::at(download.path.clone()));
-        Ok(Self { request, arguments, files, _download: download })
+        Ok(Self { request, arguments, files: ChartFiles::at(chart.path.clone()) })
     }
 
     /// Notes the secrets among the chart's defaults.

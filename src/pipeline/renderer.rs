@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::secrets::{SecretSource, Secrets};
-use crate::io::cluster::Relay;
+use crate::io::cluster::{Foreseen, Relay};
 use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering};
 use crate::model::release::History;
 use crate::object::items;
@@ -42,9 +42,13 @@ impl Renderer {
         let (session, namespace) = (job.session, &job.location.namespace);
         let runs_plugins = request.options.post_renderer.is_some();
         let needs_real_storage = runs_plugins || session.storage.is_none();
+        let foreseen = Foreseen(job.groundwork.definitions().map(|crd| crd.body.clone()).collect());
         // Some sandboxes let nothing listen, not even on loopback.
-        let relay =
-            if needs_real_storage { None } else { Relay::start(&session.client).await.ok() };
+        let relay = if needs_real_storage {
+            None
+        } else {
+            Relay::start(&session.client, foreseen).await.ok()
+        };
         let helm = match &relay {
             Some(relay) => job.shared.helm().clone().through(&relay.address, namespace),
             // Plugins would inherit the token of a logged-in Helm.

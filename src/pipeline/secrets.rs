@@ -19,6 +19,8 @@ pub enum SecretSource {
     /// An object that a template read with `lookup`.
     Object(Value),
     Credential(String),
+    /// Values that were kept encrypted.
+    Decrypted(Value),
     /// What was found in a chart's defaults while Helm rendered.
     Defaults(Arc<KnownSecrets>),
 }
@@ -30,6 +32,12 @@ pub struct Secrets(Arc<Mutex<Vec<SecretSource>>>);
 impl Secrets {
     pub fn add(&self, source: SecretSource) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(source);
+    }
+
+    pub fn add_decrypted(&self, all: &[Value]) {
+        for values in all {
+            self.add(SecretSource::Decrypted(values.clone()));
+        }
     }
 
     pub(super) fn add_defaults(&self, chart: &Chart) {
@@ -58,6 +66,7 @@ impl Secrets {
                 SecretSource::Arguments(arguments) => arguments.add_secrets(&mut known),
                 SecretSource::Object(object) => known.add_object(&object),
                 SecretSource::Credential(text) => known.add_credential(&text),
+                SecretSource::Decrypted(values) => known.add_decrypted(&values),
                 SecretSource::Defaults(defaults) => known.extend(KnownSecrets::clone(&defaults)),
                 SecretSource::Manifest(_) => {}
             }
@@ -68,6 +77,11 @@ impl Secrets {
             known.add_values(&record.chart.values);
         }
         known
+    }
+
+    /// For an error that goes into a report's warning, where only a sentence of ours is expected.
+    pub(super) fn masked(&self, error: &anyhow::Error) -> String {
+        self.all().scrubber().scrub_message(&format!("{error:#}"))
     }
 
     /// For an error, which may come before any manifest was parsed.

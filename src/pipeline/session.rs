@@ -17,6 +17,7 @@ pub struct Access {
 
 pub struct Session {
     pub client: Client,
+    pub address: String,
     /// That of the kubeconfig's context.
     pub default_namespace: String,
     pub storage: Option<Storage>,
@@ -34,6 +35,7 @@ impl Session {
             storage: access.driver.map(|driver| Storage { client: client.clone(), driver }),
             default_namespace: connection.namespace().to_owned(),
             client,
+            address: connection.address(),
             helm: access.helm.clone(),
         })
     }

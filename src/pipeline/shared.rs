@@ -4,8 +4,9 @@ use super::baseline::Baseline;
 use super::session::{Access, Session};
 use crate::engine::predict::Standing;
 use crate::io::cluster::{self, Connection};
-use crate::io::helm::Helm;
-use anyhow::Result;
+use crate::io::helm::{ChartSource, Helm, LocalChart};
+use crate::io::memo::Memo;
+use anyhow::{Result, anyhow};
 use semver::Version;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -14,7 +15,12 @@ use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 /// Each Helm takes some hundred megabytes for a large chart.
 const MOST_RENDERS: usize = 8;
 
+/// What standard input, pipes and URLs held, by their names. Each can be read only once.
+pub type Streams = Memo<Result<Arc<[u8]>, String>>;
+
 pub struct Shared {
+    pub streams: Streams,
+    charts: Memo<Result<Arc<LocalChart>, String>>,
     access: Access,
     session: OnceCell<Result<Arc<Session>, cluster::Error>>,
     helm_version: OnceCell<Version>,
@@ -42,6 +48,8 @@ impl Shared {
     pub fn new(access: Access) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
+            streams: Memo::default(),
+            charts: Memo::default(),
             access,
             session: OnceCell::new(),
             helm_version: OnceCell::new(),
@@ -56,6 +64,18 @@ impl Shared {
 
     pub async fn helm_version(&self) -> Result<&Version> {
         Ok(self.helm_version.get_or_try_init(|| self.access.helm.version()).await?)
+    }
+
+    /// Pulls each chart once, however many releases use it.
+    pub async fn locate(&self, chart: &str, source: &ChartSource) -> Result<Arc<LocalChart>> {
+        let locate = async {
+            let located = self.helm().locate(chart, source).await;
+            located.map(Arc::new).map_err(|error| error.without_query_of(chart))
+        };
+        self.charts
+            .get(&format!("{chart} {source:?}"), locate)
+            .await
+            .map_err(|error| anyhow!(error))
     }
 
     /// Waits until a core is free for one more render.

@@ -116,9 +116,8 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
     let name = object.name.clone();
     let live = client.object(&api, &object).await.map_err(|_| name.clone())?;
     let outcome = compute(move || {
-        let after = stored_form(versions_of(&object, definition.body), builtin_shape(&object));
-        let before =
-            live.map(|live| stored_form(versions_of(&object, live.body), builtin_shape(&object)));
+        let after = versions_of(&object, definition.body);
+        let before = live.map(|live| versions_of(&object, live.body));
         (before.as_ref() != Some(&after)).then(|| Outcome {
             object,
             source: definition.source,
@@ -132,12 +131,11 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
     outcome.await.map_err(|_| name)
 }
 
-/// The part of a CRD that its resources depend on.
+/// The part of a CRD that its resources depend on, as the server stores it.
 fn versions_of(object: &ObjectRef, definition: Arc<Value>) -> Value {
+    let mut stored = stored_form(Arc::unwrap_or_clone(definition), builtin_shape(object));
     let mut part = json!({"apiVersion": object.api_version, "kind": object.kind, "metadata": {"name": object.name}});
-    part["spec"]["versions"] = Arc::unwrap_or_clone(definition)
-        .pointer_mut("/spec/versions")
-        .map(Value::take)
-        .unwrap_or_default();
+    part["spec"]["versions"] =
+        stored.pointer_mut("/spec/versions").map(Value::take).unwrap_or_default();
     part
 }

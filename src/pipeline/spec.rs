@@ -9,9 +9,28 @@ use crate::model::operation::ApplyFlags;
 pub struct ReleaseSpec {
     pub release: ReleaseName,
     pub task: Task,
+    pub base: Option<BaseSpec>,
+    /// The releases of the same run that are applied before this one.
+    pub needs: Vec<ReleaseName>,
+    /// Sentences of the release's source, for the report's warnings.
+    pub remarks: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+impl ReleaseSpec {
+    pub fn new(release: ReleaseName, task: Task) -> Self {
+        Self { release, task, base: None, needs: Vec::new(), remarks: Vec::new() }
+    }
+}
+
+/// What is to be done with the same release at a git revision.
+#[derive(Clone)]
+pub struct BaseSpec {
+    pub name: String,
+    /// `None` if that revision does not have the release.
+    pub task: Option<Task>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ReleaseName {
     pub name: String,
     /// `None` for the namespace of the connection's context.
@@ -20,7 +39,7 @@ pub struct ReleaseName {
     pub storage_namespace: Option<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Task {
     Upgrade {
         to: NewSide,
@@ -44,16 +63,20 @@ pub enum Task {
     /// A drift check, with the values under which this chart would render the edits.
     KeepDrift(Box<ChartSpec>),
     Compare(Comparison),
+    /// A render with no cluster. All of it is new, unless there is a base to compare it with.
+    Render(NewSide),
+    /// The release's source could not tell what is to be done with it, for this reason.
+    Unknown(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum NewSide {
     Chart(Box<ChartSpec>),
     /// Already rendered. If it has no hooks they are unknown, and not gone.
     Manifest(Manifest),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct ChartSpec {
     /// A folder, an archive, a name in a repository or a URL.
     pub chart: String,
@@ -62,6 +85,37 @@ pub struct ChartSpec {
     pub render: RenderOptions,
     /// Whether to find the cause of each change.
     pub asks_why: bool,
+    /// Whether to find every generated field, so that the report can be held against another.
+    pub finds_generated: bool,
+}
+
+impl ChartSpec {
+    pub fn new(
+        chart: &str,
+        source: ChartSource,
+        values: ValuesInput,
+        render: RenderOptions,
+    ) -> Self {
+        Self {
+            chart: chart.to_owned(),
+            source,
+            values,
+            render,
+            asks_why: false,
+            finds_generated: false,
+        }
+    }
+}
+
+impl Task {
+    /// The chart that it renders as the new side.
+    pub fn chart_mut(&mut self) -> Option<&mut ChartSpec> {
+        match self {
+            Self::Upgrade { to: NewSide::Chart(chart), .. }
+            | Self::Render(NewSide::Chart(chart)) => Some(chart),
+            _ => None,
+        }
+    }
 }
 
 /// What an upgrade of a release that does not exist is taken for.
@@ -74,7 +128,7 @@ pub enum IfAbsent {
 }
 
 /// How a Helm command is run, and how it is previewed.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct How {
     pub flags: ApplyFlags,
     /// Flags as they were typed, for Helm to accept or refuse as it will for real.
@@ -111,13 +165,12 @@ pub enum EvidenceMode {
 }
 
 /// Two manifests, with no live object in play.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Comparison {
     /// Two of the release's revisions. `None` is the newest.
     Revisions(u32, Option<u32>),
     /// The release against this other one, which is the old side.
     WithRelease(ReleaseName),
-    /// Charts that are rendered with no cluster. The old one, if there is one, gets the new one's
-    /// values.
-    Charts { old: Option<String>, new: Box<ChartSpec> },
+    /// An old and a new side, with no cluster.
+    Sides(NewSide, NewSide),
 }

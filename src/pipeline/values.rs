@@ -45,7 +45,7 @@ impl<'a> ChartValues<'a> {
         };
         let load = async {
             let name = if release.name.is_empty() { "release" } else { &release.name };
-            let chart = OpenChart::open(spec, name, shared.helm(), secrets).await?;
+            let chart = OpenChart::open(spec, name, shared, secrets).await?;
             let usage = chart.files.usage().await.context("cannot load the chart")?.clone();
             Ok((chart, usage))
         };

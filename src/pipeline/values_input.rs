@@ -2,8 +2,9 @@
 
 use super::compute::compute;
 use super::secrets::{SecretSource, Secrets};
+use super::shared::{Shared, Streams};
 use crate::io::files;
-use crate::io::helm::{self, Helm, ValuesInput};
+use crate::io::helm::{Helm, ValuesInput};
 use crate::values::{Arguments, ValuesFile};
 use anyhow::{Context, Result, anyhow};
 use std::collections::BTreeMap;
@@ -17,11 +18,12 @@ pub struct OpenValues {
 }
 
 impl OpenValues {
-    /// Reads every source once, in Helm's order. `helm` fetches the URLs, so that its getters work.
-    pub async fn open(input: &ValuesInput, helm: &Helm, secrets: &Secrets) -> Result<Self> {
-        let mut opening = Opening::new(input, helm);
-        let opened = opening.read_all(input).await;
+    /// Reads every source, in Helm's order. Helm fetches the URLs, so that its getters work.
+    pub async fn open(input: &ValuesInput, shared: &Shared, secrets: &Secrets) -> Result<Self> {
+        let mut opening = Opening::new(input, shared.helm());
+        let opened = opening.read_all(input, &shared.streams).await;
         let arguments = Arc::new(opening.arguments);
+        secrets.add_decrypted(&input.decrypted);
         secrets.add(SecretSource::Arguments(arguments.clone()));
         opened.map(|()| Self { arguments, streams: opening.streams })
     }
@@ -76,10 +78,10 @@ impl<'a> Opening<'a> {
         }
     }
 
-    async fn read_all(&mut self, input: &ValuesInput) -> Result<()> {
+    async fn read_all(&mut self, input: &ValuesInput, streams: &Streams) -> Result<()> {
         for name in &input.files {
             let bytes = self
-                .read(name)
+                .read(name, input, streams)
                 .await
                 .with_context(|| format!("cannot read the values file {:?}", label(name)))?;
             self.add_file(name, bytes);
@@ -87,7 +89,7 @@ impl<'a> Opening<'a> {
         for (name, nth) in input.set_file_names().zip(1..) {
             // The name is left out, as it may be a secret that was meant for --set.
             let bytes = self
-                .read(&name)
+                .read(&name, input, streams)
                 .await
                 .with_context(|| format!("cannot read file number {nth} of --set-file"))?;
             self.add_text(&name, &bytes);
@@ -112,27 +114,39 @@ impl<'a> Opening<'a> {
             .or_insert_with(|| String::from_utf8_lossy(bytes).into_owned());
     }
 
-    async fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+    async fn read(
+        &mut self,
+        name: &str,
+        input: &ValuesInput,
+        streams: &Streams,
+    ) -> Result<Vec<u8>> {
         let path = Path::new(if name.trim() == "-" { "-" } else { name }).to_owned();
         let is_ours_alone = ["-", "/dev", "/proc"].iter().any(|prefix| path.starts_with(prefix));
         let is_stream = is_ours_alone || !path.is_file();
-        let bytes = if is_url(name) {
-            self.helm.fetch(name).await.map_err(|error| without_query(&error, name))?
-        } else {
-            compute(move || files::read(&path, u64::MAX)).await??
+        let read = async {
+            if is_url(name) {
+                return self
+                    .helm
+                    .fetch(name)
+                    .await
+                    .map_err(|error| anyhow!(error.without_query_of(name)));
+            }
+            Ok(compute(move || files::read(&path, u64::MAX)).await??)
         };
-        if is_stream {
-            self.streams.entry(name.to_owned()).or_insert_with(|| bytes.as_slice().into());
-        }
-        Ok(bytes)
-    }
-}
-
-/// Helm quotes a URL that it could not fetch, and the query may hold a token under any name.
-pub fn without_query(error: &helm::Error, url: &str) -> anyhow::Error {
-    match url.find('?') {
-        Some(at) => anyhow!(error.to_string().replace(&url[at..], "")),
-        None => anyhow!(error.to_string()),
+        let bytes = match input.held.get(name) {
+            Some(held) => {
+                self.arguments.generated.extend(held.is_generated.then(|| label(name)));
+                held.bytes.clone()
+            }
+            None if is_stream => {
+                let read =
+                    async { read.await.map(Arc::from).map_err(|error| format!("{error:#}")) };
+                streams.get(name, read).await.map_err(|error| anyhow!(error))?
+            }
+            None => return read.await,
+        };
+        self.streams.insert(name.to_owned(), bytes.clone());
+        Ok(bytes.to_vec())
     }
 }
 

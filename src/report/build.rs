@@ -9,20 +9,44 @@ use super::manifests::{self, pair_resources};
 use super::object_diff::ObjectDiff;
 use super::options::ReportOptions;
 use super::plan::{self, Condition, FindingKind, ObjectReport, Report};
-use super::preview::{Basis, Preview};
-use super::{blockers, causes, regenerated, remedies, renames};
+use super::preview::{Base, BaseSide, Basis, Preview};
+use super::{approval, blockers, causes, pending, regenerated, remedies, renames};
 use crate::engine::verdict::{Outcome, Unchecked};
 use crate::model::operation::{Action, Operation};
 use crate::model::resource::Resource;
-use crate::object::{ObjectRef, ResourceId};
+use crate::object::{FieldPath, ObjectRef, ResourceId};
 use crate::wording::count;
 use rayon::prelude::*;
 use std::collections::HashMap;
 
 pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
+    let mut report = by_itself(preview, options);
+    if let Some(attribution) = &preview.traces.attribution {
+        causes::add(&mut report, attribution);
+    }
+    if let Some(Base { name, side }) = &preview.base {
+        report.base = Some(name.clone());
+        match side {
+            BaseSide::Nothing => {}
+            BaseSide::Same => {
+                let same = report.clone();
+                pending::mark(&mut report, &same);
+            }
+            BaseSide::Previewed(base) => pending::mark(&mut report, &by_itself(base, options)),
+            BaseSide::IsOldSide { unread } => pending::mark_offline(&mut report, unread),
+        }
+    }
+    if let Some(approved) = &options.approved {
+        approval::check(&mut report, approved, !preview.new.hooks.is_empty(), options);
+    }
+    report
+}
+
+fn by_itself(preview: &Preview, options: &ReportOptions) -> Report {
     let heading = &preview.heading;
-    let diffs = object_diffs(preview, options);
-    let hooks = hooks::compare(preview, options);
+    let regenerated = regenerated::fields(preview);
+    let diffs = object_diffs(preview, &regenerated, options);
+    let hooks = hooks::compare(preview, &regenerated, options);
     let drifted = drifted::find(preview, &diffs, &options.rules);
     let found = findings::find(&Changes {
         preview,
@@ -41,11 +65,14 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
         if is_run && !shows_change { restated_objects(preview, options) } else { Vec::new() };
     let blockers = blocker_reports(preview, options);
     let storage_namespace = heading.records.as_ref().map(|records| records.namespace.clone());
-    let mut report = Report {
+    Report {
         name: heading.owner.name.clone(),
         namespace: heading.owner.namespace.clone(),
         storage_namespace: storage_namespace
             .filter(|namespace| *namespace != heading.owner.namespace),
+        kube_context: options.kube_context.clone().filter(|_| options.names_context),
+        cluster: heading.cluster.clone(),
+        base: None,
         operation: heading.operation,
         method: preview.forecast().and_then(|forecast| forecast.intent.method()),
         from: heading.from.clone(),
@@ -64,6 +91,7 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
         ),
         hooks: hooks.into_iter().filter_map(HookDiff::into_report).collect(),
         skipped_crds: skipped_crds(preview),
+        departures: Vec::new(),
         values: preview.chart.as_ref().map(|chart| chart.values.clone()).unwrap_or_default(),
         warnings: preview
             .notices
@@ -71,17 +99,18 @@ pub fn report(preview: &Preview, options: &ReportOptions) -> Report {
             .map(ToString::to_string)
             .chain(restatement(preview, &restated))
             .collect(),
+        pending_warnings: Vec::new(),
         unchecked: unchecked(preview),
         ignored,
         cannot_tell: cannot_tell(preview),
-    };
-    if let Some(attribution) = &preview.traces.attribution {
-        causes::add(&mut report, attribution);
     }
-    report
 }
 
-fn object_diffs(preview: &Preview, options: &ReportOptions) -> Vec<ObjectDiff> {
+fn object_diffs(
+    preview: &Preview,
+    regenerated: &HashMap<ResourceId, Vec<FieldPath>>,
+    options: &ReportOptions,
+) -> Vec<ObjectDiff> {
     let between_manifests;
     let outcomes: &[Outcome] = match &preview.basis {
         Basis::Live(live) => {
@@ -92,7 +121,6 @@ fn object_diffs(preview: &Preview, options: &ReportOptions) -> Vec<ObjectDiff> {
             &between_manifests
         }
     };
-    let regenerated = regenerated::fields(preview);
     let compare = |outcome: &Outcome| {
         let fields = regenerated.get(&outcome.object.id()).map_or(&[][..], Vec::as_slice);
         ObjectDiff::of(outcome, preview.shape(&outcome.object), &options.rules, fields)
@@ -154,6 +182,7 @@ fn blocker_reports(preview: &Preview, options: &ReportOptions) -> Vec<plan::Bloc
             object: blocker.object.clone(),
             path: blocker.path.clone(),
             remedies: remedies::of_blocker(blocker, preview, options),
+            pending: false,
         });
     }
     // Each copy of an object, and each run of a hook, may fail in the same way.
@@ -248,7 +277,12 @@ fn cannot_tell(preview: &Preview) -> Vec<Condition> {
                 matches!(
                     condition,
                     Condition::Change
-                        | Condition::Finding(FindingKind::RightsWiden | FindingKind::UnreadValue)
+                        | Condition::Finding(
+                            FindingKind::RightsWiden
+                                | FindingKind::UnreadValue
+                                | FindingKind::Unapproved
+                                | FindingKind::AltersPending
+                        )
                 )
             };
             Condition::all().filter(|condition| !is_told(condition)).collect()

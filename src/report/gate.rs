@@ -48,6 +48,7 @@ impl Gate {
     }
 
     pub fn check(&self, plan: &Plan) -> Passage {
+        let plan = plan.own_part();
         for &condition in self.asked.iter().chain(&self.default) {
             if plan.releases.iter().any(|report| holds(condition, report)) {
                 return Passage::Holds(condition);
@@ -71,8 +72,7 @@ fn holds(condition: Condition, report: &Report) -> bool {
             objects.flat_map(|object| &object.drift).any(|drift| drift.fate != Some(Fate::Adopted))
         }
         Condition::Change => {
-            let mut with_hooks = objects.chain(report.hooks.iter().map(|hook| &hook.manifest));
-            with_hooks.any(|object| {
+            report.entries().map(|(entry, _)| entry).chain(&report.departures).any(|object| {
                 matches!(object.action, Action::Create | Action::Update | Action::Delete)
             })
         }

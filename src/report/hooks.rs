@@ -8,6 +8,8 @@ use super::plan::HookReport;
 use super::preview::Preview;
 use crate::model::hook::{Hook, running_hooks};
 use crate::model::operation::Action;
+use crate::object::{FieldPath, ResourceId};
+use std::collections::HashMap;
 
 pub struct HookDiff<'a> {
     /// The new one, unless it is dropped.
@@ -17,7 +19,11 @@ pub struct HookDiff<'a> {
 }
 
 /// In the order in which they run, and then those that do not.
-pub fn compare<'a>(preview: &'a Preview, options: &ReportOptions) -> Vec<HookDiff<'a>> {
+pub fn compare<'a>(
+    preview: &'a Preview,
+    regenerated: &HashMap<ResourceId, Vec<FieldPath>>,
+    options: &ReportOptions,
+) -> Vec<HookDiff<'a>> {
     if options.no_hooks {
         return Vec::new();
     }
@@ -33,7 +39,8 @@ pub fn compare<'a>(preview: &'a Preview, options: &ReportOptions) -> Vec<HookDif
             outcome(pair.old.map(|hook| &hook.resource), pair.new.map(|hook| &hook.resource));
         let (Some(hook), Some(outcome)) = (pair.new.or(pair.old), outcome) else { continue };
         let turn = running.iter().position(|other| std::ptr::eq(*other, hook));
-        let diff = ObjectDiff::of(&outcome, preview.shape(&outcome.object), &options.rules, &[]);
+        let fields = regenerated.get(&outcome.object.id()).map_or(&[][..], Vec::as_slice);
+        let diff = ObjectDiff::of(&outcome, preview.shape(&outcome.object), &options.rules, fields);
         diffs.push((turn.unwrap_or(usize::MAX), HookDiff { hook, diff, runs: turn.is_some() }));
     }
     diffs.sort_by_key(|(turn, _)| *turn);

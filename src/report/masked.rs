@@ -27,7 +27,17 @@ impl Masked<Report> {
     pub fn of_preview(preview: &Preview, known: KnownSecrets, options: &ReportOptions) -> Self {
         let report = build::report(preview, options);
         Self(match options.secrets {
-            SecretPolicy::Masked => Masker::new(preview, known).report(report),
+            SecretPolicy::Masked => {
+                let plain: Vec<_> =
+                    report.entries().map(|(entry, _)| entry.after.clone()).collect();
+                let mut masked = Masker::new(preview, known).report(report);
+                for (entry, plain) in masked.entries_mut().zip(plain) {
+                    if let (Some(key), Some(plain)) = (&options.digest_key, plain) {
+                        entry.digests = key.digests(entry, &plain);
+                    }
+                }
+                masked
+            }
             SecretPolicy::Shown => report,
             SecretPolicy::Decoded => mask::decode(report),
         })
@@ -39,6 +49,7 @@ impl Masked<Report> {
         Self(Report {
             name,
             namespace,
+            kube_context: heading.kube_context.clone(),
             operation: heading.operation,
             error: Some(error.0),
             ..Report::default()

@@ -19,6 +19,8 @@ pub enum Notice {
         start: Option<u32>,
     },
     NoCluster,
+    /// With no cluster, against the git revision of this name.
+    ComparedWithBase(String),
     LiveReadForGate,
     KubeVersionOverruled {
         given: String,
@@ -29,8 +31,13 @@ pub enum Notice {
     RenderedBeforeDefinitions,
     LargeRecord(RecordSize),
     CausesUnknown,
-    /// A sentence of the values engine's.
-    Values(String),
+    /// The base revision, by its name, could not be previewed for this reason.
+    BaseFailed {
+        name: String,
+        error: String,
+    },
+    /// A sentence of the values engine's, or of the release's source.
+    Sentence(String),
 }
 
 impl fmt::Display for Notice {
@@ -47,6 +54,7 @@ impl fmt::Display for Notice {
                 "Rendered with no cluster: everything shows as new, `lookup` finds nothing, and the \
                  release's values are not reused.",
             ),
+            Self::ComparedWithBase(name) => write!(f, "Rendered with no cluster, as if {name} were deployed: `lookup` finds nothing, and drift and most failures do not show."),
             Self::LiveReadForGate => f.write_str(
                 "--three-way-merge=false has no effect: --fail-on blocker and --fail-on drift need \
                  the live objects.",
@@ -69,8 +77,9 @@ impl fmt::Display for Notice {
                  those APIs will render more than is shown here.",
             ),
             Self::LargeRecord(size) => write!(f, "The release's record is close to its limit: {}.", record_size(size)),
+            Self::BaseFailed { name, error } => write!(f, "Every change counts as this one's, as {name} could not be previewed: {error}"),
             Self::CausesUnknown => f.write_str("--why found no causes, since the chart did not render a second time."),
-            Self::Values(sentence) => f.write_str(sentence),
+            Self::Sentence(sentence) => f.write_str(sentence),
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct ObjectDiff {
     pub changes: Vec<Change>,
     pub ignored_changes: Vec<Change>,
     list_keys: ListKeys,
+    generated: Vec<FieldPath>,
     /// A rule ignores the object's creation, deletion or keeping.
     is_action_ignored: bool,
 }
@@ -35,7 +36,8 @@ impl ObjectDiff {
             _ => Diff::default(),
         };
         for change in &mut changes {
-            change.regenerated = regenerated.iter().any(|path| change.path.starts_with(path));
+            change.regenerated =
+                regenerated.iter().any(|path| !path.is_root() && change.path.starts_with(path));
         }
         let forms: Vec<&Value> =
             outcome.after.as_deref().into_iter().chain(outcome.before.as_deref()).collect();
@@ -50,6 +52,7 @@ impl ObjectDiff {
             changes,
             ignored_changes,
             list_keys,
+            generated: regenerated.to_vec(),
             is_action_ignored,
         }
     }
@@ -100,6 +103,14 @@ impl ObjectDiff {
         }
         let (changes, ignored_changes, list_keys) =
             (self.changes, self.ignored_changes, self.list_keys);
-        ObjectReport { before, after, changes, ignored_changes, list_keys, ..heading }
+        ObjectReport {
+            before,
+            after,
+            changes,
+            ignored_changes,
+            list_keys,
+            generated: self.generated,
+            ..heading
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! How the user wants things compared.
 
+use super::digests::DigestKey;
 use super::ignore::Rule;
+use super::plan::Plan;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum SecretPolicy {
@@ -23,4 +26,9 @@ pub struct ReportOptions {
     pub rules: Vec<Rule>,
     /// The context that the commands of a remedy name.
     pub kube_context: Option<String>,
+    /// Whether each report names that context, as the releases of a run may differ in it.
+    pub names_context: bool,
+    /// The plan that the upgrade must keep to.
+    pub approved: Option<Arc<Plan>>,
+    pub digest_key: Option<DigestKey>,
 }

@@ -7,7 +7,8 @@ use crate::model::operation::{Action, Evidence, Method, Operation};
 use crate::object::{FieldPath, ObjectRef};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{fmt, sync::Arc};
+use std::collections::BTreeMap;
+use std::{fmt, ops::Not, sync::Arc};
 
 pub const PLAN_VERSION: u32 = 1;
 
@@ -32,6 +33,15 @@ pub struct Report {
     /// Where the release's records are, if that is another namespace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub storage_namespace: Option<String>,
+    /// Set where a run names the contexts of its releases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kube_context: Option<String>,
+    /// Set for an upgrade or an install against the live cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<ClusterId>,
+    /// The git revision that `--base` names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     #[serde(default)]
     pub operation: Operation,
     /// Absent when nothing is written: for drift, an uninstall and stored manifests.
@@ -62,11 +72,18 @@ pub struct Report {
     /// chart's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_crds: Vec<ObjectReport>,
+    /// Objects that end otherwise than under the base, or than in the approved plan: `before` is
+    /// what that would leave, and `after` what this does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub departures: Vec<ObjectReport>,
     #[serde(default)]
     pub values: Vec<ValueChange>,
     /// Whole sentences, such as why an upgrade with no live change is still worth running.
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// With `--base`: the warnings that the base has too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending_warnings: Vec<String>,
     /// One sentence on what no dry run confirmed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unchecked: Option<String>,
@@ -76,6 +93,32 @@ pub struct Report {
     /// The conditions that may hold although this report does not show it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cannot_tell: Vec<Condition>,
+}
+
+impl Report {
+    /// The objects and then the hooks, each with whether it is a hook.
+    pub fn entries(&self) -> impl Iterator<Item = (&ObjectReport, bool)> {
+        let hooks = self.hooks.iter().map(|hook| (&hook.manifest, true));
+        self.objects.iter().map(|object| (object, false)).chain(hooks)
+    }
+
+    pub(super) fn entries_mut(&mut self) -> impl Iterator<Item = &mut ObjectReport> {
+        self.objects.iter_mut().chain(self.hooks.iter_mut().map(|hook| &mut hook.manifest))
+    }
+
+    pub(super) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by_key(|finding| finding.kind);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClusterId {
+    /// The address of the API server.
+    pub server: String,
+    /// The UID of the release's newest record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -100,6 +143,9 @@ pub struct BlockerReport {
     /// The safest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remedies: Vec<Remedy>,
+    /// With `--base`: the base fails in the same way.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub pending: bool,
 }
 
 /// A way out: run the commands in a shell, and then the same Helm command with the flags added.
@@ -165,6 +211,9 @@ pub struct Finding {
     pub likely_name: Option<FieldPath>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remedies: Vec<Remedy>,
+    /// With `--base`: it follows from the base too.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub pending: bool,
 }
 
 impl Finding {
@@ -178,6 +227,7 @@ impl Finding {
             origin: None,
             likely_name: None,
             remedies: Vec::new(),
+            pending: false,
         }
     }
 
@@ -193,14 +243,28 @@ impl Finding {
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
+    /// The upgrade is not the one that `--expect` names.
+    Unapproved,
     /// What an operation that fails still does.
     HalfApplied,
     DataLoss,
+    /// More can be reached from outside, or is guarded less.
+    Exposure,
     FixOverwritten,
+    /// An object that is taken into the release loses data that it had.
+    AdoptionOverwrite,
     ScaleDown,
     Rotation,
+    /// With `--base`: this change undoes or alters what the base left pending.
+    AltersPending,
+    Deletion,
+    /// A policy starts to restrict traffic.
+    Restriction,
     /// A given value that the chart does not read.
     UnreadValue,
+    /// An image goes to an older version, or to a later major one.
+    ImageJump,
+    ApplyMethod,
     /// The upgrade will not deliver what the chart says.
     Undelivered,
     /// The API server accepts a write, and warns of it.
@@ -224,11 +288,13 @@ pub enum Condition {
 }
 
 impl Condition {
-    pub const NEEDING_LIVE_OBJECTS: [Self; 5] = [
+    pub const NEEDING_LIVE_OBJECTS: [Self; 7] = [
         Self::Blocker,
         Self::Drift,
         Self::Finding(FindingKind::HalfApplied),
         Self::Finding(FindingKind::FixOverwritten),
+        Self::Finding(FindingKind::AdoptionOverwrite),
+        Self::Finding(FindingKind::ApplyMethod),
         Self::Finding(FindingKind::ServerWarning),
     ];
 
@@ -272,6 +338,9 @@ pub struct ObjectReport {
     /// Absent for a deletion, and where the object does not change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Arc<Value>>,
+    /// With `--base`: the base creates or deletes it too, or makes all of its changes.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub pending: bool,
     /// Set by `--why`, for an object that comes or goes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<ChangeCause>,
@@ -283,6 +352,12 @@ pub struct ObjectReport {
     pub ignored_changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "ListKeys::is_empty")]
     pub list_keys: ListKeys,
+    /// The fields that the chart makes anew on every render. The empty path stands for the name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<FieldPath>,
+    /// With a key: a digest of each secret that is written.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub digests: BTreeMap<FieldPath, String>,
     #[serde(default)]
     pub drift: Vec<Drift>,
     /// How to put the chart's values back, where there is drift.

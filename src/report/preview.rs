@@ -1,7 +1,7 @@
 //! Everything found out about one release: complete, unmasked, and never changed afterwards.
 
 use super::notice::Notice;
-use super::plan::Revision;
+use super::plan::{ClusterId, Revision};
 use crate::engine::blocker::Blocker;
 use crate::engine::drift::ReleaseDrift;
 use crate::engine::predict::Intent;
@@ -13,7 +13,7 @@ use crate::model::manifest::Manifest;
 use crate::model::operation::{ApplyFlags, Method, Operation};
 use crate::model::ownership::Owner;
 use crate::model::schema::Shape;
-use crate::object::ObjectRef;
+use crate::object::{FieldPath, ObjectRef};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -25,6 +25,7 @@ pub struct Preview {
     /// `None` unless the new side is a chart that was rendered for a release in a cluster.
     pub chart: Option<ChartFacts>,
     pub traces: Traces,
+    pub base: Option<Base>,
     pub notices: Vec<Notice>,
 }
 
@@ -35,12 +36,33 @@ pub struct Traces {
     pub unread: Option<Vec<Unread>>,
     pub attribution: Option<Attribution>,
     pub kept: Option<Vec<KeptEdit>>,
+    /// Another render of the same input, which shows the generated fields.
+    pub second_render: Option<Manifest>,
+}
+
+/// What a git revision would do to the same release.
+pub struct Base {
+    pub name: String,
+    pub side: BaseSide,
+}
+
+pub enum BaseSide {
+    /// It does nothing, or it could not be previewed.
+    Nothing,
+    /// It has the same chart and values.
+    Same,
+    Previewed(Box<Preview>),
+    /// With no cluster, its render is the old manifest.
+    IsOldSide {
+        unread: Vec<FieldPath>,
+    },
 }
 
 pub struct Heading {
     pub owner: Owner,
     /// `None` where no record was read, and for a storage driver outside the cluster.
     pub records: Option<RecordPlace>,
+    pub cluster: Option<ClusterId>,
     pub operation: Operation,
     pub from: Option<Revision>,
     pub to: Option<Revision>,
@@ -95,8 +117,6 @@ pub struct ChartFacts {
     /// The chart's folder, if the user named one.
     pub folder: Option<String>,
     pub values: Vec<ValueChange>,
-    /// Another render of the same input, made where a change looks generated.
-    pub second_render: Option<Manifest>,
     pub skipped_crds: SkippedCrds,
 }
 
@@ -135,6 +155,13 @@ impl Preview {
             _ => {
                 self.forecast().map(|forecast| (forecast.intent.operation, &forecast.intent.flags))
             }
+        }
+    }
+
+    pub fn of_base(&self) -> Option<&Self> {
+        match &self.base.as_ref()?.side {
+            BaseSide::Previewed(preview) => Some(preview),
+            _ => None,
         }
     }
 

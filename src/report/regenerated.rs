@@ -20,15 +20,22 @@ pub fn is_suspected(old: &[Resource], new: &[Resource]) -> bool {
     })
 }
 
-/// The fields in which two renders of the same input differ.
+/// The fields in which two renders of the same input differ. An object whose very name differs has
+/// the empty path.
 pub(super) fn fields(preview: &Preview) -> HashMap<ResourceId, Vec<FieldPath>> {
     let mut fields = HashMap::new();
-    let Some(second) = preview.chart.as_ref().and_then(|chart| chart.second_render.as_ref()) else {
-        return fields;
-    };
-    for (first, second) in differing(&preview.new.resources, &second.resources) {
-        let changes = changes(first, second, preview.shape(&first.object));
-        fields.insert(first.object.id(), changes.into_iter().map(|change| change.path).collect());
+    let Some(second) = &preview.traces.second_render else { return fields };
+    for pair in pair_resources(preview.new.all(), second.all()) {
+        let Some(first) = pair.old else { continue };
+        let paths = match pair.new {
+            Some(second) if Arc::ptr_eq(&first.body, &second.body) => continue,
+            Some(second) => {
+                let changes = changes(first, second, preview.shape(&first.object));
+                changes.into_iter().map(|change| change.path).collect()
+            }
+            None => vec![FieldPath::default()],
+        };
+        fields.insert(first.object.id(), paths);
     }
     fields
 }

@@ -24,6 +24,8 @@ pub struct Arguments {
     pub texts: BTreeMap<String, String>,
     /// The names of the files and texts that were kept encrypted.
     pub decrypted: BTreeSet<String>,
+    /// The names of the files that a program wrote, whose lines would mislead.
+    pub generated: BTreeSet<String>,
 }
 
 /// The values given on a command line.
@@ -68,7 +70,12 @@ impl Arguments {
         let (values, mut layers) = (Table::default(), Vec::new());
         for ValuesFile { name, bytes } in &self.files {
             let source = Source::File(name.clone());
-            let layer = file::read(bytes, source.clone(), helm)?;
+            let mut layer = file::read(bytes, source.clone(), helm)?;
+            if self.generated.contains(name) {
+                layer = layer.map_members(|node| {
+                    node.copy_with(&|origin| Origin { line: None, ..origin.clone() })
+                });
+            }
             let merged =
                 ListMerger { rules: list_rules, source: &source }.merge_all(&layer, &values, base);
             values.overlay(&layer);

@@ -26,6 +26,7 @@ fn report(old: &str, new: &str, rules: &[&str]) -> Report {
     let heading = Heading {
         owner,
         records: None,
+        cluster: None,
         operation: Operation::Compare,
         from: None,
         to: None,
@@ -39,6 +40,7 @@ fn report(old: &str, new: &str, rules: &[&str]) -> Report {
         basis: Basis::OldManifest(None),
         chart: None,
         traces: Default::default(),
+        base: None,
         notices: Vec::new(),
     };
     let options = ReportOptions {

@@ -9,15 +9,18 @@ mod caller;
 mod console;
 
 use super::context::{Context, Exit, load_config};
-use super::delivery::Delivery;
-use super::manifest;
+use super::delivery::{Delivery, write_failure};
+use super::{manifest, report};
 use crate::cli::{Environment, PostRenderArgs};
 use crate::io::files;
 use crate::io::process::Process;
-use crate::pipeline::{Pipeline, RENDERING_FOR_US, ReleaseSpec, compute, note_values_of_caller};
+use crate::model::operation::Evidence;
+use crate::pipeline::{
+    EvidenceMode, Pipeline, RENDERING_FOR_US, ReleaseSpec, compute, note_values_of_caller,
+};
 use crate::report::Masked;
 use crate::report::gate::{Gate, Passage};
-use crate::report::plan::{Plan, Report};
+use crate::report::plan::{FindingKind, Plan, Report};
 use crate::wording::visible_lines;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use call::Call;
@@ -27,6 +30,7 @@ use futures::FutureExt;
 use std::os::unix::fs::FileTypeExt;
 use std::panic::AssertUnwindSafe;
 use std::process::Stdio;
+use std::sync::Arc;
 
 /// Whether Helm may be about to take our standard output for a release's manifest.
 pub fn is_invoked_as_hook(words: &[String], env: &Environment) -> bool {
@@ -87,7 +91,11 @@ impl Hook<'_> {
                     self.console.say(&format!("helm rdiff stopped the upgrade: {objection}.\n"));
                     return Ok(Exit::ConditionHolds);
                 }
-                Err(error) if self.args.confirm || self.gate.is_asked_for() => {
+                Err(error)
+                    if self.args.confirm
+                        || self.args.expect.is_some()
+                        || self.gate.is_asked_for() =>
+                {
                     return Err(error.context(
                         "the upgrade is stopped, as there is no telling what it would do",
                     ));
@@ -111,15 +119,11 @@ impl Hook<'_> {
         let plan = match self.plan(input).await {
             Ok(plan) => plan,
             Err(error) => {
-                // A file from an earlier run must not pass for this one's.
-                let heading = Report {
-                    name: self.args.release.clone().unwrap_or_default(),
-                    ..Report::default()
-                };
-                delivery.write_files(
-                    &[Masked::of_failure(&heading, self.context.masked(&error))]
-                        .into_iter()
-                        .collect(),
+                write_failure(
+                    &self.args.output,
+                    &self.context.env,
+                    self.args.release.as_deref(),
+                    self.context.masked(&error),
                 )?;
                 return Err(error);
             }
@@ -128,6 +132,10 @@ impl Hook<'_> {
         self.console.say(&delivery.render(&plan, is_terminal)?);
         self.console.say(&delivery.remarks(&plan, is_terminal));
         delivery.write_files(&plan)?;
+        let mut findings = plan.releases.iter().flat_map(|report| &report.findings);
+        if findings.any(|finding| finding.kind == FindingKind::Unapproved) {
+            return Ok(Some("it is not the approved one".to_owned()));
+        }
         match self.gate.check(&plan) {
             Passage::Holds(condition) => return Ok(Some(format!("--fail-on {condition} holds"))),
             Passage::CannotTell(condition) => {
@@ -166,16 +174,27 @@ impl Hook<'_> {
             Call::settle(args, &context.env, self.caller.as_ref())?;
         self.note_secrets_of_caller(&env).await;
         let mut options =
-            args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore);
+            args.compare.options(&env, load_config(args.compare.config.as_deref())?.ignore)?;
         // Helm 4 lays the text out anew around a post-renderer.
         options.ignore_layout = true;
         options.no_hooks |= flags.no_hooks;
         flags.no_hooks = options.no_hooks;
+        let mut evidence = args.evidence.mode();
+        if let Some(path) = &args.expect {
+            let approved = report::read(path)
+                .with_context(|| format!("cannot read the plan {}", path.display()))?;
+            let approved = Plan::of(approved.iter().map(|report| Report::clone(report)).collect());
+            // What a webhook adds in a dry run would differ from a plan that was made by reads alone.
+            let mut entries = approved.releases.iter().flat_map(|report| &report.objects);
+            if evidence == EvidenceMode::Auto
+                && entries.all(|entry| entry.evidence == Evidence::Local)
+            {
+                evidence = EvidenceMode::Local;
+            }
+            options.approved = Some(Arc::new(approved));
+        }
         let new = manifest::parse(input).context("cannot read the manifest")?;
-        let spec = ReleaseSpec {
-            release: env.release(&release),
-            task: manifest::task(new, flags, args.evidence.mode()),
-        };
+        let spec = ReleaseSpec::new(env.release(&release), manifest::task(new, flags, evidence));
         let report =
             Pipeline::new(env.access(), context.secrets.clone()).report(&spec, &options).await?;
         Ok(report.into_iter().collect())

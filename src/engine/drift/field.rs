@@ -29,6 +29,9 @@ pub struct Drift {
     pub half_applied: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fate: Option<Fate>,
+    /// With `--base`: it has the same fate under the base.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub pending: bool,
 }
 
 /// What an operation makes of a drifted field.

@@ -196,6 +196,7 @@ impl Walk<'_> {
                 time,
                 half_applied,
                 fate: None,
+                pending: false,
             };
             self.found.drifted.push(DriftedField {
                 drift,

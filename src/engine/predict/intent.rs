@@ -1,5 +1,6 @@
 //! The Helm command being predicted.
 
+use super::groundwork::Groundwork;
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::operation::{ApplyFlags, Method, Operation};
 use crate::model::ownership::{Owner, without_null_metadata};
@@ -7,6 +8,7 @@ use crate::model::release::{History, Record};
 use crate::model::resource::Resource;
 use crate::object::{ObjectRef, ResourceId};
 use serde_json::Value;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -17,6 +19,7 @@ pub struct Intent {
     pub server_side: bool,
     /// Helm first moves what its client-side writes own to its apply manager.
     pub migrates: bool,
+    pub groundwork: Arc<Groundwork>,
 }
 
 impl Intent {
@@ -38,7 +41,7 @@ impl Intent {
         let server_side = helm.has_server_side_apply && flags.server_side.unwrap_or(own_method);
         let was_client_side = history.is_none_or(|history| !history.base().is_server_side());
         let migrates = server_side && (was_client_side || operation == Operation::Rollback);
-        Self { operation, owner, helm, flags, server_side, migrates }
+        Self { operation, owner, helm, flags, server_side, migrates, groundwork: Arc::default() }
     }
 
     pub fn method(&self) -> Option<Method> {

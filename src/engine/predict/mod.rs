@@ -2,7 +2,9 @@
 
 mod bookkeeping;
 mod checks;
+mod groundwork;
 mod intent;
+mod offline;
 mod record;
 mod sequence;
 mod step;
@@ -10,7 +12,9 @@ mod undelivered;
 mod write;
 
 pub use checks::{Standing, history_blocker};
+pub use groundwork::Groundwork;
 pub use intent::Intent;
+pub use offline::blockers_between;
 pub use record::{record_object, size_if_large};
 pub use sequence::{Manifests, Prediction, namespace_to_create, predict};
 pub use step::{Membership, Phase, Step, Write, WriteKind};

@@ -38,10 +38,11 @@ pub struct Prediction {
 
 /// What `--create-namespace` writes, if it does.
 pub fn namespace_to_create(intent: &Intent) -> Option<Resource> {
-    if intent.operation != Operation::Install || !intent.flags.create_namespace {
+    let name = &intent.owner.namespace;
+    let is_made_earlier = intent.groundwork.makes(&ObjectRef::namespace(name));
+    if intent.operation != Operation::Install || !intent.flags.create_namespace || is_made_earlier {
         return None;
     }
-    let name = &intent.owner.namespace;
     let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"name": name}}});
     Some(Resource::made_by_helm(ObjectRef::namespace(name), body))
 }
@@ -63,6 +64,9 @@ pub fn predict(intent: &Intent, manifests: &Manifests<'_>, cluster: &Snapshot) -
         deleted: HashSet::new(),
         schemas: Vec::new(),
     };
+    for step in intent.groundwork.steps() {
+        sequence.learn_schema(step);
+    }
     sequence.create_first(Phase::Definitions, manifests.definitions);
     let adoptable = sequence.adoptable();
     sequence.create_first(Phase::Namespace, namespace_to_create(intent).as_slice());
@@ -226,7 +230,13 @@ impl<'a> Sequence<'a> {
                 return false;
             }
         }
-        self.cluster.kind(object).is_some() || self.intent.flags.expects_kinds
+        self.cluster.kind(object).is_some()
+            || self.intent.flags.expects_kinds
+            || self
+                .intent
+                .groundwork
+                .definitions()
+                .any(|definition| defines(&definition.body, object))
     }
 
     /// For `crds/` and the namespace. Client-side Helm leaves one that exists, and server-side Helm

@@ -101,7 +101,11 @@ impl Attribution {
     /// `None` if the manifest does not change there. The change of a whole object has the empty
     /// path.
     pub fn cause_of(&self, subject: &Subject, change: &Change) -> Option<ChangeCause> {
-        self.cause_at(subject, &self.old.spot(subject, change))
+        let spots = self.old.spots(subject, change);
+        spots.iter().filter_map(|spot| self.cause_at(subject, spot)).reduce(|mut all, cause| {
+            all.add(&cause);
+            all
+        })
     }
 
     /// Everything that changes the object's manifest, as a guess at a change that is not in it.

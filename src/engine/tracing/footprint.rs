@@ -94,7 +94,7 @@ impl Footprint {
             reference: reference.clone(),
             by_spot: BTreeMap::new(),
         });
-        for change in changes {
+        for change in changes.iter().flat_map(halves) {
             marks.by_spot.insert(spot_of(&change, reference.as_deref()), change);
         }
     }
@@ -115,9 +115,10 @@ impl Footprint {
         })
     }
 
-    /// The spot of a change that ends in the reference's object, or in a live form of it.
-    pub fn spot(&self, subject: &Subject, change: &Change) -> FieldPath {
-        spot_of(change, self.objects.get(subject).and_then(|marks| marks.reference.as_deref()))
+    /// The spots of a change that ends in the reference's object, or in a live form of it.
+    pub fn spots(&self, subject: &Subject, change: &Change) -> Vec<FieldPath> {
+        let reference = self.objects.get(subject).and_then(|marks| marks.reference.as_deref());
+        halves(change).iter().map(|half| spot_of(half, reference)).collect()
     }
 
     /// Of a whole object, only whether it is there counts.
@@ -141,11 +142,18 @@ impl Footprint {
         within.map(|(inner, change)| (inner, change.before.as_ref())).collect()
     }
 
-    /// Whether the spot, or a field around it, is marked.
+    /// Whether the spot, or a field around it, is marked. An item that is known by its text counts
+    /// as any other such item of its list, since a generated one has another text each time.
     pub fn covers(&self, subject: &Subject, spot: &FieldPath) -> bool {
-        self.objects.get(subject).is_some_and(|marks| {
-            (0..=spot.0.len()).any(|steps| marks.by_spot.contains_key(&spot.prefix(steps)))
-        })
+        let Some(Marks { by_spot, .. }) = self.objects.get(subject) else { return false };
+        if let Some((PathStep::Member(_), list)) = spot.0.split_last() {
+            let first = FieldPath(list.to_vec()).child(PathStep::Member(String::new()));
+            let next = by_spot.range(first..).next().and_then(|(next, _)| next.0.split_last());
+            if matches!(next, Some((PathStep::Member(_), parent)) if parent == list) {
+                return true;
+            }
+        }
+        (0..=spot.0.len()).any(|steps| by_spot.contains_key(&spot.prefix(steps)))
     }
 
     /// Sets aside what also differs between two renders of the same values.
@@ -176,6 +184,16 @@ fn by_subject(manifest: &Manifest) -> BTreeMap<Subject, Vec<&Resource>> {
         all.entry(Subject { is_hook, id: resource.object.id() }).or_default().push(resource);
     }
     all
+}
+
+/// Which item of a list without keys becomes which is a guess that differs from one diff to the
+/// next. That one goes and another comes is not.
+fn halves(change: &Change) -> Vec<Change> {
+    let is_item = matches!(change.path.0.last(), Some(PathStep::Index(_))) && !change.reordered;
+    if !is_item || change.before.is_none() || change.after.is_none() {
+        return vec![change.clone()];
+    }
+    vec![Change { after: None, ..change.clone() }, Change { before: None, ..change.clone() }]
 }
 
 /// An item that the reference lacks has no index there, and goes by its key or its text. The order

@@ -63,6 +63,9 @@ pub fn judge(
 ) -> Verdict {
     let steps = &prediction.steps;
     let mut worlds = Worlds { now: World::new(reads), at_start: World::new(reads) };
+    for step in intent.groundwork.steps() {
+        worlds.now.take(step);
+    }
     let (mut rulings, mut unchecked, mut warnings) =
         (Vec::new(), BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (at, (step, answer)) in steps.iter().zip(answers).enumerate() {

@@ -74,6 +74,16 @@ impl Connection {
         self.server == other.server && self.cluster.proxy_url == other.cluster.proxy_url
     }
 
+    /// The server's address, without any user or password in it.
+    pub fn address(&self) -> String {
+        let host = self
+            .server
+            .authority()
+            .map_or("", |own| own.as_str().rsplit('@').next().unwrap_or_default());
+        let path = self.server.path().trim_end_matches('/');
+        format!("{}://{host}{path}", self.server.scheme_str().unwrap_or("http"))
+    }
+
     pub fn namespace(&self) -> &str {
         &self.namespace
     }

@@ -16,6 +16,7 @@ mod client;
 
 mod document;
 
+mod foreseen;
 mod index;
 
 mod resource;
@@ -53,13 +54,12 @@ mod warnings;
 
 mod blocking;
 
-mod memo;
-
 mod error;
 
 pub use client::Client;
 pub use connection::Connection;
 pub use error::Error;
+pub use foreseen::Foreseen;
 pub use relay::Relay;
 pub use resource::ApiResource;
 pub use response::Response;

@@ -7,15 +7,17 @@
 use super::client::Client;
 use super::document::Expected;
 use super::error::Error;
+use super::foreseen::Foreseen;
 use super::index::AGGREGATED;
-use super::memo::Memo;
 use super::resource::{grouped_api_version, segments};
 use super::response::{JSON, Response};
+use crate::io::memo::Memo;
 use http::{Method, Request, StatusCode, header};
 use http_body_util::Full;
 use hyper::body::{Bytes, Incoming};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+use serde_json::Value;
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use tokio::net::TcpListener;
@@ -34,6 +36,7 @@ struct RelayState {
     client: Client,
     /// The start of every path. Other users of the machine can reach the port, but not guess this.
     key: String,
+    foreseen: Foreseen,
     lookups: Memo<Result<Response, Error>>,
     /// The bodies of the lookups that read Secrets.
     secrets: Mutex<Vec<Bytes>>,
@@ -41,7 +44,7 @@ struct RelayState {
 }
 
 impl Relay {
-    pub async fn start(client: &Client) -> std::io::Result<Self> {
+    pub async fn start(client: &Client, foreseen: Foreseen) -> std::io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let random = || getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
         let key = format!("/{:016x}{:016x}", random()?, random()?);
@@ -49,6 +52,7 @@ impl Relay {
         let state = Arc::new(RelayState {
             client: client.clone(),
             key,
+            foreseen,
             lookups: Memo::default(),
             secrets: Mutex::default(),
             failure: OnceLock::new(),
@@ -59,7 +63,7 @@ impl Relay {
     }
 
     /// The JSON of each Secret, or list of them, that passed through.
-    pub fn secrets(&self) -> Vec<serde_json::Value> {
+    pub fn secrets(&self) -> Vec<Value> {
         let bodies = self.state.secrets.lock().unwrap_or_else(PoisonError::into_inner);
         bodies.iter().filter_map(|body| serde_json::from_slice(body).ok()).collect()
     }
@@ -110,6 +114,31 @@ async fn answer(
 
 impl RelayState {
     async fn read(&self, target: &str, accept: &str) -> Result<Response, Error> {
+        let response = self.read_as_served(target, accept).await?;
+        if self.foreseen.0.is_empty() {
+            return Ok(response);
+        }
+        let path = target.split_once('?').map_or(target, |(path, _)| path);
+        let served = || match response.status {
+            200 => serde_json::from_slice(&response.body).unwrap_or_default(),
+            _ => Value::Null,
+        };
+        let (document, content_type) = match (Expected::at(path), grouped_api_version(path)) {
+            (Expected::Index, _) if path == "/apis" => {
+                let mut index = Some(served()).filter(Value::is_object);
+                index.iter_mut().for_each(|index| self.foreseen.add_to_index(index));
+                (index, response.content_type.clone())
+            }
+            (Expected::Resources, Some(api)) => {
+                (self.foreseen.resources_of(&api, served()), JSON.into())
+            }
+            _ => return Ok(response),
+        };
+        let Some(document) = document else { return Ok(response) };
+        Ok(Response { status: 200, content_type, body: document.to_string().into(), ..response })
+    }
+
+    async fn read_as_served(&self, target: &str, accept: &str) -> Result<Response, Error> {
         // The query of a discovery request is only Helm's time limit.
         let path = target.split_once('?').map_or(target, |(path, _)| path);
         let what = format!("Helm's read of {path}");

@@ -49,6 +49,7 @@ struct RecordObject {
 struct RecordMetadata {
     namespace: String,
     name: String,
+    uid: String,
     labels: BTreeMap<String, String>,
 }
 
@@ -204,7 +205,10 @@ impl Storage {
             Driver::ConfigMap => Record::decode(text.as_bytes()),
         });
         match decoded.await {
-            Ok(record) => Ok(Arc::new(record)),
+            Ok(mut record) => {
+                record.uid = Some(metadata.uid);
+                Ok(Arc::new(record))
+            }
             Err(cause) => Err(Error::Record {
                 name: format!("{}/{}", metadata.namespace, metadata.name),
                 cause,

@@ -4,12 +4,14 @@ mod decrypted;
 mod fetch;
 mod history;
 mod memory;
+mod plugins;
 mod render;
 mod request;
 
 pub use decrypted::DecryptedNames;
+pub use plugins::{HELM_DIFF_VERSION, plugins_named};
 pub use render::{Rendered, Rendering};
-pub use request::{ChartSource, RenderOptions, RenderRequest, ValuesInput};
+pub use request::{ChartSource, HeldFile, RenderOptions, RenderRequest, ValuesInput};
 
 use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE};
 use semver::Version;
@@ -42,6 +44,16 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
+impl Error {
+    /// Helm quotes a URL that it could not fetch, and the query may hold a token under any name.
+    pub fn without_query_of(&self, url: &str) -> String {
+        match url.find('?') {
+            Some(at) => self.to_string().replace(&url[at..], ""),
+            None => self.to_string(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Helm {
     pub binary: String,
@@ -50,6 +62,8 @@ pub struct Helm {
     /// Helm sets no limit of its own on most requests.
     pub timeout: Duration,
     pub decrypted: DecryptedNames,
+    /// `HELM_PLUGINS`, if that is set.
+    pub plugins: Option<String>,
 }
 
 /// A chart on this machine. A pulled one is deleted with this value.
@@ -71,6 +85,7 @@ impl Helm {
             environment: Vec::new(),
             timeout: DEFAULT_TIMEOUT,
             decrypted: DecryptedNames::default(),
+            plugins: None,
         }
     }
 
@@ -132,7 +147,8 @@ impl Helm {
         input: &[u8],
     ) -> Result<Vec<u8>, Error> {
         // These ask no cluster, but may download a chart over a slow link.
-        let limit = self.timeout * if matches!(command, "pull" | "template") { 10 } else { 1 };
+        let limit = self.timeout
+            * if matches!(command, "pull" | "template" | "dependency") { 10 } else { 1 };
         let output = tokio::time::timeout(limit, process.output(input))
             .await
             .map_err(|_| Error::Stalled { command, seconds: limit.as_secs() })??;
@@ -169,9 +185,19 @@ impl Helm {
 
     /// The list of folders that Helm loads plugins from.
     pub async fn plugins_path(&self) -> Result<String, Error> {
-        Ok(String::from_utf8_lossy(&self.run("env", &["HELM_PLUGINS".into()]).await?)
-            .trim()
-            .to_owned())
+        if let Some(known) = &self.plugins {
+            return Ok(known.clone());
+        }
+        let printed = self.run("env", &["HELM_PLUGINS".into()]).await?;
+        Ok(String::from_utf8_lossy(&printed).trim().to_owned())
+    }
+
+    /// Writes into the chart's folder, so it is only for a copy of our own.
+    pub async fn build_dependencies(&self, chart: &Path) -> Result<(), Error> {
+        let command = if chart.join("Chart.lock").exists() { "build" } else { "update" };
+        self.run("dependency", &[command.into(), "--".into(), chart.display().to_string()])
+            .await
+            .map(drop)
     }
 
     /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.

@@ -3,6 +3,7 @@
 //! Each flag is one word, `--flag` or `--flag=value`, so that none can swallow or override another.
 
 use crate::values::{Reuse, SetKind};
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
@@ -22,16 +23,27 @@ pub struct RenderRequest {
 }
 
 /// The values that a command line gives.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ValuesInput {
     /// Paths, URLs and `-`.
     pub files: Vec<String>,
     /// Those of one kind are in the order typed.
     pub flags: Vec<(SetKind, String)>,
     pub reuse: Reuse,
+    /// The files, and the texts for `--set-file`, that are in memory and not under their names.
+    pub held: BTreeMap<String, HeldFile>,
+    /// What was decrypted on the way to these values.
+    pub decrypted: Vec<Value>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldFile {
+    pub bytes: Arc<[u8]>,
+    /// A program wrote it, so its lines are not those of the file that it is named after.
+    pub is_generated: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RenderOptions {
     pub post_renderer: Option<String>,
     pub post_renderer_args: Vec<String>,
@@ -45,7 +57,7 @@ pub struct RenderOptions {
 }
 
 /// Where a chart that is no local path comes from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ChartSource {
     pub version: Option<String>,
     pub repository: Option<String>,

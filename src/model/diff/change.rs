@@ -20,6 +20,9 @@ pub struct Change {
     /// The chart makes a new value here on every render.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub regenerated: bool,
+    /// With `--base`: the base makes the same change.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub pending: bool,
     /// Set by `--why`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<ChangeCause>,
@@ -58,6 +61,7 @@ impl ChangeCause {
             }
         }
         self.chart |= other.chart;
+        self.uncertain |= other.uncertain;
     }
 }
 

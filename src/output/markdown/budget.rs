@@ -53,3 +53,17 @@ pub fn fit(parts: &[Part], size: usize) -> Fitted {
         dropped: chosen.iter().filter(|version| version.is_none()).count(),
     }
 }
+
+/// Texts of at most `size`, which together have every part in its fullest version that fits one.
+pub fn split(parts: &[Part], size: usize) -> Vec<String> {
+    let mut texts = vec![String::new()];
+    for (_, part) in
+        parts.iter().filter_map(|part| part.iter().rfind(|(_, text)| text.len() <= size))
+    {
+        match texts.last_mut() {
+            Some(text) if text.len() + part.len() <= size => text.push_str(part),
+            _ => texts.push(part.clone()),
+        }
+    }
+    texts
+}

@@ -16,6 +16,8 @@ use escape::{cell, fence, html, prose};
 /// heading.
 const SIZE: usize = 64_500;
 const EXCERPT_LINES: usize = 30;
+/// With `--split`, this line stands between two comments.
+const NEXT_COMMENT: &str = "<!-- helm rdiff: next comment -->\n\n";
 const LONGEST_MESSAGE: usize = 1500;
 
 pub fn render(plan: &Plan, options: &Options) -> String {
@@ -56,22 +58,29 @@ pub fn render(plan: &Plan, options: &Options) -> String {
             && section.entries.iter().map(|entry| entry.lines.len()).sum::<usize>()
                 <= 2 * EXCERPT_LINES;
         let (shared, own): (Vec<_>, Vec<_>) =
-            section.entries.iter().partition(|entry| entry.is_shared());
+            section.entries.iter().partition(|entry| entry.is_folded());
         let mut listed: &[String] = &[];
         for entry in own.into_iter().chain(shared) {
             // Labels tend to change together, and one list of their objects is enough.
             let members = if entry.members == listed { &[] } else { entry.members.as_slice() };
-            parts.push(versions(entry, members, is_short));
+            if options.split {
+                parts.extend(pieces(entry, members, is_short));
+            } else {
+                parts.push(versions(entry, members, is_short));
+            }
             listed = &entry.members;
         }
     }
 
+    if options.split {
+        return budget::split(&parts, SIZE).join(NEXT_COMMENT).trim_end().to_owned() + "\n";
+    }
     let fitted = budget::fit(&parts, SIZE);
     let mut text = fitted.text;
     if fitted.shortened + fitted.dropped > 0 {
         text += &format!(
             "> **This report is truncated to fit a comment:** {} shortened and {} omitted, the least important first. \
-             `--output html` has no limit.\n",
+             `--split` and `--output html` have no limit.\n",
             count(fitted.shortened, "part"),
             fitted.dropped
         );
@@ -92,6 +101,7 @@ fn overview(outline: &Outline) -> Vec<Part> {
         outline.totals.closing_line()
     );
     let mut parts = vec![vec![(Round::Frame, heading)]];
+    let notes: String = outline.notes.iter().map(|note| note_item(note)).collect();
     if outline.sections.len() > 1 {
         let rows = outline.sections.iter().take(EXCERPT_LINES);
         let rows: String = rows
@@ -111,7 +121,12 @@ fn overview(outline: &Outline) -> Vec<Part> {
             format!("| | Release | Result |\n|---|---|---|\n{rows}{more}\n"),
         )]);
     }
+    parts.extend((!notes.is_empty()).then(|| vec![(Round::Frame, notes + "\n")]));
     parts
+}
+
+fn note_item(note: &str) -> String {
+    format!("- ℹ️ {}\n", prose(&clipped(note)))
 }
 
 fn findings(section: &Section) -> Vec<Part> {
@@ -123,8 +138,7 @@ fn findings(section: &Section) -> Vec<Part> {
         .iter()
         .flat_map(|finding| finding.headlines().iter().map(move |message| bullet(finding, message)))
         .collect();
-    let notes: String =
-        section.notes.iter().map(|note| format!("- ℹ️ {}\n", prose(&clipped(note)))).collect();
+    let notes: String = section.notes.iter().map(|note| note_item(note)).collect();
     let mut parts = Vec::new();
     if !headlines.is_empty() || !notes.is_empty() {
         parts.push(vec![(Round::Findings, format!("{headlines}{notes}\n"))]);
@@ -172,6 +186,42 @@ fn clipped(message: &str) -> String {
     }
 }
 
+/// An entry that is too long for one comment goes on under the same heading.
+fn pieces(entry: &Entry, members: &[String], is_open: bool) -> Vec<Part> {
+    let (mut pieces, mut size): (Vec<Vec<Line>>, _) = (vec![Vec::new()], 0);
+    for line in &entry.lines {
+        for text in chunks(&line.text) {
+            size += text.len() + line.comment.as_ref().map_or(0, String::len) + 8;
+            if size > SIZE / 2 {
+                pieces.push(Vec::new());
+                size = text.len();
+            }
+            pieces.last_mut().into_iter().for_each(|piece| {
+                piece.push(Line::new(line.mark, text).commented(line.comment.as_deref()))
+            });
+        }
+    }
+    let piece = |(nth, lines)| {
+        let note = if nth == 0 { entry.note.clone() } else { "continued".to_owned() };
+        let piece =
+            Entry { title: entry.title.clone(), note, lines, members: Vec::new(), ..*entry };
+        versions(&piece, if nth == 0 { members } else { &[] }, is_open)
+    };
+    pieces.into_iter().enumerate().map(piece).collect()
+}
+
+/// A line in parts that each fit a comment. An empty line is one part.
+fn chunks(mut text: &str) -> Vec<&str> {
+    let mut chunks = Vec::new();
+    while text.len() > SIZE / 4 {
+        let (chunk, rest) = text.split_at(text.floor_char_boundary(SIZE / 4));
+        chunks.push(chunk);
+        text = rest;
+    }
+    chunks.push(text);
+    chunks
+}
+
 /// An entry as a heading alone, with its first lines, and whole.
 fn versions(entry: &Entry, members: &[String], is_open: bool) -> Part {
     let note =
@@ -179,7 +229,7 @@ fn versions(entry: &Entry, members: &[String], is_open: bool) -> Part {
     let summary = format!("<b>{}</b> {}{note}", entry.sign.word(), html(&entry.title));
     let members = members.iter().map(|name| Line::new(Mark::Same, name));
     let lines: Vec<Line> = entry.lines.iter().cloned().chain(members).collect();
-    let is_open = is_open && !entry.is_shared();
+    let is_open = is_open && !entry.is_folded();
 
     let is_first = entry.is_important() || entry.is_shared();
     let mut part = vec![(

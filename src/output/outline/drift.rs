@@ -129,10 +129,16 @@ pub fn restore_hint(report: &Report) -> Option<String> {
         drifts.any(|drift| drift.fate == Some(Fate::Kept) || report.operation == Operation::Drift);
     let name = &report.name;
     let namespace = report.storage_namespace.as_ref().unwrap_or(&report.namespace);
-    stays.then(|| {
-        format!(
-            "To restore the chart's values: `helm rdiff drift {name} --output patch --namespace {namespace}`. \
-             To keep the edits, use `--chart CHART --output values` there."
-        )
-    })
+    stays.then(|| hint_for(name, namespace))
+}
+
+pub fn general_restore_hint() -> String {
+    hint_for("RELEASE", "NAMESPACE")
+}
+
+fn hint_for(name: &str, namespace: &str) -> String {
+    format!(
+        "To restore the chart's values: `helm rdiff drift {name} --output patch --namespace {namespace}`. \
+         To keep the edits, use `--chart CHART --output values` there."
+    )
 }

@@ -11,6 +11,7 @@ pub enum Sign {
     Keep,
     Drift,
     Hook,
+    Pending,
 }
 
 impl Sign {
@@ -22,6 +23,7 @@ impl Sign {
             Self::Keep => '=',
             Self::Drift => '!',
             Self::Hook => '>',
+            Self::Pending => '#',
         }
     }
 
@@ -33,6 +35,7 @@ impl Sign {
             Self::Keep => "keep",
             Self::Drift => "drift",
             Self::Hook => "hook",
+            Self::Pending => "pending",
         }
     }
 }
@@ -49,6 +52,7 @@ pub enum Rank {
     Definition,
     Hook,
     Shared,
+    Pending,
 }
 
 pub struct Entry {
@@ -66,6 +70,11 @@ pub struct Entry {
 impl Entry {
     pub fn is_important(&self) -> bool {
         self.rank <= Rank::Drifted
+    }
+
+    /// Whether a page shows it closed at first.
+    pub fn is_folded(&self) -> bool {
+        self.rank >= Rank::Shared
     }
 
     pub fn is_shared(&self) -> bool {

@@ -69,6 +69,32 @@ const WARNING: Look =
 
 fn look_of(kind: FindingKind) -> Look {
     let (tone, label, noun, verbs) = match kind {
+        FindingKind::Unapproved => (Tone::Failure, "Unapproved", "difference", ["", ""]),
+        FindingKind::Exposure => {
+            (Tone::Danger, "Exposure", "object", [" opens more", " open more"])
+        }
+        FindingKind::AdoptionOverwrite => {
+            (Tone::Danger, "Adoption", "adopted object", [" is overwritten", " are overwritten"])
+        }
+        FindingKind::AltersPending => (
+            Tone::Caution,
+            "Supersedes",
+            "pending change",
+            [" is undone or altered", " are undone or altered"],
+        ),
+        FindingKind::Deletion => {
+            (Tone::Caution, "Deletion", "object", [" is deleted", " are deleted"])
+        }
+        FindingKind::Restriction => {
+            (Tone::Caution, "Traffic", "network rule", [" restricts more", " restrict more"])
+        }
+        FindingKind::ImageJump => (
+            Tone::Caution,
+            "Version",
+            "image",
+            [" goes down, or up a major version", " go down, or up a major version"],
+        ),
+        FindingKind::ApplyMethod => (Tone::Caution, "Method", "change", ["", ""]),
         FindingKind::HalfApplied => (Tone::Danger, "Half done", "effect", ["", ""]),
         FindingKind::DataLoss => {
             (Tone::Danger, "Data loss", "deletion", [" loses data", " lose data"])
@@ -85,9 +111,12 @@ fn look_of(kind: FindingKind) -> Look {
         FindingKind::UnreadValue => {
             (Tone::Caution, "Unread", "value", [" is not read", " are not read"])
         }
-        FindingKind::Undelivered => {
-            (Tone::Caution, "No effect", "change", [" does not take effect", " do not take effect"])
-        }
+        FindingKind::Undelivered => (
+            Tone::Caution,
+            "Not applied",
+            "change",
+            [" will not reach the cluster", " will not reach the cluster"],
+        ),
         FindingKind::ServerWarning => (Tone::Caution, "API warning", "warning", ["", ""]),
         FindingKind::Restart => (Tone::Notice, "Restart", "workload", [" restarts", " restart"]),
         FindingKind::Image => (Tone::Notice, "Image", "image", [" changes", " change"]),
@@ -125,8 +154,22 @@ pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
         group(&ERROR, report.error.iter(), Vec::new()),
         group(&BLOCKER, report.blockers.iter().map(|blocker| &blocker.message), Vec::new()),
     ];
+    let with_kind = |kinds: &'static [FindingKind]| {
+        report.findings.iter().filter(|finding| kinds.contains(&finding.kind))
+    };
+    let lost: HashSet<_> = with_kind(&[FindingKind::DataLoss, FindingKind::Exposure])
+        .map(|finding| &finding.object)
+        .collect();
+    // A graver finding has said the same already.
+    let repeats = |finding: &Finding| match finding.kind {
+        FindingKind::Deletion => lost.contains(&finding.object),
+        FindingKind::Image => with_kind(&[FindingKind::ImageJump])
+            .any(|jump| jump.message.starts_with(&finding.message)),
+        _ => false,
+    };
     for kind in report.findings.iter().map(|finding| finding.kind).collect::<BTreeSet<_>>() {
-        let alike = || report.findings.iter().filter(move |finding| finding.kind == kind);
+        let alike =
+            || report.findings.iter().filter(|finding| finding.kind == kind && !repeats(finding));
         let names = alike().filter_map(short_name).collect();
         let (mut group, digest) =
             group(&look_of(kind), alike().map(|finding| &finding.message), names);

@@ -8,8 +8,8 @@ use crate::object::{FieldPath, ObjectRef, PathStep};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations};
 use crate::output::wording::{brief, count, scalar, sentence, verb};
+use crate::report::is_masked;
 use crate::report::plan::{ObjectReport, Report};
-use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::ptr::from_ref;
@@ -101,14 +101,11 @@ impl<'a> Folds<'a> {
 
 /// Whether nothing sets this change apart from one that reads the same on another object.
 fn is_plain(change: &Change, object: &ObjectReport) -> bool {
-    let is_masked = |value: &Value| {
-        [HIDDEN, HIDDEN_OLD, HIDDEN_NEW].iter().any(|mark| scalar(value).contains(mark))
-    };
     !change.regenerated
         && !change.reordered
         && !change.path.0.iter().any(|step| matches!(step, PathStep::Index(_)))
         && !object.drift.iter().any(|drift| drift.path.overlaps(&change.path))
-        && !change.before.iter().chain(&change.after).any(is_masked)
+        && !change.before.iter().chain(&change.after).any(|value| is_masked(&scalar(value)))
 }
 
 impl<'a> Shared<'a> {

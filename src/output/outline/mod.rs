@@ -1,13 +1,16 @@
 //! What the formats for people say about a plan, and in which order. They differ only in how they
 //! lay it out.
 
+mod bulk;
 mod causes;
+mod caveats;
 mod crd;
 mod drift;
 mod entry;
 mod findings;
 mod fold;
 mod objects;
+mod pending;
 mod remedies;
 mod values;
 
@@ -20,12 +23,16 @@ use super::hunks::Line;
 use super::wording::{self, Totals, count, sentence, verb};
 use crate::model::operation::{Action, Operation};
 use crate::report::plan::{Plan, Report};
+use pending::Pending;
+use std::borrow::Cow;
 
 pub struct Outline {
     /// The releases that there is something to say about, worst first.
     pub sections: Vec<Section>,
     /// The names of the others.
     pub quiet: Vec<String>,
+    /// The caveats that several releases share.
+    pub notes: Vec<String>,
     pub totals: Totals,
     is_drift: bool,
 }
@@ -46,9 +53,28 @@ pub struct Section {
 
 impl Outline {
     pub fn of(plan: &Plan, options: &Options) -> Self {
+        Self::by(plan, options, Section::of)
+    }
+
+    /// Without the objects and their lines.
+    pub fn in_short(plan: &Plan, options: &Options) -> Self {
+        Self::by(plan, options, Section::in_short)
+    }
+
+    fn by(plan: &Plan, options: &Options, section_of: fn(&Report, &Options) -> Section) -> Self {
+        let mut reports = Cow::Borrowed(plan.releases.as_slice());
+        let has_caveat =
+            |report: &&Report| report.unchecked.is_some() || !report.warnings.is_empty();
+        let may_share = reports.iter().filter(has_caveat).count() > 1;
+        let mut notes = if may_share { caveats::take_shared(reports.to_mut()) } else { Vec::new() };
         let (mut sections, mut quiet) = (Vec::new(), Vec::new());
-        for report in &plan.releases {
-            let section = Section::of(report, options);
+        let names_once = reports.iter().filter_map(drift::restore_hint).count() > 1;
+        notes.extend(names_once.then(drift::general_restore_hint));
+        for report in reports.iter() {
+            let mut section = section_of(report, options);
+            if let Some(hint) = drift::restore_hint(report).filter(|_| names_once) {
+                section.notes.retain(|note| *note != sentence(&hint));
+            }
             if plan.releases.len() > 1 && !options.full && section.is_quiet() {
                 quiet.push(section.name);
             } else {
@@ -57,7 +83,7 @@ impl Outline {
         }
         sections.sort_by_key(|section| section.tone());
         let is_drift = plan.releases.iter().all(|report| report.operation == Operation::Drift);
-        Self { sections, quiet, totals: Totals::of(&plan.releases), is_drift }
+        Self { sections, quiet, notes, totals: Totals::of(&plan.own_part().releases), is_drift }
     }
 
     pub fn releases(&self) -> usize {
@@ -74,14 +100,45 @@ impl Outline {
 
 impl Section {
     pub fn of(report: &Report, options: &Options) -> Self {
+        let mut section = Self::with_entries(&report.own_part(), options);
+        section.add_pending(report, options, Self::with_entries);
+        section
+    }
+
+    fn in_short(report: &Report, options: &Options) -> Self {
+        let mut section = Self::bare(&report.own_part(), options);
+        section.add_pending(report, options, Self::bare);
+        section
+    }
+
+    fn with_entries(report: &Report, options: &Options) -> Self {
         let folds = fold::Folds::of(report, options);
         let mut entries = objects::all(report, &folds, options);
         entries.extend(folds.entries(options));
         entries.sort_by_key(|entry| entry.rank);
+        if options.shortens() {
+            bulk::fold(&mut entries);
+        }
         Self {
             values: values::lines(&report.values, options),
             entries,
             ..Self::bare(report, options)
+        }
+    }
+
+    fn add_pending(
+        &mut self,
+        report: &Report,
+        options: &Options,
+        section_of: fn(&Report, &Options) -> Self,
+    ) {
+        let (Some(base), Some(part)) = (&report.base, report.pending_part()) else { return };
+        let Self { totals, values, entries, findings, .. } = section_of(&part, options);
+        let pending = Pending { base, totals: &totals, values, entries, findings };
+        if !pending.is_empty() {
+            self.notes.push(pending.sentence());
+            self.findings.extend(pending.gravest());
+            self.entries.push(pending.into_entry(options));
         }
     }
 

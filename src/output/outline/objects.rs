@@ -4,11 +4,12 @@ use super::entry::{Entry, Rank, Sign};
 use super::fold::Folds;
 use super::{causes, crd, drift};
 use crate::engine::drift::Drift;
+use crate::model::diff::Change;
 use crate::model::operation::{Action, Operation};
 use crate::object::ObjectRef;
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations, Line, Mark};
-use crate::output::wording::{self, count, sentence};
+use crate::output::wording::{self, count, sentence, some_of};
 use crate::report::plan::{FindingKind, HookReport, ObjectReport, Report};
 use std::collections::{HashMap, HashSet};
 
@@ -50,17 +51,37 @@ pub fn all(report: &Report, folds: &Folds, options: &Options) -> Vec<Entry> {
     });
     let hooks = report.hooks.iter().map(|hook| of_hook(report, hook, folds, options));
     let skipped = report.skipped_crds.iter().map(|crd| of_skipped_crd(report, crd, folds, options));
-    objects.chain(hooks).chain(skipped).collect()
+    let departures = report.departures.iter().map(|object| {
+        let is_approval =
+            report.findings.iter().any(|finding| finding.kind == FindingKind::Unapproved);
+        let note = if is_approval { "- is what was approved" } else { "- is what was pending" };
+        Entry {
+            note: format!("{note}, + is what this does"),
+            rank: Rank::Finding(if is_approval {
+                FindingKind::Unapproved
+            } else {
+                FindingKind::AltersPending
+            }),
+            ..of_object(report, object, true, folds, options)
+        }
+    });
+    objects.chain(departures).chain(hooks).chain(skipped).collect()
 }
 
 fn of_skipped_crd(report: &Report, crd: &ObjectReport, folds: &Folds, options: &Options) -> Entry {
     let note = "not applied, as Helm skips crds/: - is the cluster, + is the chart".to_owned();
-    Entry {
-        sign: Sign::Keep,
-        note,
-        rank: Rank::Definition,
-        ..of_object(report, crd, false, folds, options)
+    let entry = of_object(report, crd, false, folds, options);
+    if crd.before.is_none() && !options.full {
+        let note = "not created, as Helm skips crds/".to_owned();
+        return Entry {
+            sign: Sign::Keep,
+            note,
+            lines: Vec::new(),
+            rank: Rank::Definition,
+            ..entry
+        };
     }
+    Entry { sign: Sign::Keep, note, rank: Rank::Definition, ..entry }
 }
 
 fn of_object(
@@ -76,6 +97,8 @@ fn of_object(
         list_keys: object.list_keys.clone(),
         ..Annotations::default()
     };
+    let stamps = if options.shortens() { pod_stamps(object) } else { Vec::new() };
+    annotations.folded.extend(stamps.iter().map(|change| &change.path));
     for change in &object.changes {
         if change.regenerated {
             let comment =
@@ -129,7 +152,7 @@ fn of_object(
     let has_causes =
         object.cause.is_some() || object.changes.iter().any(|change| change.cause.is_some());
     let notes = [
-        object.note.clone(),
+        object.note.as_ref().map(|note| with_stamps(note, &stamps)),
         object.renamed_from.as_ref().map(|name| format!("replaces {name}")),
         object.adopted_from.as_ref().map(|owner| match owner.as_str() {
             "" => "adopted into the release".to_owned(),
@@ -158,6 +181,38 @@ fn of_object(
         has_drift: !object.drift.is_empty(),
         rank: Rank::Updated,
     }
+}
+
+/// The version labels and checksums of a pod template, which only say that the pods restart.
+fn pod_stamps(object: &ObjectReport) -> Vec<&Change> {
+    let is_stamp = |change: &&Change| {
+        let name = change.path.last_field().unwrap_or_default();
+        let is_derived =
+            matches!(name, "helm.sh/chart" | "chart" | "app.kubernetes.io/version" | "version")
+                || name.contains("checksum");
+        is_derived
+            && change.path.is_under(&["spec", "template", "metadata"])
+            && change.before.is_some()
+            && change.after.is_some()
+            && change.cause.is_none()
+            && !object.drift.iter().any(|drift| drift.path.overlaps(&change.path))
+    };
+    object.changes.iter().filter(|_| object.note.is_some()).filter(is_stamp).collect()
+}
+
+fn with_stamps(restart: &str, stamps: &[&Change]) -> String {
+    if stamps.is_empty() {
+        return restart.to_owned();
+    }
+    let name = |change: &&Change| {
+        let name = change.path.last_field().unwrap_or_default();
+        if change.regenerated {
+            format!("{name} (regenerated on every upgrade)")
+        } else {
+            name.to_owned()
+        }
+    };
+    format!("{restart}, which get a new {}", some_of(stamps.iter().map(name), 100))
 }
 
 fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options) -> Entry {

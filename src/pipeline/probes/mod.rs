@@ -12,10 +12,12 @@ pub use prober::{Means, Prober};
 pub use unread::unread;
 
 use super::chart_files::ValuesContext;
+use super::compute::compute;
 use super::open_chart::OpenChart;
 use super::shared::Shared;
 use crate::model::manifest::Manifest;
 use crate::report::preview::Traces;
+use crate::report::regenerated;
 use serde_json::Value;
 
 /// One render, and what it is compared with.
@@ -29,15 +31,39 @@ pub struct Render<'a> {
     pub new: &'a Manifest,
 }
 
-/// Finds the unread values. Given the values of the old side, it also finds the cause of each
-/// change.
-pub async fn trace(shared: &Shared, render: Render<'_>, old_values: Option<&Value>) -> Traces {
+/// What to find out beside the unread values.
+pub struct Questions<'a> {
+    /// The values of the old side, if the cause of each change is wanted.
+    pub old_values: Option<&'a Value>,
+    pub generated: Generated,
+}
+
+/// When to render a second time, to find the generated fields.
+#[derive(Clone, Copy)]
+pub enum Generated {
+    Never,
+    IfSuspected,
+    /// Whenever anything changes.
+    Always,
+}
+
+pub async fn trace(shared: &Shared, render: Render<'_>, questions: Questions<'_>) -> Traces {
     let Render { chart, means, context, config, old, new } = render;
     let Ok(given) = context.given(chart.arguments.clone(), config.cloned()).await else {
         return Traces::default();
     };
     let prober = Prober::new(shared, chart, means, context, given).against(new.clone());
-    let causes = async { why::attribute(&prober, old_values?, old).await.ok() };
-    let (unread, attribution) = tokio::join!(unread(&prober, old), causes);
-    Traces { unread: unread.ok(), attribution, kept: None }
+    let causes = async { why::attribute(&prober, questions.old_values?, old).await.ok() };
+    let second_render = async {
+        let (old, new) = (old.clone(), new.clone());
+        let is_wanted = compute(move || match questions.generated {
+            Generated::Never => false,
+            Generated::IfSuspected => regenerated::is_suspected(&old.resources, &new.resources),
+            Generated::Always => !old.all().map(|own| &own.text).eq(new.all().map(|own| &own.text)),
+        });
+        if is_wanted.await.ok()? { prober.control().await.ok() } else { None }
+    };
+    let (unread, attribution, second_render) =
+        tokio::join!(unread(&prober, old), causes, second_render);
+    Traces { unread: unread.ok(), attribution, kept: None, second_render }
 }

@@ -43,7 +43,6 @@ pub struct Prober<'a> {
     pub given: Arc<GivenValues>,
     /// The render of the given values.
     reference: OnceCell<Manifest>,
-    /// Another render of the same, which shows the generated fields.
     control: OnceCell<Result<Manifest, String>>,
     /// Whether a variant must pass the chart's schema.
     checks_schema: bool,
@@ -112,6 +111,7 @@ impl<'a> Prober<'a> {
                 files: vec![VARIANT.to_owned()],
                 flags: integers.into_iter().map(|text| (SetKind::Typed, text)).collect(),
                 reuse: own.values.reuse,
+                ..ValuesInput::default()
             },
             streams: [(VARIANT.to_owned(), file.as_bytes().into())].into(),
             options: RenderOptions {
@@ -130,13 +130,16 @@ impl<'a> Prober<'a> {
         compute(move || compare(&other, &reference)).await
     }
 
-    /// What differs between two renders of the same values.
-    pub async fn noise(&self, compare: Comparison) -> Result<Footprint> {
-        let reference = self.reference().await?.clone();
+    /// A second render of the given values.
+    pub async fn control(&self) -> Result<Manifest> {
         let render =
             async || self.render(&self.given.config).await.map_err(|error| format!("{error:#}"));
-        let control =
-            self.control.get_or_init(render).await.clone().map_err(|error| anyhow!(error))?;
+        self.control.get_or_init(render).await.clone().map_err(|error| anyhow!(error))
+    }
+
+    /// What differs between two renders of the same values.
+    pub async fn noise(&self, compare: Comparison) -> Result<Footprint> {
+        let (reference, control) = (self.reference().await?.clone(), self.control().await?);
         compute(move || compare(&control, &reference)).await
     }
 

@@ -11,20 +11,19 @@ use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::{Action, Operation};
 use crate::model::release::Record;
-use crate::model::resource::Resource;
 use crate::model::scope::with_namespaces;
 use crate::object::ObjectRef;
 use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
-use crate::pipeline::probes::{self, Means, Render};
+use crate::pipeline::probes::{self, Generated, Means, Questions, Render};
 use crate::pipeline::renderer::Renderer;
 use crate::pipeline::secrets::SecretSource;
 use crate::pipeline::skipped_crds::Examinations;
 use crate::pipeline::spec::ChartSpec;
 use crate::pipeline::stored::manifest_of;
+use crate::report::Notice;
 use crate::report::preview::{Basis, ChartFacts, Preview, SkippedCrds, Traces};
-use crate::report::{Notice, regenerated};
 use anyhow::{Context, Result};
 use semver::Version;
 use serde_json::Value;
@@ -63,14 +62,11 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
-        let (basis, second_render, traces) = tokio::join!(
-            settled.basis(goal),
-            second_render(&settled, &first, &old, &new),
-            trace(&settled, &first, spec, &old, &new),
-        );
-        anyhow::Ok((old, new, basis?, second_render, traces?))
+        let (basis, traces) =
+            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new));
+        anyhow::Ok((old, new, basis?, traces?))
     };
-    let ((old, new, basis, second_render, traces), review, skipped_crds, overruled) = tokio::try_join!(
+    let ((old, new, basis, traces), review, skipped_crds, overruled) = tokio::try_join!(
         objects,
         first.chart.files.review(first.chart.arguments.clone(), context, first.record.clone()),
         skipped_crds(&settled, &first, spec, version, examinations),
@@ -82,7 +78,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
         review
             .warnings
             .into_iter()
-            .map(Notice::Values)
+            .map(Notice::Sentence)
             .chain(overruled)
             .chain(caveats(&basis, &new)),
     );
@@ -91,7 +87,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     notices
         .extend((spec.asks_why && traces.attribution.is_none()).then_some(Notice::CausesUnknown));
     let folder = Path::new(&spec.chart).is_dir().then(|| spec.chart.clone());
-    let chart = ChartFacts { folder, values: review.changes, second_render, skipped_crds };
+    let chart = ChartFacts { folder, values: review.changes, skipped_crds };
     Ok(Preview {
         heading: settled.heading(first.record.chart_label()),
         old,
@@ -99,6 +95,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
         basis,
         chart: Some(chart),
         traces,
+        base: None,
         notices,
     })
 }
@@ -111,8 +108,7 @@ async fn render(
 ) -> Result<FirstRender> {
     let job = upgrade.job;
     let start = async {
-        let mut chart =
-            OpenChart::open(spec, &job.location.name, job.shared.helm(), &job.secrets).await?;
+        let mut chart = OpenChart::open(spec, &job.location.name, job.shared, &job.secrets).await?;
         chart.request.other_flags.extend(upgrade.how.typed_flags.clone());
         let renderer = Renderer::open(job, &chart.request).await?;
         anyhow::Ok((renderer.head_start(&chart.request)?, renderer, chart))
@@ -164,7 +160,15 @@ async fn trace(
         new,
     };
     let old_values = history.map_or(&Value::Null, |history| &history.base().config);
-    Ok(probes::trace(settled.upgrade.job.shared, render, spec.asks_why.then_some(old_values)).await)
+    let questions = Questions {
+        old_values: spec.asks_why.then_some(old_values),
+        generated: match (spec.finds_generated, settled.baseline) {
+            (true, _) => Generated::Always,
+            (false, Some(_)) => Generated::IfSuspected,
+            (false, None) => Generated::Never,
+        },
+    };
+    Ok(probes::trace(settled.upgrade.job.shared, render, questions).await)
 }
 
 /// Does while Helm renders what does not depend on the render. Whatever fails here fails again
@@ -235,7 +239,9 @@ async fn manifests(
         goal.manifest = with_namespaces(goal.manifest, &namespace);
         return Ok((with_namespaces(old, &namespace), goal));
     };
-    baseline.resolve(&mut goal.manifest, &mut goal.definitions).await?;
+    baseline
+        .resolve(&mut goal.manifest, &mut goal.definitions, &settled.upgrade.job.groundwork)
+        .await?;
     Ok((old, goal))
 }
 
@@ -252,34 +258,6 @@ fn parse(rendered: &Record, earlier: &Manifest, crds: Vec<CrdFile>) -> Result<Go
         }
     }
     Ok(Goal { manifest, definitions, blockers })
-}
-
-/// Renders again if a change looks generated. That only labels changes, so a failure here is no
-/// error.
-async fn second_render(
-    settled: &Settled<'_>,
-    first: &FirstRender,
-    old: &Manifest,
-    new: &Manifest,
-) -> Option<Manifest> {
-    settled.baseline?;
-    let (old, new) = (old.clone(), new.clone());
-    let new =
-        compute(move || regenerated::is_suspected(&old.resources, &new.resources).then_some(new))
-            .await
-            .ok()??;
-    let again =
-        first.renderer.render(&first.chart.request, settled.standing.history(), None).await.ok()?;
-    let parse = move || {
-        let mut second = Manifest::of_record(&again.record, &new).ok()?;
-        for (resolved, Resource { object, .. }) in new.resources.iter().zip(&mut second.resources) {
-            if resolved.object.kind == object.kind && resolved.object.name == object.name {
-                *object = resolved.object.clone();
-            }
-        }
-        Some(second)
-    };
-    compute(parse).await.ok()?
 }
 
 /// They are looked for when the chart is another than the deployed one, or when asked.

@@ -12,7 +12,7 @@ use crate::pipeline::forecast::{self, Request};
 use crate::pipeline::job::{Job, revision_of};
 use crate::pipeline::spec::{Against, How, IfAbsent};
 use crate::report::Notice;
-use crate::report::plan::Revision;
+use crate::report::plan::{ClusterId, Revision};
 use crate::report::preview::{Basis, Heading, UnforecastRun};
 use anyhow::{Result, bail};
 
@@ -79,15 +79,10 @@ impl Settled<'_> {
                 blockers,
             })));
         };
+        let intent =
+            Intent::new(operation, job.owner(history), self.helm, how.flags.clone(), history, None);
         let request = Request {
-            intent: Intent::new(
-                operation,
-                job.owner(history),
-                self.helm,
-                how.flags.clone(),
-                history,
-                None,
-            ),
+            intent: Intent { groundwork: job.groundwork.clone(), ..intent },
             new: goal.manifest,
             definitions: goal.definitions,
             record: job.added_record(self.standing.next_revision()),
@@ -103,6 +98,10 @@ impl Settled<'_> {
         Heading {
             owner: job.owner(history),
             records: job.record_place(),
+            cluster: self.baseline.map(|_| ClusterId {
+                server: job.session.address.clone(),
+                record: history.and_then(|history| history.newest.uid.clone()),
+            }),
             operation: if self.baseline.is_some() { self.operation() } else { Operation::Compare },
             from: history.map(|history| revision_of(history.base())),
             to: Some(Revision { revision: Some(self.standing.next_revision()), chart }),

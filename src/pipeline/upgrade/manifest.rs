@@ -30,7 +30,7 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
     if settled.helm.sorts_after_post_rendering {
         sort_for_install(&mut new.resources);
     }
-    baseline.resolve(&mut new, &mut definitions).await?;
+    baseline.resolve(&mut new, &mut definitions, &upgrade.job.groundwork).await?;
     let basis =
         settled.basis(Goal { manifest: new.clone(), definitions, blockers: Vec::new() }).await?;
 
@@ -46,6 +46,7 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
         basis,
         chart: None,
         traces: Traces::default(),
+        base: None,
         notices: settled.notices(),
     })
 }

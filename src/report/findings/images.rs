@@ -5,6 +5,7 @@ use crate::object::{ObjectRef, PathStep};
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::count;
 use serde_json::Value;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
@@ -19,7 +20,40 @@ pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
             }
         }
     }
-    users.into_iter().map(|((before, after), users)| finding(before, after, &users)).collect()
+    let mut found = Vec::new();
+    for ((before, after), users) in users {
+        let finding = finding(before, after, &users);
+        found.extend(jump(before, after).map(|how| Finding {
+            kind: FindingKind::ImageJump,
+            message: format!("{} {how}", finding.message),
+            ..finding.clone()
+        }));
+        found.push(finding);
+    }
+    found
+}
+
+fn jump(before: &str, after: &str) -> Option<&'static str> {
+    let ((old_name, old), (new_name, new)) = (version_of(before)?, version_of(after)?);
+    // A tag like 7.2 follows 7.2.x, and so is not older than 7.2.4.
+    let shared = old.len().min(new.len());
+    // A year, or a build's number, is no major version.
+    let has_major = old[0] < 1000 && new[0] < 1000;
+    match old[..shared].cmp(&new[..shared]) {
+        _ if old_name != new_name => None,
+        Ordering::Greater => Some("is a downgrade"),
+        Ordering::Less if has_major && old[0] < new[0] => Some("is a new major version"),
+        _ => None,
+    }
+}
+
+/// The last part of an image's name, and the numbers that its tag opens with, as in `v1.2.3-alpine`.
+fn version_of(image: &str) -> Option<(&str, Vec<u64>)> {
+    let (name, tag) = without_digest(image).rsplit('/').next()?.split_once(':')?;
+    let version = tag.trim_start_matches('v').split(['-', '_', '+']).next()?;
+    let numbers = version.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    // Seven digits and more are a commit's hash that happens to have no letter.
+    (version.len() < 7 || version.contains('.')).then_some((name, numbers))
 }
 
 fn finding(before: &str, after: &str, users: &BTreeSet<&ObjectRef>) -> Finding {

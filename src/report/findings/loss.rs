@@ -43,6 +43,15 @@ pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     found
 }
 
+pub fn deletions(changes: &Changes<'_>) -> Vec<Finding> {
+    let deleted = changes.diffs.iter().filter(|diff| diff.shown_action() == Action::Delete);
+    let finding = |diff: &ObjectDiff| Finding {
+        subject: Some(format!("{} {}", diff.object().kind, diff.object().name)),
+        ..Finding::about(FindingKind::Deletion, diff.object(), "is deleted")
+    };
+    deleted.map(finding).collect()
+}
+
 fn has_claims(object: &ObjectRef, body: Option<&Value>) -> bool {
     object.is("apps", "StatefulSet")
         && body.is_some_and(|set| !items(&set["spec"]["volumeClaimTemplates"]).is_empty())

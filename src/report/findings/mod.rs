@@ -1,13 +1,15 @@
 //! Says what the changes mean for the running system, whether they come from a cluster or from two
 //! manifests.
 //!
-//! Losses, restarts and widened rights are found among all changes, so that no ignore rule hides
+//! Losses, restarts, exposure and widened rights are found among all changes, so that no ignore rule hides
 //! one. The other findings only explain changes, and go with them.
 
 mod changes;
 mod hooks;
 mod images;
 mod loss;
+mod method;
+mod network;
 mod overwrites;
 mod rights;
 mod server;
@@ -15,7 +17,7 @@ mod undelivered;
 mod unread;
 mod workloads;
 
-pub use changes::Changes;
+pub use changes::{Changes, NAMES};
 pub use unread::unread_message;
 
 use super::plan::{Finding, FindingKind};
@@ -33,7 +35,11 @@ pub fn find(changes: &Changes<'_>) -> Findings {
     let rules: [fn(&Changes<'_>) -> Vec<Finding>; _] = [
         server::half_applied,
         loss::find,
+        loss::deletions,
+        network::find,
+        method::find,
         overwrites::manual_edits,
+        overwrites::adoptions,
         workloads::scale_downs,
         overwrites::rotations,
         unread::find,

@@ -2,6 +2,7 @@
 
 use super::changes::{Changes, NAMES};
 use crate::engine::drift::{Drift, Fate};
+use crate::engine::predict::Membership;
 use crate::model::operation::{Action, Operation};
 use crate::report::plan::{Finding, FindingKind};
 use crate::report::remedies;
@@ -29,6 +30,25 @@ pub fn manual_edits(changes: &Changes<'_>) -> Vec<Finding> {
                 remedies: keep.into_iter().collect(),
                 ..Finding::about(FindingKind::FixOverwritten, diff.object(), what)
             });
+        }
+    }
+    found
+}
+
+pub fn adoptions(changes: &Changes<'_>) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for diff in changes
+        .diffs
+        .iter()
+        .filter(|diff| matches!(diff.outcome.membership, Membership::Adopted(_)))
+    {
+        let overwritten = diff
+            .all_changes()
+            .filter(|change| change.before.is_some() && !change.path.is_under(&["metadata"]));
+        let fields: Vec<_> = overwritten.map(|change| &change.path).collect();
+        if !fields.is_empty() {
+            let what = format!("is adopted, and loses what it holds in {}", some_of(fields, NAMES));
+            found.push(Finding::about(FindingKind::AdoptionOverwrite, diff.object(), what));
         }
     }
     found

@@ -53,5 +53,7 @@ fn listed(effects: &[Effect]) -> String {
             format!("{field} of {object}")
         }
     };
-    some_of(effects.iter().map(name), NAMES)
+    let mut names: Vec<String> = effects.iter().map(name).collect();
+    names.dedup();
+    some_of(names, NAMES)
 }

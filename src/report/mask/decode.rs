@@ -9,7 +9,13 @@ use std::sync::Arc;
 
 pub fn decode(mut report: Report) -> Report {
     let hooks = report.hooks.iter_mut().map(|hook| &mut hook.manifest);
-    for entry in report.objects.iter_mut().chain(hooks).filter(|entry| entry.object.is_secret()) {
+    for entry in report
+        .objects
+        .iter_mut()
+        .chain(hooks)
+        .chain(&mut report.departures)
+        .filter(|entry| entry.object.is_secret())
+    {
         for side in entry.before.iter_mut().chain(&mut entry.after) {
             if let Some(secret) = Arc::make_mut(side).as_object_mut() {
                 decode_data(secret);
@@ -45,6 +51,7 @@ fn follow_changes(entry: &mut ObjectReport) {
         encoded_path.0[0] = PathStep::field("data");
         let original = shown.iter().find(|original| original.path.overlaps(&encoded_path));
         change.regenerated = original.is_some_and(|original| original.regenerated);
+        change.pending = original.is_some_and(|original| original.pending);
         change.cause = original.and_then(|original| original.cause.clone());
         if original.is_none() && !ignored.is_empty() {
             entry.ignored_changes.push(change);

@@ -26,12 +26,15 @@ pub(super) struct Masker<'a> {
 
 /// Every form of every object in a preview, from the old manifest's to the live one.
 fn forms(preview: &Preview) -> HashMap<ResourceId, Vec<&Value>> {
-    let rendered = preview.old.all().chain(preview.new.all());
-    let mut all: Vec<_> = rendered.map(|resource| (&resource.object, &resource.body)).collect();
-    for outcome in preview.forecast().iter().flat_map(|forecast| &forecast.verdict.outcomes) {
-        all.extend(outcome.after.iter().map(|after| (&outcome.object, after)));
+    let mut all = Vec::new();
+    for side in [preview].into_iter().chain(preview.of_base()) {
+        let rendered = side.old.all().chain(side.new.all());
+        all.extend(rendered.map(|resource| (&resource.object, &resource.body)));
+        for outcome in side.forecast().iter().flat_map(|forecast| &forecast.verdict.outcomes) {
+            all.extend(outcome.after.iter().map(|after| (&outcome.object, after)));
+        }
     }
-    if let Some(state) = preview.live() {
+    for state in preview.of_base().and_then(Preview::live).into_iter().chain(preview.live()) {
         all.extend(state.cluster.objects.iter().map(|(object, live)| (object, &live.body)));
     }
     let mut forms: HashMap<ResourceId, Vec<&Value>> = HashMap::new();
@@ -68,6 +71,9 @@ impl<'a> Masker<'a> {
             name: _,
             namespace: _,
             storage_namespace: _,
+            kube_context: _,
+            cluster: _,
+            base: _,
             operation: _,
             method: _,
             from: _,
@@ -79,19 +85,24 @@ impl<'a> Masker<'a> {
             objects,
             hooks,
             skipped_crds,
+            departures,
             values,
             warnings,
+            pending_warnings,
             unchecked,
             ignored: _,
             cannot_tell: _,
         } = &mut report;
         let hooks =
             hooks.par_iter_mut().map(|HookReport { manifest, events: _, runs: _ }| manifest);
-        objects.par_iter_mut().chain(hooks).chain(skipped_crds).for_each(|entry| {
-            let forms = self.forms.get(&entry.object.id()).map_or(&[][..], Vec::as_slice);
-            ObjectMasker { scrubber: &self.scrubber, forms }.mask(entry);
-        });
-        for BlockerReport { reason: _, message, object: _, path, remedies } in blockers {
+        objects.par_iter_mut().chain(hooks).chain(skipped_crds).chain(departures).for_each(
+            |entry| {
+                let forms = self.forms.get(&entry.object.id()).map_or(&[][..], Vec::as_slice);
+                ObjectMasker { scrubber: &self.scrubber, forms }.mask(entry);
+            },
+        );
+        for BlockerReport { reason: _, message, object: _, path, remedies, pending: _ } in blockers
+        {
             *message = self.scrubber.scrub_message(message);
             self.remedies(remedies);
             if let Some(path) = path {
@@ -107,6 +118,7 @@ impl<'a> Masker<'a> {
             origin,
             likely_name,
             remedies,
+            pending: _,
         } in findings
         {
             self.sentence(message);
@@ -118,7 +130,7 @@ impl<'a> Masker<'a> {
                 mask_path(path, &self.scrubber);
             }
         }
-        for sentence in warnings.iter_mut().chain(unchecked).chain(error) {
+        for sentence in warnings.iter_mut().chain(pending_warnings).chain(unchecked).chain(error) {
             self.sentence(sentence);
         }
         let rendered = self.preview.old.all().chain(self.preview.new.all());

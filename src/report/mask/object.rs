@@ -32,10 +32,13 @@ impl ObjectMasker<'_> {
             renamed_from: _,
             before,
             after,
+            pending: _,
             cause,
             changes,
             ignored_changes,
             list_keys,
+            generated,
+            digests: _,
             drift,
             restore,
             keep,
@@ -44,6 +47,9 @@ impl ObjectMasker<'_> {
             self.mask_cause(cause);
         }
         self.mask_sides([before, after], changes.iter_mut().chain(ignored_changes), list_keys);
+        for path in generated {
+            mask_path(path, self.scrubber);
+        }
         let mut hidden_fields = Vec::new();
         for drift in drift {
             let field = drift.path.clone();
@@ -166,7 +172,8 @@ impl ObjectMasker<'_> {
 
     /// Says whether it hid anything.
     fn mask_drift(&self, drift: &mut Drift) -> bool {
-        let Drift { path, chart, live, manager: _, time: _, half_applied: _, fate: _ } = drift;
+        let Drift { path, chart, live, manager: _, time: _, half_applied: _, fate: _, pending: _ } =
+            drift;
         // A drifted field is reported alone, so the whole object gives its place.
         let places = [self.forms.first(), self.forms.last()];
         let places = places.map(|form| form.map_or(Place::Sealed, |form| Place::at(form, path)));

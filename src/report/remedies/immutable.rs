@@ -1,13 +1,16 @@
 //! Ways to change a field that the server holds fixed: the object has to be made anew.
 
 use super::commands::Commands;
-use crate::engine::verdict::{Outcome, amount};
+use crate::engine::verdict::{Outcome, Surroundings, amount};
 use crate::object::{ObjectRef, items};
 use crate::report::plan::Remedy;
-use crate::report::preview::Forecast;
 use serde_json::{Value, json};
 
-pub fn remedies(outcome: &Outcome, forecast: &Forecast, commands: &Commands<'_>) -> Vec<Remedy> {
+pub fn remedies(
+    outcome: &Outcome,
+    surroundings: &Surroundings,
+    commands: &Commands<'_>,
+) -> Vec<Remedy> {
     let object = &outcome.object;
     let keep = Remedy::saying("Keep the field as it is, through the chart's values");
     let (Some(before), Some(after)) = (&outcome.before, &outcome.after) else { return vec![keep] };
@@ -21,7 +24,7 @@ pub fn remedies(outcome: &Outcome, forecast: &Forecast, commands: &Commands<'_>)
         before["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
     match (object.group(), object.kind.as_str()) {
         ("apps", "StatefulSet") if keeps_its_pods => {
-            let resizes = resize_claims(object, before, after, forecast, commands);
+            let resizes = resize_claims(object, before, after, surroundings, commands);
             let summary = if resizes.is_empty() {
                 "Delete only the StatefulSet, and the upgrade creates it anew. Its pods keep running, \
                  and the claims that exist stay as they are"
@@ -59,7 +62,7 @@ fn resize_claims(
     set: &ObjectRef,
     before: &Value,
     after: &Value,
-    forecast: &Forecast,
+    surroundings: &Surroundings,
     commands: &Commands<'_>,
 ) -> Vec<String> {
     let size = |claim: &Value| claim["spec"]["resources"]["requests"]["storage"].clone();
@@ -70,7 +73,7 @@ fn resize_claims(
             .iter()
             .any(|old| old["metadata"]["name"] == name);
         let prefix = format!("{name}-{}-", set.name);
-        for (claim, live) in &forecast.surroundings.found {
+        for (claim, live) in &surroundings.found {
             let is_its_claim = claim.is("", "PersistentVolumeClaim")
                 && claim.namespace == set.namespace
                 && claim

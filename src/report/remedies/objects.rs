@@ -5,9 +5,11 @@ use super::immutable;
 use super::release::missing_namespace;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::drift::is_controller;
+use crate::engine::verdict::Surroundings;
 use crate::engine::verdict::{Endpoint, Outcome, storage_class_of};
 use crate::model::ownership::Owner;
 use crate::object::ObjectRef;
+use crate::report::manifests;
 use crate::report::plan::Remedy;
 use crate::report::preview::{Forecast, Preview};
 use serde_json::json;
@@ -20,7 +22,12 @@ pub fn remedies(
     preview: &Preview,
     commands: &Commands<'_>,
 ) -> Vec<Remedy> {
-    let Some(forecast) = preview.forecast() else { return Vec::new() };
+    let Some(forecast) = preview.forecast() else {
+        let outcomes = manifests::outcomes(&preview.old.resources, &preview.new.resources);
+        let outcome = outcomes.iter().find(|outcome| outcome.object == *object);
+        let remedies = |outcome| immutable::remedies(outcome, &Surroundings::default(), commands);
+        return outcome.map(remedies).unwrap_or_default();
+    };
     let outcome = forecast.verdict.outcomes.iter().find(|outcome| outcome.object == *object);
     let advice = |summary: &str| vec![Remedy::saying(summary)];
     let without_hooks = |summary: &str| {
@@ -30,7 +37,7 @@ pub fn remedies(
     };
     match &blocker.cause {
         Cause::Immutable | Cause::RefusedAsImmutable(_) => match outcome {
-            Some(outcome) => immutable::remedies(outcome, forecast, commands),
+            Some(outcome) => immutable::remedies(outcome, &forecast.surroundings, commands),
             None => vec![delete_hook(object, commands)],
         },
         Cause::Conflict { .. } if outcome.is_none() => vec![delete_hook(object, commands)],

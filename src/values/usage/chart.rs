@@ -101,6 +101,11 @@ impl ChartUsage {
             || self.readers(path).iter().any(|(section, _)| section.mentions.is_loose(name))
     }
 
+    pub(super) fn loose_names(&self, path: &[PathStep]) -> impl Iterator<Item = &str> {
+        let own = self.readers(path).into_iter().flat_map(|(section, _)| section.mentions.loose());
+        own.chain(self.everywhere.loose())
+    }
+
     pub fn is_section(&self, path: &[PathStep]) -> bool {
         self.sections.iter().any(|section| section.path.0 == path)
     }

@@ -80,6 +80,10 @@ impl Mentions {
         self.loose.contains(name)
     }
 
+    pub fn loose(&self) -> impl Iterator<Item = &str> {
+        self.loose.iter().map(String::as_str)
+    }
+
     /// Also gives how many of the path's steps are named.
     pub fn reach(&self, path: &[PathStep]) -> (Reach, usize) {
         let (mut here, mut reach) = (vec![Self::ROOT], Reach::None);

@@ -57,6 +57,11 @@ pub(super) fn moves_within(usage: &ChartUsage, key: &FieldPath, config: &Value) 
     })
 }
 
+/// Short names are too often alike by chance.
+pub(super) fn is_slip_of(name: &str, other: &str) -> bool {
+    name.len() >= 6 && distance(name, other) == Some(1)
+}
+
 /// How many slips apart two names are, if they are near enough to be one name.
 fn distance(name: &str, other: &str) -> Option<usize> {
     let [name, other] = [name, other].map(plain);

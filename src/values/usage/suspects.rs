@@ -5,7 +5,7 @@
 
 use super::chart::ChartUsage;
 use super::mentions::{Mentions, Reach};
-use super::renames::{moves_within, respellings};
+use super::renames::{is_slip_of, moves_within, respellings};
 use super::scan::scan;
 use crate::object::{FieldPath, PathStep, leaves};
 use crate::values::traced::GivenValues;
@@ -66,15 +66,21 @@ impl Search<'_> {
         let known = (0..path.0.len()).rfind(|steps| path.prefix(*steps).get(defaults).is_some())?;
         let (parent, key) = (path.prefix(known), path.prefix(known + 1));
         let has_fixed_keys = parent.get(defaults)?.as_object().is_some_and(|map| !map.is_empty());
-        if path.get(defaults).is_some() || named > known || !has_fixed_keys || self.is_off(&parent)
-        {
+        if path.get(defaults).is_some() || named > known || !has_fixed_keys {
             return None;
         }
-        let is_unheard_of = !self.usage.is_loose(&key.0, key.last_field()?);
-        let is_misspelt = !respellings(self.usage, &key).is_empty();
-        let is_wrong = key.get(self.old_defaults).is_some()
-            || moves_within(self.usage, &key, self.config)
-            || (is_unheard_of && (is_misspelt || self.usage.is_section(&parent.0)));
+        let name = key.last_field()?;
+        let is_unheard_of = !self.usage.is_loose(&key.0, name);
+        // The misspelt key may be the very switch that leaves the feature off.
+        let is_not_given = |meant: &FieldPath| meant.get(self.config).is_none();
+        if is_unheard_of && respellings(self.usage, &key).iter().any(is_not_given) {
+            return Some(known);
+        }
+        let is_like_a_name = || self.usage.loose_names(&key.0).any(|other| is_slip_of(name, other));
+        let is_wrong = !self.is_off(&parent)
+            && (key.get(self.old_defaults).is_some()
+                || moves_within(self.usage, &key, self.config)
+                || (is_unheard_of && (self.usage.is_section(&parent.0) || is_like_a_name())));
         is_wrong.then_some(known)
     }
 

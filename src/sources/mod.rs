@@ -1,0 +1,4 @@
+//! Where releases come from, other than a command line: a git revision, or a helmfile.
+
+pub mod base;
+pub mod helmfile;
