@@ -101,11 +101,14 @@ fn lookups_are_the_same_within_a_relay_and_fresh_in_the_next() {
     };
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let client = client_of(&web.sandbox.admin);
-    let first = runtime.block_on(Relay::start(&client)).unwrap();
+    let first = runtime.block_on(Relay::start(&client, Default::default())).unwrap();
     assert_eq!(look_up(&first), "old");
     web.sandbox.api().merge(&url, &json!({"data": {"mode": "edited"}}));
     assert_eq!(in_parallel(2, &[&first, &first], |relay| look_up(relay)), ["old", "old"]);
-    assert_eq!(look_up(&runtime.block_on(Relay::start(&client)).unwrap()), "edited");
+    assert_eq!(
+        look_up(&runtime.block_on(Relay::start(&client, Default::default())).unwrap()),
+        "edited"
+    );
 }
 
 #[test]
@@ -456,7 +459,8 @@ fn a_broken_aggregated_api_matters_only_to_a_release_that_uses_it() {
         (request.uri().path() == "/apis/broken.test/v1").then(|| down.clone())
     });
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let relay = runtime.block_on(Relay::start(&client_of(&proxy.user))).unwrap();
+    let relay =
+        runtime.block_on(Relay::start(&client_of(&proxy.user), Default::default())).unwrap();
     let (address, key) = relay.address.trim_start_matches("http://").split_once('/').unwrap();
     let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
     write!(stream, "GET /{key}/apis/broken.test/v1 HTTP/1.0\r\n\r\n").unwrap();

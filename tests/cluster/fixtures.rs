@@ -50,6 +50,34 @@ pub fn stateful_set(name: &str, size: &str) -> String {
     deployment(name, "db:1", "").replace("Deployment", "StatefulSet") + &claims
 }
 
+/// A template in which each value reaches a field of its own, and the defaults that go with it.
+pub const SHOP: [(&str, &str); 2] = [
+    (
+        "templates/web.yaml",
+        "apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}, annotations: {{ toJson .Values.podAnnotations }} }
+    spec:
+      containers:
+      - name: web
+        image: '{{ .Values.image.repository }}:{{ .Values.image.tag | default \"v1\" }}'
+        args: [--log={{ upper .Values.log }}{{ if .Values.metrics.enabled }}, --metrics={{ .Values.metrics.port }}{{ end }}]
+        env: {{ toJson .Values.extraEnv }}
+        resources: {{ toJson .Values.resources }}
+",
+    ),
+    (
+        "values.yaml",
+        "{replicas: 2, podAnnotations: {}, image: {repository: example.test/web, tag: ''}, log: info, extraEnv: [],
+          metrics: {enabled: false, port: 9090}, resources: {limits: {memory: 256Mi}}}",
+    ),
+];
+
 #[track_caller]
 pub fn assert_says(messages: &[String], phrase: &str) {
     assert!(
@@ -73,6 +101,28 @@ impl Sandbox {
         let chart = self.chart(manifest);
         self.helm(helm).args(["install", "web", &chart]).ok();
         chart
+    }
+
+    /// The chart `SHOP`, with these files added or put in place of its own.
+    pub fn shop(&self, files: &[(&str, &str)]) -> String {
+        self.chart_of(&[&SHOP, files].concat())
+    }
+
+    /// Commits all that is in a folder of this home, making it a repository first.
+    pub fn commit(&self, folder: &str) {
+        let git = || {
+            self.program("git").args([
+                "-C",
+                folder,
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.test",
+            ])
+        };
+        git().line("init --quiet").ok();
+        git().line("add --all").ok();
+        git().line("commit --quiet --message base").ok();
     }
 
     /// Previews the upgrade of `web` to a manifest.

@@ -6,6 +6,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod approval;
+mod base;
+mod causes;
 mod connection;
 mod consequences;
 mod differential;
@@ -19,6 +22,8 @@ mod helm_diff;
 mod helm_flags;
 mod helm_process;
 mod helmfile;
+mod helmfile_report;
+mod hot_fixes;
 mod input;
 mod install;
 mod losses;
@@ -30,4 +35,5 @@ mod scenarios;
 mod secrets;
 mod setup;
 mod sweep;
+mod unread;
 mod values;

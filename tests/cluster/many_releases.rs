@@ -16,12 +16,15 @@ fn upgrade(name: &str, chart: &str, set: &str) -> ReleaseSpec {
         files: Vec::new(),
         flags: vec![(SetKind::Typed, set.into())],
         reuse: Default::default(),
+        ..Default::default()
     };
     let chart = ChartSpec {
         chart: chart.into(),
         source: Default::default(),
         values,
         render: Default::default(),
+        asks_why: false,
+        finds_generated: false,
     };
     let how = How {
         flags: Default::default(),
@@ -35,6 +38,9 @@ fn upgrade(name: &str, chart: &str, set: &str) -> ReleaseSpec {
             if_absent: IfAbsent::Install,
             how,
         },
+        base: None,
+        needs: Vec::new(),
+        remarks: Vec::new(),
     }
 }
 

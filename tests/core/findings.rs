@@ -21,7 +21,7 @@ const WEB: &str = "---
 const CLAIM: &str =
     "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {}}\n";
 
-fn report(old: &str, new: &str, rules: &[&str]) -> Report {
+pub fn report(old: &str, new: &str, rules: &[&str]) -> Report {
     let owner = Owner { name: "web".into(), namespace: "prod".into() };
     let heading = Heading {
         owner,
@@ -62,7 +62,8 @@ fn each_edit_has_its_findings_and_no_others() {
         ("replicas: 3", "replicas: 5", &[]),
         ("replicas: 3", "replicas: 1", &[ScaleDown]),
         ("chart: v1", "chart: v2", &[Restart]),
-        ("app:1", "app:2", &[Restart, Image]),
+        ("app:1", "app:1.2", &[Restart, Image]),
+        ("app:1", "app:2", &[ImageJump, Restart, Image]),
         ("level: low", "level: high", &[Undelivered]),
         ("first-one", "second-one", &[Rotation]),
         ("[get, list]", "[get]", &[]),
@@ -73,8 +74,34 @@ fn each_edit_has_its_findings_and_no_others() {
 }
 
 #[test]
+fn only_a_downgrade_or_a_new_major_version_is_a_jump() {
+    for (from, to, is_jump) in [
+        ("v1.9.0", "v1.10.0", false),
+        ("1.10.0", "1.9.7", true),
+        ("7.4.2-debian-12-r4", "8.0.1-debian-12-r0", true),
+        ("7.2.4", "7.2", false),
+        ("2025.12.1", "2026.1.0", false),
+        ("2026.1.0", "2025.12.1", true),
+        ("9123456", "1a2b3c4", false),
+        ("9123456", "1234567", false),
+        ("2.0.0", "latest", false),
+    ] {
+        let [old, new] =
+            [from, to].map(|tag| WEB.replace("app:1", &format!("host:5000/app:{tag}")));
+        assert_eq!(
+            kinds(&report(&old, &new, &[])).contains(&FindingKind::ImageJump),
+            is_jump,
+            "{from} to {to}"
+        );
+    }
+}
+
+#[test]
 fn a_claim_is_lost_unless_it_is_kept() {
-    assert_eq!(kinds(&report(&[WEB, CLAIM].concat(), WEB, &[])), [FindingKind::DataLoss]);
+    assert_eq!(
+        kinds(&report(&[WEB, CLAIM].concat(), WEB, &[])),
+        [FindingKind::DataLoss, FindingKind::Deletion]
+    );
     let kept =
         CLAIM.replace("name: data", "name: data, annotations: {helm.sh/resource-policy: keep}");
     assert_eq!(kinds(&report(&[WEB, &kept].concat(), WEB, &[])), []);

@@ -4,5 +4,6 @@ mod drift;
 mod findings;
 mod layers;
 mod merging;
+mod network;
 mod ownership;
 mod secrets;

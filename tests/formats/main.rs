@@ -14,5 +14,6 @@ mod markdown;
 mod page;
 mod plans;
 mod remedies;
+mod review;
 mod saved;
 mod shapes;

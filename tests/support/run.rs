@@ -60,6 +60,13 @@ impl Run {
         self
     }
 
+    /// Runs it in this folder of its home.
+    pub fn within(mut self, folder: &str) -> Self {
+        let folder = self.command.get_current_dir().unwrap().join(folder);
+        self.command.current_dir(folder);
+        self
+    }
+
     pub fn user(self, user: &User) -> Self {
         self.env("KUBECONFIG", &user.kubeconfig)
     }

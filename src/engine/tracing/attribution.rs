@@ -187,12 +187,11 @@ impl Attribution {
             |group: &Group| state(group).is_some() && state(group) == state(&everything);
         if is_altered && proved.is_empty() {
             let mut with_it = self.trials.keys().filter(|group| open.is_subset(group));
-            match open.len() {
-                0 => return self.each_sufficient(subject, spot),
-                1 if with_it.all(is_whole_story) => {
-                    return Culprits { proved: open, ..Culprits::default() };
-                }
-                _ => {}
+            if open.len() == 1 && with_it.all(is_whole_story) {
+                return Culprits { proved: open, ..Culprits::default() };
+            }
+            if open.iter().all(|number| self.has_tried(&alone(number))) {
+                return self.each_sufficient(subject, spot);
             }
         }
         // A value without which the chart does not render is not needed to explain the field.
@@ -211,8 +210,10 @@ impl Attribution {
         }
         let all_but: Vec<Group> = singles.iter().map(|single| &everything - single).collect();
         let with_old_values = self.state(&everything, subject, spot);
-        let suffices =
-            |number: &usize| self.state(&all_but[*number], subject, spot) != with_old_values;
+        let suffices = |number: &usize| {
+            let state = self.state(&all_but[*number], subject, spot);
+            state.is_some() && state != with_old_values
+        };
         let sufficient: Group = everything.iter().copied().filter(suffices).collect();
         let possible = if sufficient.is_empty() { everything } else { sufficient };
         Culprits { possible, wanted: all_but, ..Culprits::default() }

@@ -93,8 +93,9 @@ impl<'a> Proposer<'a> {
             let lower = rendered.to_ascii_lowercase();
             for (start, _) in lower.match_indices(&old.to_ascii_lowercase()) {
                 let (head, tail) = (&rendered[..start], &rendered[start + old.len()..]);
+                let has_unit = current.is_number() && tail.starts_with(char::is_alphabetic);
                 let is_word = !head.ends_with(char::is_alphanumeric)
-                    && !tail.starts_with(char::is_alphanumeric);
+                    && (has_unit || !tail.starts_with(char::is_alphanumeric));
                 let new = live.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
                 if let (Some(new), true) = (new, is_word) {
                     let fit = if old.len() > 4 { 6 } else { 3 };

@@ -2,14 +2,14 @@
 
 use super::entry::{Entry, Rank};
 use crate::output::hunks::{Line, Mark};
-use crate::output::wording::{count, verb};
+use crate::output::wording::count;
 use std::collections::BTreeMap;
 
 const FEWEST_OBJECTS: usize = 5;
 /// Up to this length, all of them together are read as they are.
 const MOST_LINES: usize = 60;
 
-/// Only what no finding speaks of is folded, and never a Secret or a workload.
+/// What a finding speaks of, or has drifted, is never folded.
 pub fn fold(entries: &mut Vec<Entry>) {
     let mut by_kind: BTreeMap<(String, &'static str, Rank), Vec<usize>> = BTreeMap::new();
     for (at, entry) in entries.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn fold(entries: &mut Vec<Entry>) {
                 .copied()
                 .collect::<Vec<_>>()
                 .join("; "),
-            lines: alike().map(|entry| counted_line(entry, has_one_note)).collect(),
+            lines: alike().flat_map(|entry| short_lines(entry, has_one_note)).collect(),
             members: Vec::new(),
             has_drift: false,
             rank: first.rank,
@@ -55,21 +55,26 @@ pub fn fold(entries: &mut Vec<Entry>) {
     entries.retain(|_| is_folded.next() != Some(true));
 }
 
-fn counted_line(entry: &Entry, is_note_said: bool) -> Line {
-    let with = |mark: Mark| entry.lines.iter().filter(|line| line.mark == mark).count();
-    let counts = [(Mark::Added, "added"), (Mark::Removed, "removed"), (Mark::Changed, "changed")];
-    let counts = counts.iter().filter(|(mark, _)| with(*mark) > 0);
-    let counts: Vec<String> = counts
-        .map(|(mark, done)| {
-            format!("{} {} {done}", with(*mark), verb(with(*mark), "line", "lines"))
-        })
-        .collect();
-    let name = entry.title.split_once(' ').map_or(&*entry.title, |(_, name)| name);
-    let text = if counts.is_empty() {
-        format!("  {name}")
+/// A CRD's lines are a summary already, of which the removed fields can break their users.
+fn short_lines(entry: &Entry, is_note_said: bool) -> Vec<Line> {
+    let with = |mark: Mark| entry.lines.iter().filter(move |line| line.mark == mark);
+    let mut text =
+        format!("  {}", entry.title.split_once(' ').map_or(&*entry.title, |(_, name)| name));
+    let mut removed = Vec::new();
+    if entry.rank == Rank::Definition {
+        removed.extend(
+            with(Mark::Removed).map(|line| Line::new(Mark::Removed, &format!("  {}", line.text))),
+        );
     } else {
-        format!("  {name}: {}", counts.join(", "))
-    };
-    Line::new(Mark::Changed, &text)
-        .commented(Some(&*entry.note).filter(|note| !is_note_said && !note.is_empty()))
+        let counts = [(Mark::Added, "added"), (Mark::Removed, "removed"), (Mark::Changed, "moved")];
+        let counts = counts
+            .map(|(mark, done)| (with(mark).count(), done))
+            .into_iter()
+            .filter(|(lines, _)| *lines > 0);
+        let counts: Vec<String> =
+            counts.map(|(lines, done)| format!("{} {done}", count(lines, "line"))).collect();
+        text += &if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
+    }
+    let note = Some(&*entry.note).filter(|note| !is_note_said && !note.is_empty());
+    [Line::new(Mark::Changed, &text).commented(note)].into_iter().chain(removed).collect()
 }

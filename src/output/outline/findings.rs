@@ -1,10 +1,10 @@
 //! Errors, blockers, findings and warnings, grouped so that they fit one screen.
 
+use crate::model::operation::Action;
 use crate::output::Options;
-use std::collections::{BTreeSet, HashSet};
-
 use crate::output::wording::{count, sentence, some_of, verb};
 use crate::report::plan::{Finding, FindingKind, Report};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// What a terminal of 24 lines leaves for findings.
 const ROWS: usize = 16;
@@ -205,6 +205,21 @@ pub fn all(report: &Report, options: &Options) -> Vec<FindingGroup> {
         finding.digest = Some(digest.clone());
     }
     groups.into_iter().map(|(finding, _)| finding).collect()
+}
+
+/// The kinds of the new objects, for a format that does not list them.
+pub fn creations(report: &Report) -> Option<FindingGroup> {
+    let mut kinds: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for entry in report.objects.iter().filter(|entry| entry.action == Action::Create) {
+        kinds.entry(&entry.object.kind).or_default().push(&entry.object.name);
+    }
+    let name = |(kind, names): (&&str, &Vec<&str>)| match names.as_slice() {
+        [only] => format!("{kind} {only}"),
+        _ => format!("{kind} ×{}", names.len()),
+    };
+    let message = some_of(kinds.iter().map(name), COLUMNS - LABEL_COLUMNS);
+    let look = Look { tone: Tone::Notice, label: "New", noun: "object", verbs: ["", ""] };
+    (!kinds.is_empty()).then(|| group(&look, [message].iter(), Vec::new()).0)
 }
 
 fn short_name(finding: &Finding) -> Option<String> {

@@ -106,7 +106,9 @@ impl Section {
     }
 
     fn in_short(report: &Report, options: &Options) -> Self {
-        let mut section = Self::bare(&report.own_part(), options);
+        let own = report.own_part();
+        let mut section = Self::bare(&own, options);
+        section.findings.extend(findings::creations(&own));
         section.add_pending(report, options, Self::bare);
         section
     }

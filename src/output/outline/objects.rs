@@ -212,7 +212,7 @@ fn with_stamps(restart: &str, stamps: &[&Change]) -> String {
             name.to_owned()
         }
     };
-    format!("{restart}, which get a new {}", some_of(stamps.iter().map(name), 100))
+    format!("{restart}; new {}", some_of(stamps.iter().map(name), 100))
 }
 
 fn of_hook(report: &Report, hook: &HookReport, folds: &Folds, options: &Options) -> Entry {
