@@ -48,18 +48,22 @@ pub fn drift(options: &Options) {
 pub fn helmfile(options: &Options) {
     let mut lab = Lab::new(options);
     let entry = |name| json!({"name": name, "namespace": name, "chart": "./chart/new", "values": ["chart/values.yaml"]});
-    let releases: Vec<_> = install(&lab, 20).iter().map(entry).collect();
+    let releases: Vec<_> = install(&lab, 30).iter().map(entry).collect();
     lab.sandbox.write("helmfile.yaml", format!("releases:\n  {}\n", json!(releases)));
     // Two plugins named `diff` cannot share a folder.
     let ours = Home::new();
     ours.rdiff(lab.helm).line("setup diff").ok();
 
     let job = || Job::shell(r#"helmfile --helm-binary "$HELM" diff --skip-deps"#);
-    let at_delay = |&delay: &u64| {
+    let mut rows = Vec::new();
+    for &delay in &options.delays {
         lab.set_delay(delay);
         let theirs = lab.helm_diff.as_ref().and_then(|_| lab.measure(&job()));
-        (distance(delay), lab.measure(&job().env("HELM_PLUGINS", ours.path("plugins"))), theirs)
-    };
-    let title = format!("`helmfile diff` over {} releases of {}", releases.len(), WORKLOAD.name());
-    print_duels(&title, "helm-diff", options.delays.iter().map(at_delay).collect());
+        let in_one = lab.measure(&Job::new(Program::Rdiff, "helmfile --skip-deps"));
+        let as_diff = lab.measure(&job().env("HELM_PLUGINS", ours.path("plugins")));
+        rows.push((format!("`helm rdiff helmfile`, {}", distance(delay)), in_one, theirs));
+        rows.push((format!("`helmfile diff`, {}", distance(delay)), as_diff, theirs));
+    }
+    let title = format!("A helmfile of {} releases of {}", releases.len(), WORKLOAD.name());
+    print_duels(&title, "helm-diff", rows);
 }

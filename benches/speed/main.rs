@@ -9,6 +9,7 @@ mod delay;
 mod fleet;
 mod lab;
 mod table;
+mod tracing;
 mod upgrade;
 mod workloads;
 
@@ -42,6 +43,9 @@ pub struct Options {
     /// The folder of an installed helm-diff, to measure beside us
     #[arg(long, env = "HELM_DIFF")]
     helm_diff: Option<PathBuf>,
+    /// The binary of another version of helm-rdiff, to measure beside this one in `tracing`
+    #[arg(long)]
+    earlier: Option<PathBuf>,
     #[arg(long, hide = true, default_value = ".")]
     from: PathBuf,
     /// Cargo adds this.
@@ -55,9 +59,11 @@ enum Part {
     Generated,
     /// `upgrade` on the charts given with --charts
     Charts,
+    /// The search for unread values, and `--why` with each chart folder's changes.yaml
+    Tracing,
     /// Every other command, and every format
     Commands,
-    /// `helmfile diff` over 20 releases
+    /// `helm rdiff helmfile` and `helmfile diff` over 30 releases
     Helmfile,
     /// `drift -A` against a loop of `helm get manifest | kubectl diff`
     Drift,
@@ -76,6 +82,7 @@ fn main() {
         match part {
             Part::Generated => upgrade::generated(&options),
             Part::Charts => upgrade::charts(&options),
+            Part::Tracing => tracing::measure(&options),
             Part::Commands => commands::measure(&options),
             Part::Helmfile => fleet::helmfile(&options),
             Part::Drift => fleet::drift(&options),

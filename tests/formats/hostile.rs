@@ -38,11 +38,11 @@ pub fn plan() -> Plan {
     let object = Some(report.objects[0].object.clone());
     let remedies = vec![Remedy { summary: text(), commands: vec![text()], flags: vec![text()] }];
     let finding = Finding {
-        kind: FindingKind::Restart,
-        message: text(),
         object: object.clone(),
         subject: some(),
+        origin: some(),
         remedies: remedies.clone(),
+        ..Finding::of_release(FindingKind::Restart, text())
     };
     report.findings = vec![finding; 12];
     report.blockers = vec![BlockerReport {
@@ -51,6 +51,7 @@ pub fn plan() -> Plan {
         object,
         path: None,
         remedies,
+        pending: false,
     }];
     report.values = vec![ValueChange {
         change: report.objects[0].changes[0].clone(),

@@ -29,6 +29,7 @@ fn blocked() -> Plan {
             object: Some(object),
             path,
             remedies: remedies.clone(),
+            pending: false,
         });
     }
     plan

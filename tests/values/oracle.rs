@@ -119,7 +119,7 @@ impl Case {
 
         // Whatever has a value has a layer that wins.
         for explanation in
-            resolution.explain(&Default::default(), &resolution.mask(Default::default()))
+            resolution.explain(&Default::default(), &resolution.mask(Default::default()), &[])
         {
             assert!(
                 explanation.value.is_none() || explanation.layers.iter().any(|layer| layer.wins),
