@@ -28,6 +28,8 @@ pub mod report;
 
 pub mod engine;
 
+pub mod flux;
+
 pub mod values;
 
 pub mod model;

@@ -1,6 +1,7 @@
 //! Helm's global flags. As a plugin we get most of them as variables instead.
 
 use super::Environment;
+use crate::io::cache::Cache;
 use crate::io::cluster;
 use crate::io::helm::{DecryptedNames, Helm};
 use crate::io::process::{DEFAULT_TIMEOUT, TIMEOUT_VARIABLE};
@@ -134,6 +135,15 @@ impl Environment {
                 folder: self.get("HELM_SECRETS_DEC_DIR").map(Into::into),
             },
         }
+    }
+
+    /// Helm names its folder for caches to a plugin.
+    pub fn cache(&self) -> Cache {
+        let within = |variable: &str, path: &str| Some(Path::new(self.get(variable)?).join(path));
+        let folder = within("HELM_CACHE_HOME", "rdiff")
+            .or(within("XDG_CACHE_HOME", "helm/rdiff"))
+            .or(within("HOME", ".cache/helm/rdiff"));
+        Cache { folder }
     }
 
     fn timeout(&self) -> Duration {

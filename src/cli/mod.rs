@@ -6,6 +6,7 @@ mod commands;
 mod compare;
 mod connection;
 mod environment;
+mod flux;
 mod helmfile;
 mod output;
 mod parse;
@@ -20,6 +21,7 @@ pub use commands::*;
 pub use compare::{CompareArgs, ReportingArgs};
 pub use connection::ConnectionArgs;
 pub use environment::Environment;
+pub use flux::FluxArgs;
 pub use helmfile::HelmfileArgs;
 pub use output::{Color, OutputArgs, ReportFile};
 pub use post_render::{HelmCommandLine, PostRenderArgs};
@@ -53,6 +55,8 @@ pub enum Command {
     Upgrade(Box<UpgradeArgs>),
     /// Show what `helmfile apply` will do, in one report
     Helmfile(Box<HelmfileArgs>),
+    /// Show what Flux will do with its HelmReleases once this checkout is merged
+    Flux(Box<FluxArgs>),
     /// Show what an upgrade to manifests that are already rendered will do
     Manifest(Box<ManifestArgs>),
     /// Show what was changed outside Helm
@@ -105,6 +109,7 @@ impl Command {
         Some(match self {
             Self::Upgrade(args) => &args.reporting,
             Self::Helmfile(args) => &args.reporting,
+            Self::Flux(args) => &args.reporting,
             Self::Manifest(args) => &args.reporting,
             Self::Drift(args) => &args.reporting,
             Self::Rollback(args) => &args.common.reporting,

@@ -40,7 +40,11 @@ impl Context {
     }
 
     pub fn masked(&self, error: &anyhow::Error) -> Masked<String> {
-        Masked::of_message(&format!("{error:#}"), &self.secrets.all(), self.policy)
+        self.masked_text(&format!("{error:#}"))
+    }
+
+    pub fn masked_text(&self, text: &str) -> Masked<String> {
+        Masked::of_message(text, &self.secrets.all(), self.policy)
     }
 }
 

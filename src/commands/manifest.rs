@@ -47,6 +47,7 @@ pub fn parse(input: &[u8]) -> Result<Manifest> {
 }
 
 pub fn task(new: Manifest, flags: ApplyFlags, evidence: EvidenceMode) -> Task {
-    let how = How { flags, typed_flags: Vec::new(), against: Against::Live(evidence) };
+    let how =
+        How { steering: None, flags, typed_flags: Vec::new(), against: Against::Live(evidence) };
     Task::Upgrade { to: NewSide::Manifest(new), if_absent: IfAbsent::Install, how }
 }

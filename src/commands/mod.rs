@@ -4,6 +4,7 @@ mod completion;
 mod context;
 mod delivery;
 mod drift;
+mod flux;
 mod helmfile;
 mod local;
 mod manifest;
@@ -49,6 +50,7 @@ async fn dispatch(command: Command, context: &Context) -> anyhow::Result<Exit> {
     match command {
         Command::Upgrade(args) => upgrade::run(&args, context).await,
         Command::Helmfile(args) => helmfile::run(&args, context).await,
+        Command::Flux(args) => flux::run(&args, context).await,
         Command::Manifest(args) => manifest::run(&args, context).await,
         Command::Drift(args) => drift::run(&args, context).await,
         Command::PostRender(args) => post_render::run(&args, context).await,

@@ -6,7 +6,7 @@ use super::reporter::ExitRule;
 use crate::cli::ReportArgs;
 use crate::io::files;
 use crate::report::Masked;
-use crate::report::plan::{Condition, PLAN_VERSION, Plan, Report};
+use crate::report::plan::{Condition, PLAN_VERSION, Plan};
 use anyhow::{Context as _, Result, bail, ensure};
 use regex::Regex;
 use serde::Deserialize;
@@ -15,19 +15,18 @@ use std::path::Path;
 
 pub fn run(args: &ReportArgs, context: &Context) -> Result<Exit> {
     let delivery = Delivery::new(&args.output, &context.env)?;
-    let mut releases = Vec::new();
+    let mut plan = Masked::from_iter([]);
     for path in &args.plans {
-        releases.extend(read(path).with_context(|| format!("cannot read {}", files::label(path)))?);
+        plan.append(read(path).with_context(|| format!("cannot read {}", files::label(path)))?);
     }
-    let plan: Masked<Plan> = releases.into_iter().collect();
     delivery.deliver(&plan)?;
     context.is_delivered.set(true);
     ExitRule::new(Some(Condition::Blocker), &args.verdict).exit_code(&plan)
 }
 
 /// PowerShell saves what it redirects as UTF-16, and a log around a plan may hold any bytes.
-pub(super) fn read(path: &Path) -> Result<Vec<Masked<Report>>> {
-    releases_in(&encoding_rs::UTF_8.decode(&files::read(path, u64::MAX)?).0)
+pub(super) fn read(path: &Path) -> Result<Masked<Plan>> {
+    plans_in(&encoding_rs::UTF_8.decode(&files::read(path, u64::MAX)?).0)
 }
 
 /// As much of a plan as every version has.
@@ -38,10 +37,10 @@ struct Envelope<'a> {
     releases: Option<&'a RawValue>,
 }
 
-/// The releases of every plan in a text, such as helmfile's output.
-fn releases_in(text: &str) -> Result<Vec<Masked<Report>>> {
+/// Merges every plan in a text, such as helmfile's output.
+fn plans_in(text: &str) -> Result<Masked<Plan>> {
     let opening = Regex::new(r#"\{\s*"(version|releases)"\s*:"#)?;
-    let (mut releases, mut plans, mut done) = (Vec::new(), 0, 0);
+    let (mut merged, mut plans, mut done) = (Masked::from_iter([]), 0, 0);
     loop {
         let start = opening.find_at(text, done).map_or(text.len(), |found| found.start());
         let place = |at: usize| format!("line {}", text[..at].matches('\n').count() + 1);
@@ -61,11 +60,10 @@ fn releases_in(text: &str) -> Result<Vec<Masked<Report>>> {
                 )
             }
             (None, None) => continue,
-            _ => releases
-                .extend(Masked::of_saved(&text[start..done]).with_context(broken)?.into_reports()),
+            _ => merged.append(Masked::of_saved(&text[start..done]).with_context(broken)?),
         }
         plans += 1;
     }
     ensure!(plans > 0, "it holds no plan; save one with --output plan");
-    Ok(releases)
+    Ok(merged)
 }

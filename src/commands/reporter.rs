@@ -6,7 +6,7 @@ use crate::cli::{Environment, ReportingArgs, VerdictArgs};
 use crate::io::progress;
 use crate::pipeline::{Against, EvidenceMode, Pipeline, ReleaseSpec};
 use crate::report::gate::{Gate, Passage};
-use crate::report::plan::{Condition, Plan};
+use crate::report::plan::{Condition, Plan, Report};
 use crate::report::{Masked, ReportOptions};
 use anyhow::{Result, bail};
 use futures::future::join_all;
@@ -78,7 +78,18 @@ impl Reporter {
         self.conclude(self.pipeline.reports(specs, &self.options).await?.into_iter().collect())
     }
 
-    /// The same for releases by their kubeconfig contexts, where the empty one is that of `env`. A
+    /// For a source that has something to say of the run as a whole.
+    pub fn with_notes(
+        &self,
+        reports: Vec<Masked<Report>>,
+        notes: impl Iterator<Item = Masked<String>>,
+    ) -> Result<Exit> {
+        let mut plan: Masked<Plan> = reports.into_iter().collect();
+        notes.for_each(|note| plan.add_note(note));
+        self.conclude(plan)
+    }
+
+    /// As `many`, for releases by their kubeconfig contexts, where the empty one is that of `env`. A
     /// cluster that cannot be reached is an error of each of its releases.
     pub async fn in_contexts(
         &self,

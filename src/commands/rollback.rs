@@ -11,6 +11,7 @@ pub async fn run(args: &RollbackArgs, context: &Context) -> Result<Exit> {
     let common = &args.common;
     let reporter = Reporter::new(&common.reporting, context)?;
     let how = How {
+        steering: None,
         flags: ApplyFlags {
             no_hooks: common.reporting.compare.no_hooks,
             ..common.run.added_to(args.apply.flags())

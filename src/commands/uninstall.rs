@@ -11,6 +11,7 @@ pub async fn run(args: &UninstallArgs, context: &Context) -> Result<Exit> {
     let common = &args.common;
     let reporter = Reporter::new(&common.reporting, context)?;
     let how = How {
+        steering: None,
         flags: ApplyFlags { no_hooks: common.reporting.compare.no_hooks, ..ApplyFlags::default() },
         typed_flags: common.run.as_typed(),
         against: reporter.against(common.three_way_merge, common.evidence.mode()),

@@ -25,7 +25,7 @@ pub async fn run(args: &UpgradeArgs, context: &Context) -> Result<Exit> {
         Ok(chart) => chart.map(task_with),
         Err(error) => Some(Task::Unknown(format!("{error:#}"))),
     };
-    spec.base = Some(BaseSpec { name: name.clone(), task });
+    spec.base = Some(BaseSpec { name: name.clone(), task, remarks: Vec::new() });
     reporter.one(&spec).await
 }
 
@@ -89,6 +89,7 @@ fn how(args: &UpgradeArgs, env: &Environment, reporter: &Reporter) -> How {
         args.three_way_merge.or(env.flag("HELM_DIFF_THREE_WAY_MERGE"))
     };
     How {
+        steering: None,
         typed_flags: args
             .apply
             .as_typed()

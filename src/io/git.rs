@@ -1,6 +1,7 @@
-//! Copies a git revision into a folder. It writes nothing to the repository or its checkout.
+//! Copies a revision of a local or remote git repository into a folder. It writes nothing to the repository or its checkout.
 
-use super::process::Process;
+use super::folders;
+use super::process::{DEFAULT_TIMEOUT, Process};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,11 @@ async fn git(folder: &Path, index: Option<&Path>, arguments: &[&str]) -> Result<
     let mut command = Command::new("git");
     command
         .current_dir(folder)
-        .env("GIT_OPTIONAL_LOCKS", "0")
+        // Inside a git hook, these name the user's own repository.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE")
+        .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")])
         .envs(index.map(|index| ("GIT_INDEX_FILE", index)));
     command.args([
         "-c",
@@ -47,6 +52,35 @@ async fn git(folder: &Path, index: Option<&Path>, arguments: &[&str]) -> Result<
 
 fn path_of(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
+}
+
+/// Runs git against a repository that a file of the user's names, by the protocols that Flux allows.
+async fn ask_remote(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+    let allowed = ["allow=never", "https.allow=always", "http.allow=always", "ssh.allow=always"];
+    let settings = allowed.map(|setting| format!("protocol.{setting}"));
+    let words: Vec<&str> = settings
+        .iter()
+        .flat_map(|setting| ["-c", setting])
+        .chain(arguments.iter().copied())
+        .collect();
+    let answer = tokio::time::timeout(DEFAULT_TIMEOUT * 10, git(folder, None, &words)).await;
+    answer.map_err(|_| Error::Failed("the repository did not answer in time".to_owned()))?
+}
+
+/// The hash and the name of each of a remote repository's references.
+pub async fn references(url: &str) -> Result<Vec<(String, String)>, Error> {
+    let listed = ask_remote(folders::scratch()?.path(), &["ls-remote", "--", url]).await?;
+    let pair =
+        |line: &str| line.split_once('\t').map(|(hash, name)| (hash.to_owned(), name.to_owned()));
+    Ok(String::from_utf8_lossy(&listed).lines().filter_map(pair).collect())
+}
+
+pub async fn export_remote(url: &str, commit: &str, into: &Path) -> Result<(), Error> {
+    let folder = folders::scratch()?;
+    let clone = Checkout { root: folder.path().to_owned() };
+    git(&clone.root, None, &["init", "--quiet"]).await?;
+    ask_remote(&clone.root, &["fetch", "--quiet", "--depth=1", "--", url, commit]).await?;
+    clone.export("FETCH_HEAD", into).await
 }
 
 impl Checkout {

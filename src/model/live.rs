@@ -1,14 +1,12 @@
 //! What was read from the cluster, as plain data.
 
 use crate::model::field_set::FieldSet;
+use crate::model::operation::Driver;
 use crate::model::schema::{Schema, Shape, TABLE_MINOR_VERSION};
 use crate::object::{FieldPath, Map, ObjectRef, drop_nulls, items};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
-
-/// The field manager that Helm writes under, whatever its binary is called.
-pub const HELM: &str = "helm";
 
 const BOOKKEEPING: [&str; 8] = [
     "managedFields",
@@ -55,7 +53,8 @@ impl Manager {
         let text = |name: &str| entry[name].as_str().unwrap_or_default().to_owned();
         let (name, api_version) = (text("manager"), text("apiVersion"));
         // The server does not prune what Helm itself wrote under another name, so neither may we.
-        let encoded = if api_version == object.api_version || name == HELM {
+        let is_helms = [Driver::CommandLine, Driver::Flux].iter().any(|own| own.manager() == name);
+        let encoded = if api_version == object.api_version || is_helms {
             entry["fieldsV1"].to_string()
         } else {
             renamed_fields(&entry["fieldsV1"], &api_version, &object.api_version).to_string()

@@ -59,9 +59,28 @@ pub enum Evidence {
     Local,
 }
 
+/// What runs Helm.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Driver {
+    #[default]
+    CommandLine,
+    Flux,
+}
+
+impl Driver {
+    /// The field manager that it writes under, whatever its binary is called.
+    pub fn manager(self) -> &'static str {
+        match self {
+            Self::CommandLine => "helm",
+            Self::Flux => "helm-controller",
+        }
+    }
+}
+
 /// Helm's flags that decide what it writes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ApplyFlags {
+    pub driver: Driver,
     /// `--force`, or Helm 4's `--force-replace`.
     pub replace: bool,
     /// `None` follows the release's own method.
@@ -71,6 +90,8 @@ pub struct ApplyFlags {
     pub create_namespace: bool,
     pub no_hooks: bool,
     pub skip_crds: bool,
+    /// Flux's `CreateReplace`.
+    pub replace_crds: bool,
     /// `--disable-openapi-validation`.
     pub skip_validation: bool,
     /// `--disable-validation`: another release is about to bring the kinds that are not served yet.

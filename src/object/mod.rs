@@ -1,11 +1,13 @@
 //! The vocabulary that every layer shares: object identity, field paths and quantities over plain
 //! JSON values.
 
+mod fingerprint;
 mod id;
 mod path;
 mod pattern;
 pub mod quantity;
 
+pub use fingerprint::{Fingerprint, sha256};
 pub use id::{ObjectRef, ResourceId};
 pub use path::{FieldPath, PathError, PathStep};
 pub use pattern::{PathPattern, glob_matches};

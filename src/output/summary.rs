@@ -7,8 +7,8 @@ use super::wording::count;
 use crate::report::plan::Plan;
 
 /// For a run of many releases: the rows that name them, and those for their gravest findings.
-const RELEASE_ROWS: usize = 12;
-const FINDING_ROWS: usize = 12;
+const RELEASE_ROWS: usize = 10;
+const FINDING_ROWS: usize = 10;
 
 pub fn render(plan: &Plan, options: &Options) -> String {
     let outline = Outline::in_short(plan, options);

@@ -70,6 +70,7 @@ pub fn headline(report: &Report) -> String {
         sides.dedup();
         (!sides.is_empty()).then(|| format!("{label} {}", sides.join(" → ")))
     };
+    let name = if report.is_idle() { "no upgrade" } else { operation(report.operation) };
     let is_named = !matches!(report.operation, Operation::Upgrade | Operation::Compare);
     let method = report.method.map(|method| match method {
         Method::ClientSide => "client-side apply",
@@ -77,7 +78,7 @@ pub fn headline(report: &Report) -> String {
         Method::Replace => "objects are replaced",
     });
     let parts = [
-        is_named.then(|| operation(report.operation).to_owned()),
+        is_named.then(|| name.to_owned()),
         step("revision", |side| side.revision.map(|number| number.to_string())),
         step("chart", |side| side.chart.clone()),
         method.map(str::to_owned),
@@ -128,7 +129,8 @@ impl Totals {
             totals.failing += usize::from(!report.blockers.is_empty());
             totals.unread += usize::from(report.error.is_some());
             totals.worth_running |= report.worth_running;
-            let is_alike = totals.releases == 0 || totals.operation == report.operation;
+            let is_alike =
+                !report.is_idle() && (totals.releases == 0 || totals.operation == report.operation);
             totals.operation = if is_alike { report.operation } else { Operation::Upgrade };
             totals.releases += 1;
         }

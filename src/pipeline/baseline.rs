@@ -21,7 +21,7 @@ use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
 use crate::model::ownership::Owner;
 use crate::model::release::History;
-use crate::model::resource::Resource;
+use crate::model::resource::{Resource, is_kept};
 use crate::model::scope::resolve_namespaces;
 use crate::object::ObjectRef;
 use anyhow::Result;
@@ -51,6 +51,8 @@ pub struct View {
 #[derive(Default)]
 struct Reads {
     view: View,
+    /// A release that is uninstalled first, so that its objects count as absent.
+    replaced: Option<Owner>,
     /// An object that is here and not in the snapshot is absent.
     answered: HashSet<ObjectRef>,
     /// The latest look at whether another Helm is at work.
@@ -76,6 +78,7 @@ impl Baseline {
         storage_namespace: &str,
         history: Option<&History>,
         evidence: EvidenceMode,
+        replaced: Option<Owner>,
     ) -> Result<Self> {
         let client = session.client.clone();
         let surroundings = SurroundingsReader::new(client.clone());
@@ -83,6 +86,7 @@ impl Baseline {
         let objects = read_stored(&client, &owner, history.cloned(), evidence);
         let (objects, listed) = tokio::join!(objects, admission::list(&client));
         let (stored, reads) = objects?;
+        let reads = Reads { replaced, ..reads };
         let deployed = history.map(|history| &**history.base());
         let admission =
             Arc::new(Admission::new(listed.configurations, listed.has_gaps, &owner, deployed));
@@ -134,6 +138,11 @@ impl Baseline {
             .collect();
         resolve_namespaces(new.all_mut().chain(definitions), &self.owner.namespace, cluster, &crds);
         Ok(())
+    }
+
+    /// The objects that the release's history names.
+    pub async fn view(&self) -> View {
+        self.reads.lock().await.view.clone()
     }
 
     /// The cluster with these objects in it, whose namespaces must be resolved.
@@ -222,6 +231,9 @@ impl Reads {
             rights::may_write(client, typical),
             gather::objects(client, &missing, cluster)
         );
+        if let Some(old) = &self.replaced {
+            cluster.objects.retain(|_, live| !old.owns(&live.body) || is_kept(&live.body));
+        }
         self.answered.extend(
             missing
                 .iter()

@@ -103,6 +103,7 @@ fn between(heading: Heading, old: Manifest, new: Manifest) -> Preview {
         chart: None,
         traces: Traces::default(),
         base: None,
+        steering: None,
         notices: Vec::new(),
     }
 }

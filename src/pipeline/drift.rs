@@ -184,6 +184,7 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         chart: None,
         traces: Traces::default(),
         base: None,
+        steering: None,
         notices: if status == Status::Deployed {
             Vec::new()
         } else {

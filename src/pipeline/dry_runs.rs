@@ -10,6 +10,7 @@ use crate::engine::server::mark_allocated;
 use crate::engine::verdict::{Admission, Answer, Refusal, Reply, Unchecked, classify};
 use crate::io::cluster::{self, ApiResource, Client, DryRun, Response, Verb};
 use crate::model::live::Live;
+use crate::model::operation::Driver;
 use crate::object::ObjectRef;
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
@@ -26,6 +27,7 @@ pub struct DryRuns<'a> {
     pub view: &'a View,
     pub admission: &'a Admission,
     pub mode: EvidenceMode,
+    pub driver: Driver,
 }
 
 /// Someone wrote to this object since it was read, so the prediction for it is stale.
@@ -161,6 +163,7 @@ impl DryRuns<'_> {
                 body: write.body.clone(),
                 strict: write.is_strict,
                 force,
+                driver: self.driver,
             })
             .await
     }

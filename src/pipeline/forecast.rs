@@ -106,6 +106,7 @@ async fn confirm(baseline: &Baseline, request: &Arc<Request>) -> Result<Confirme
             view: &view,
             admission: &baseline.admission,
             mode: *evidence,
+            driver: intent.flags.driver,
         };
         let surroundings =
             async { Ok(baseline.surroundings.read(verdict::questions(&prediction.steps)).await?) };

@@ -9,7 +9,6 @@ use super::stored::manifest_of;
 use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::predict::Intent;
 use crate::io::progress;
-use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::Operation;
 use crate::model::release::{History, Record, Status};
@@ -106,6 +105,7 @@ async fn preview(
             chart: None,
             traces: Traces::default(),
             base: None,
+            steering: None,
             notices: Vec::new(),
         });
     };
@@ -117,7 +117,7 @@ async fn preview(
         (None, _) => Manifest { resources: Vec::new(), hooks: old.hooks.clone() },
     };
     baseline.resolve(&mut new, &mut [], &job.groundwork).await?;
-    let helm = HelmBehaviour::of(job.shared.helm_version().await?);
+    let helm = how.behaviour(job.shared.helm_version().await?);
     let request = Request {
         intent: Intent::new(
             operation,
@@ -147,6 +147,7 @@ async fn preview(
         chart: None,
         traces: Traces::default(),
         base: None,
+        steering: None,
         notices,
     })
 }
@@ -171,6 +172,7 @@ fn purge(job: &Job<'_>, history: &History, keep_history: bool, how: &How) -> Pre
         chart: None,
         traces: Traces::default(),
         base: None,
+        steering: None,
         notices: Vec::new(),
     }
 }

@@ -25,6 +25,8 @@ pub struct Job<'a> {
     pub location: Location,
     pub secrets: Secrets,
     pub groundwork: Arc<Groundwork>,
+    /// The release that is uninstalled first.
+    replaced: Option<Owner>,
     reads: Arc<ReleaseReads>,
 }
 
@@ -52,12 +54,18 @@ impl<'a> Job<'a> {
             location,
             secrets: secrets.clone(),
             groundwork: Arc::default(),
+            replaced: None,
         })
     }
 
     /// For a release that comes after others.
     pub fn building_on(self, groundwork: &Arc<Groundwork>) -> Self {
         Self { groundwork: groundwork.clone(), ..self }
+    }
+
+    /// It sees the cluster without that release, and so shares its reads with no other job.
+    pub fn after_uninstalling(self, old: &Owner) -> Self {
+        Self { replaced: Some(old.clone()), reads: Arc::default(), ..self }
     }
 
     pub fn absence(&self) -> String {
@@ -110,6 +118,9 @@ impl<'a> Job<'a> {
         let Some(history) = self.session.history(namespace, name, None).await? else {
             return Ok(Standing::Absent);
         };
+        if self.replaced == Some(self.owner(Some(&history))) {
+            return Ok(Standing::Absent);
+        }
         if !history.is_uninstalled() {
             return Ok(Standing::Installed(history));
         }
@@ -135,6 +146,7 @@ impl<'a> Job<'a> {
                 &self.location.storage_namespace,
                 history,
                 evidence,
+                self.replaced.clone(),
             )
         };
         self.reads.baseline.get_or_try_init(read).await

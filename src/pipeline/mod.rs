@@ -19,6 +19,7 @@ mod job;
 mod offline;
 mod open_chart;
 mod order;
+mod post_rendering;
 mod probes;
 mod renderer;
 mod rights;
@@ -110,7 +111,8 @@ impl Pipeline {
         known_to_all.add_all_of(&self.secrets);
         let tally = progress::Tally::of(others.len(), "releases");
         let report = async |(at, spec): (usize, &&ReleaseSpec)| {
-            let (groundwork, secrets) = (order.groundwork_for(at).await, Secrets::default());
+            let (groundwork, secrets) =
+                (order.groundwork_for(at, &spec.groundwork).await, Secrets::default());
             secrets.add_all_of(&known_to_all);
             let _turn = turns.acquire().await;
             let previewer = Previewer { shared: &self.shared, secrets: &secrets, groundwork };
@@ -225,6 +227,19 @@ impl Pipeline {
             ..Report::default()
         };
         Masked::of_failure(&heading, error)
+    }
+
+    /// For a source of releases that reads the cluster itself.
+    pub(crate) async fn client(&self) -> Result<cluster::Client> {
+        Ok(self.shared.session().await?.client.clone())
+    }
+
+    pub(crate) async fn helm_version(&self) -> Result<&semver::Version> {
+        self.shared.helm_version().await
+    }
+
+    pub(crate) fn default_namespace(&self) -> String {
+        self.shared.offline_namespace()
     }
 
     /// The releases in a namespace, by default the context's. The selector applies as in

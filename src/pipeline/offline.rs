@@ -47,6 +47,21 @@ pub async fn render(
     Ok(Preview { basis: Basis::Nothing, notices: vec![Notice::NoCluster], ..preview })
 }
 
+/// The preview of a release to which nothing happens.
+pub fn untouched(shared: &Shared, release: &ReleaseName) -> Preview {
+    Preview {
+        heading: Offline::new(shared, release, &Secrets::default()).heading(Operation::Upgrade),
+        old: Manifest::default(),
+        new: Manifest::default(),
+        basis: Basis::OldManifest(None),
+        chart: None,
+        traces: Traces { unread: Some(Vec::new()), ..Traces::default() },
+        base: None,
+        steering: None,
+        notices: Vec::new(),
+    }
+}
+
 pub async fn compare(
     shared: &Shared,
     release: &ReleaseName,
@@ -106,6 +121,18 @@ impl<'a> Offline<'a> {
         Self { shared, helm, owner: Owner { name: release.name.clone(), namespace }, secrets }
     }
 
+    fn heading(&self, operation: Operation) -> Heading {
+        Heading {
+            owner: self.owner.clone(),
+            records: None,
+            cluster: None,
+            operation,
+            from: None,
+            to: None,
+            is_due: false,
+        }
+    }
+
     async fn context(&self, spec: &ChartSpec) -> Result<ValuesContext> {
         let helm = self.shared.helm_version().await?.clone();
         Ok(ValuesContext { helm, reuse: spec.values.reuse, deployed: None })
@@ -137,7 +164,7 @@ impl<'a> Offline<'a> {
             (Err(error), context) => return Err(chart.explain(error.into(), context).await),
         };
         let manifest = compute(move || Manifest::of_text(&text, &Manifest::default())).await?;
-        manifest.context("cannot read the rendered manifest")
+        chart.post_rendered(manifest.context("cannot read the rendered manifest")?).await
     }
 
     async fn preview(&self, old: &Side<'_>, new: &Side<'_>) -> Preview {
@@ -147,15 +174,8 @@ impl<'a> Offline<'a> {
             if asks_why { Some(self.given(old).await.unwrap_or_default()) } else { None };
         let finds_generated = spec.is_some_and(|spec| spec.finds_generated);
         let generated = if finds_generated { Generated::Always } else { Generated::Never };
-        let heading = Heading {
-            owner: self.owner.clone(),
-            records: None,
-            cluster: None,
-            operation: Operation::Compare,
-            from: old.revision().await,
-            to: new.revision().await,
-            is_due: false,
-        };
+        let (from, to) = (old.revision().await, new.revision().await);
+        let heading = Heading { from, to, ..self.heading(Operation::Compare) };
         Preview {
             heading,
             old: old.manifest.clone(),
@@ -166,6 +186,7 @@ impl<'a> Offline<'a> {
                 .trace(old, new, Questions { old_values: old_values.as_ref(), generated })
                 .await,
             base: None,
+            steering: None,
             notices: Vec::new(),
         }
     }

@@ -2,11 +2,14 @@
 
 use super::chart_files::{ChartFiles, ValuesContext};
 use super::compute::compute;
+use super::post_rendering::post_render;
 use super::secrets::Secrets;
 use super::shared::Shared;
 use super::spec::ChartSpec;
 use super::values_input::OpenValues;
+use crate::flux::PostRendering;
 use crate::io::helm::RenderRequest;
+use crate::model::manifest::Manifest;
 use crate::values::Arguments;
 use anyhow::{Result, anyhow};
 use std::sync::Arc;
@@ -15,6 +18,7 @@ pub struct OpenChart {
     pub request: RenderRequest,
     pub arguments: Arc<Arguments>,
     pub files: ChartFiles,
+    post_rendering: Option<Arc<PostRendering>>,
 }
 
 impl OpenChart {
@@ -36,7 +40,20 @@ impl OpenChart {
             // A pulled chart has been verified already.
             other_flags: if chart.is_pulled() { Vec::new() } else { spec.source.flags() },
         };
-        Ok(Self { request, arguments, files: ChartFiles::at(chart.path.clone()) })
+        Ok(Self {
+            request,
+            arguments,
+            files: ChartFiles::at(chart.path.clone()),
+            post_rendering: spec.post_rendering.clone(),
+        })
+    }
+
+    /// A render of it, as Flux would store that. Helm's own post-renderer has run already.
+    pub async fn post_rendered(&self, manifest: Manifest) -> Result<Manifest> {
+        match &self.post_rendering {
+            Some(rules) => post_render(manifest, rules).await,
+            None => Ok(manifest),
+        }
     }
 
     /// Notes the secrets among the chart's defaults.

@@ -42,8 +42,8 @@ impl Order {
         is_seen[goal]
     }
 
-    pub async fn groundwork_for(&self, at: usize) -> Arc<Groundwork> {
-        let mut all = Groundwork::default();
+    pub async fn groundwork_for(&self, at: usize, given: &Groundwork) -> Arc<Groundwork> {
+        let mut all = given.clone();
         for need in &self.needs[at] {
             all.extend(self.left[*need].wait().await);
         }

@@ -22,6 +22,7 @@ pub fn typical(resources: &[&Resource], owner: &Owner, cluster: &Snapshot) -> Op
 pub async fn may_write(client: &Client, collection: Option<String>) -> Result<Option<bool>, Error> {
     let Some(collection) = collection else { return Ok(None) };
     let probe = DryRun {
+        driver: Default::default(),
         verb: Verb::Patch("application/merge-patch+json"),
         path: format!("{collection}/helm-rdiff-rights-probe"),
         body: b"{}".into(),

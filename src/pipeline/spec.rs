@@ -1,9 +1,15 @@
 //! What a command or another source of releases asks of the pipeline.
 
+use crate::engine::predict::Groundwork;
+use crate::flux::{PostRendering, Steering};
 use crate::io::cluster::Revisions;
 use crate::io::helm::{ChartSource, RenderOptions, ValuesInput};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::ApplyFlags;
+use crate::report::Remark;
+use semver::Version;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct ReleaseSpec {
@@ -12,13 +18,21 @@ pub struct ReleaseSpec {
     pub base: Option<BaseSpec>,
     /// The releases of the same run that are applied before this one.
     pub needs: Vec<ReleaseName>,
-    /// Sentences of the release's source, for the report's warnings.
-    pub remarks: Vec<String>,
+    /// What is made before it, apart from those.
+    pub groundwork: Arc<Groundwork>,
+    pub remarks: Vec<Remark>,
 }
 
 impl ReleaseSpec {
     pub fn new(release: ReleaseName, task: Task) -> Self {
-        Self { release, task, base: None, needs: Vec::new(), remarks: Vec::new() }
+        Self {
+            release,
+            task,
+            base: None,
+            needs: Vec::new(),
+            groundwork: Arc::default(),
+            remarks: Vec::new(),
+        }
     }
 }
 
@@ -28,6 +42,7 @@ pub struct BaseSpec {
     pub name: String,
     /// `None` if that revision does not have the release.
     pub task: Option<Task>,
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +80,8 @@ pub enum Task {
     Compare(Comparison),
     /// A render with no cluster. All of it is new, unless there is a base to compare it with.
     Render(NewSide),
+    /// The release's source knows that this change does nothing to it.
+    Untouched,
     /// The release's source could not tell what is to be done with it, for this reason.
     Unknown(String),
 }
@@ -83,6 +100,7 @@ pub struct ChartSpec {
     pub source: ChartSource,
     pub values: ValuesInput,
     pub render: RenderOptions,
+    pub post_rendering: Option<Arc<PostRendering>>,
     /// Whether to find the cause of each change.
     pub asks_why: bool,
     /// Whether to find every generated field, so that the report can be held against another.
@@ -101,6 +119,7 @@ impl ChartSpec {
             source,
             values,
             render,
+            post_rendering: None,
             asks_why: false,
             finds_generated: false,
         }
@@ -108,6 +127,13 @@ impl ChartSpec {
 }
 
 impl Task {
+    pub(super) fn steering(&self) -> Option<&Arc<Steering>> {
+        match self {
+            Self::Upgrade { how, .. } | Self::Uninstall { how, .. } => how.steering.as_ref(),
+            _ => None,
+        }
+    }
+
     /// The chart that it renders as the new side.
     pub fn chart_mut(&mut self) -> Option<&mut ChartSpec> {
         match self {
@@ -134,6 +160,15 @@ pub struct How {
     /// Flags as they were typed, for Helm to accept or refuse as it will for real.
     pub typed_flags: Vec<String>,
     pub against: Against,
+    /// Set where Flux runs Helm.
+    pub steering: Option<Arc<Steering>>,
+}
+
+impl How {
+    /// That of the Helm which writes. `own` is the user's, which renders.
+    pub(super) fn behaviour(&self, own: &Version) -> HelmBehaviour {
+        HelmBehaviour::of(self.steering.as_ref().map_or(own, |steering| &steering.helm))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

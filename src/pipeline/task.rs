@@ -7,8 +7,8 @@ use super::spec::{BaseSpec, Comparison, NewSide, ReleaseName, ReleaseSpec, Task}
 use super::{compare, drift, history, hot_fix, offline, upgrade};
 use crate::engine::predict::Groundwork;
 use crate::model::operation::Operation;
-use crate::report::Notice;
 use crate::report::preview::{Base, BaseSide, Preview};
+use crate::report::{Notice, Remark};
 use anyhow::{Context, Result, bail};
 use std::sync::Arc;
 
@@ -21,22 +21,14 @@ pub struct Previewer<'a> {
 impl Previewer<'_> {
     /// `None` if there is nothing to report on.
     pub async fn preview(&self, spec: &ReleaseSpec) -> Result<Option<Preview>> {
-        let mut preview = match &spec.base {
-            Some(base) => self.against_base(&spec.release, &spec.task, base).await?,
-            None => self.run(&spec.release, &spec.task).await?,
-        };
-        if let Some(preview) = &mut preview {
-            preview.notices.splice(..0, spec.remarks.iter().cloned().map(Notice::Sentence));
+        match &spec.base {
+            Some(base) => self.against_base(spec, base).await,
+            None => self.run(&spec.release, &spec.task, &spec.remarks).await,
         }
-        Ok(preview)
     }
 
-    async fn against_base(
-        &self,
-        release: &ReleaseName,
-        task: &Task,
-        base: &BaseSpec,
-    ) -> Result<Option<Preview>> {
+    async fn against_base(&self, spec: &ReleaseSpec, base: &BaseSpec) -> Result<Option<Preview>> {
+        let ReleaseSpec { release, task, remarks, .. } = spec;
         let name = base.name.clone();
         let mut task_with_noise = task.clone();
         if let Some(chart) = task_with_noise.chart_mut() {
@@ -44,20 +36,24 @@ impl Previewer<'_> {
         }
         let mut notice = None;
         let (preview, side) = match (&base.task, &task_with_noise) {
-            (None, _) => (self.run(release, task).await?, BaseSide::Nothing),
+            (None, _) => (self.run(release, task, remarks).await?, BaseSide::Nothing),
             (Some(Task::Render(old)), Task::Render(new)) => {
-                return offline::since(self.shared, release, (&name, old), new, self.secrets)
-                    .await
-                    .map(Some);
+                let preview = offline::since(self.shared, release, (&name, old), new, self.secrets);
+                return Ok(Some(with_remarks(preview.await?, remarks)));
             }
-            (Some(base), _) if base == task => (self.run(release, task).await?, BaseSide::Same),
-            (Some(base), task) => {
+            (Some(of_base), _) if of_base == task && base.remarks == *remarks => {
+                (self.run(release, task, remarks).await?, BaseSide::Same)
+            }
+            (Some(of_base), task) => {
                 // While this is open, both previews see the cluster as it was first read.
                 let _reads = match task {
                     Task::Render(_) => None,
                     _ => Some(self.job(release).await?),
                 };
-                let (own, of_base) = tokio::join!(self.run(release, task), self.run(release, base));
+                let (own, of_base) = tokio::join!(
+                    self.run(release, task, remarks),
+                    self.run(release, of_base, &base.remarks)
+                );
                 let side = match of_base {
                     Ok(of_base) => of_base
                         .map_or(BaseSide::Nothing, |of_base| BaseSide::Previewed(of_base.into())),
@@ -82,17 +78,30 @@ impl Previewer<'_> {
         Ok(Job::open(self.shared, release, self.secrets).await?.building_on(&self.groundwork))
     }
 
-    async fn run(&self, release: &ReleaseName, task: &Task) -> Result<Option<Preview>> {
+    async fn run(
+        &self,
+        release: &ReleaseName,
+        task: &Task,
+        remarks: &[Remark],
+    ) -> Result<Option<Preview>> {
         self.note_secrets_of(task);
         // Each kind of preview is a large future, and they would otherwise add up on the stack.
-        Box::pin(self.dispatch(release, task)).await
+        let preview = Box::pin(self.dispatch(release, task)).await?;
+        Ok(preview.map(|preview| Preview {
+            steering: task.steering().cloned(),
+            ..with_remarks(preview, remarks)
+        }))
     }
 
     async fn dispatch(&self, release: &ReleaseName, task: &Task) -> Result<Option<Preview>> {
         let (shared, secrets, job) = (self.shared, self.secrets, self.job(release));
         match task {
             Task::Upgrade { to, if_absent, how } => {
-                upgrade::preview(&job.await?, to, *if_absent, how).await.map(Some)
+                let mut job = job.await?;
+                if let Some(old) = task.steering().and_then(|steering| steering.replaces.as_ref()) {
+                    job = job.after_uninstalling(old);
+                }
+                upgrade::preview(&job, to, *if_absent, how).await.map(Some)
             }
             Task::Rollback { revision, how } => {
                 history::rollback(&job.await?, *revision, how).await.map(Some)
@@ -111,6 +120,7 @@ impl Previewer<'_> {
                 compare::preview(shared, release, comparison, secrets).await.map(Some)
             }
             Task::Render(new) => offline::render(shared, release, new, secrets).await.map(Some),
+            Task::Untouched => Ok(Some(offline::untouched(shared, release))),
             Task::Unknown(reason) => bail!("{reason}"),
         }
     }
@@ -132,9 +142,14 @@ impl Previewer<'_> {
     }
 }
 
+fn with_remarks(mut preview: Preview, remarks: &[Remark]) -> Preview {
+    preview.notices.splice(..0, remarks.iter().cloned().map(Notice::Remark));
+    preview
+}
+
 pub fn operation_of(task: &Task) -> Operation {
     match task {
-        Task::Upgrade { .. } | Task::Unknown(_) => Operation::Upgrade,
+        Task::Upgrade { .. } | Task::Untouched | Task::Unknown(_) => Operation::Upgrade,
         Task::Rollback { .. } => Operation::Rollback,
         Task::Uninstall { .. } => Operation::Uninstall,
         Task::Drift { .. } | Task::KeepDrift(_) => Operation::Drift,

@@ -8,7 +8,7 @@ use super::ignore::ignores_object;
 use super::manifests::{self, pair_resources};
 use super::object_diff::ObjectDiff;
 use super::options::ReportOptions;
-use super::plan::{self, Condition, FindingKind, ObjectReport, Report};
+use super::plan::{self, Condition, Finding, FindingKind, ObjectReport, Report};
 use super::preview::{Base, BaseSide, Basis, Preview};
 use super::{approval, blockers, causes, pending, regenerated, remedies, renames};
 use crate::engine::verdict::{Outcome, Unchecked};
@@ -71,6 +71,9 @@ fn by_itself(preview: &Preview, options: &ReportOptions) -> Report {
         storage_namespace: storage_namespace
             .filter(|namespace| *namespace != heading.owner.namespace),
         kube_context: options.kube_context.clone().filter(|_| options.names_context),
+        helm_release: preview.steering.as_ref().map(|steering| {
+            format!("{}/{}", steering.helm_release.namespace, steering.helm_release.name)
+        }),
         cluster: heading.cluster.clone(),
         base: None,
         operation: heading.operation,
@@ -81,7 +84,8 @@ fn by_itself(preview: &Preview, options: &ReportOptions) -> Report {
         worth_running: heading.is_due
             || shows_change
             || !restated.is_empty()
-            || !blockers.is_empty(),
+            || !blockers.is_empty()
+            || found.findings.iter().any(Finding::stands_for_a_change),
         blockers,
         findings: found.findings,
         objects: renames::pair(
@@ -96,6 +100,7 @@ fn by_itself(preview: &Preview, options: &ReportOptions) -> Report {
         warnings: preview
             .notices
             .iter()
+            .filter(|notice| notice.finding().is_none())
             .map(ToString::to_string)
             .chain(restatement(preview, &restated))
             .collect(),

@@ -51,6 +51,17 @@ pub fn find(preview: &Preview, diffs: &[ObjectDiff], rules: &[Rule]) -> Drifted 
                 field.fate = Some(fates.of_field(&field.path));
             }
         }
+        if let Some(steering) = &preview.steering {
+            let detection = steering.drift_detection.as_ref().zip(chart.as_ref());
+            for (field, found) in fields.iter_mut().zip(&left.drifted) {
+                let is_corrected = (found.is_written || found.unit.is_root())
+                    && detection
+                        .is_some_and(|(rules, chart)| rules.corrects(object, chart, &field.path));
+                if field.fate.is_none_or(|fate| fate == Fate::Kept) {
+                    field.fate = Some(if is_corrected { Fate::Reverted } else { Fate::Kept });
+                }
+            }
+        }
         let can_restore = matches!(operation, Operation::Drift | Operation::Upgrade);
         let restore = || {
             drift::restore(

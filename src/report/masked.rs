@@ -76,6 +76,17 @@ impl Masked<Plan> {
     pub fn into_reports(self) -> impl Iterator<Item = Masked<Report>> {
         self.0.releases.into_iter().map(Masked)
     }
+
+    pub fn add_note(&mut self, note: Masked<String>) {
+        self.0.notes.push(note.0);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.0.releases.extend(other.0.releases);
+        let is_new = |note: &String| !self.0.notes.contains(note);
+        let notes: Vec<String> = other.0.notes.into_iter().filter(is_new).collect();
+        self.0.notes.extend(notes);
+    }
 }
 
 impl FromIterator<Masked<Report>> for Masked<Plan> {

@@ -33,5 +33,5 @@ pub use contrast::is_masked;
 pub use digests::DigestKey;
 pub use findings::unread_message;
 pub use masked::Masked;
-pub use notice::Notice;
+pub use notice::{Notice, Remark};
 pub use options::{ReportOptions, SecretPolicy};

@@ -1,6 +1,7 @@
 //! The warnings of a report.
 
 use super::blockers::record_size;
+use super::plan::{Finding, FindingKind};
 use crate::engine::blocker::RecordSize;
 use crate::model::release::Status;
 use crate::object::ObjectRef;
@@ -36,8 +37,35 @@ pub enum Notice {
         name: String,
         error: String,
     },
-    /// A sentence of the values engine's, or of the release's source.
+    /// A sentence of the values engine's.
     Sentence(String),
+    Remark(Remark),
+}
+
+/// What the source of a release has to say of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    /// `None` for a warning.
+    pub kind: Option<FindingKind>,
+    pub text: String,
+}
+
+impl Remark {
+    pub fn warning(text: String) -> Self {
+        Self { kind: None, text }
+    }
+
+    pub fn finding(kind: FindingKind, text: String) -> Self {
+        Self { kind: Some(kind), text }
+    }
+}
+
+impl Notice {
+    /// `None` if it is a warning.
+    pub(super) fn finding(&self) -> Option<Finding> {
+        let Self::Remark(remark) = self else { return None };
+        Some(Finding::of_release(remark.kind?, remark.text.clone()))
+    }
 }
 
 impl fmt::Display for Notice {
@@ -79,7 +107,7 @@ impl fmt::Display for Notice {
             Self::LargeRecord(size) => write!(f, "The release's record is close to its limit: {}.", record_size(size)),
             Self::BaseFailed { name, error } => write!(f, "Every change counts as this one's, as {name} could not be previewed: {error}"),
             Self::CausesUnknown => f.write_str("--why found no causes, since the chart did not render a second time."),
-            Self::Sentence(sentence) => f.write_str(sentence),
+            Self::Sentence(text) | Self::Remark(Remark { text, .. }) => f.write_str(text),
         }
     }
 }

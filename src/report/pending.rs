@@ -81,7 +81,7 @@ pub fn mark_offline(report: &mut Report, unread_before: &[FieldPath]) {
 /// Only this change makes the operation worth running, and only then is it why the hooks run.
 fn settle(report: &mut Report) {
     let changes = report.entries().any(|(entry, _)| entry.action != Action::None && !entry.pending)
-        || report.findings.iter().any(|finding| finding.kind == FindingKind::AltersPending)
+        || report.findings.iter().any(Finding::stands_for_a_change)
         || report.blockers.iter().any(|blocker| !blocker.pending);
     report.worth_running = changes;
     for finding in report.findings.iter_mut().filter(|finding| finding.kind == FindingKind::Hook) {

@@ -16,11 +16,14 @@ pub const PLAN_VERSION: u32 = 1;
 pub struct Plan {
     pub version: u32,
     pub releases: Vec<Report>,
+    /// Whole sentences on the run as a whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl Plan {
     pub fn of(releases: Vec<Report>) -> Self {
-        Self { version: PLAN_VERSION, releases }
+        Self { version: PLAN_VERSION, releases, notes: Vec::new() }
     }
 }
 
@@ -36,6 +39,9 @@ pub struct Report {
     /// Set where a run names the contexts of its releases.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kube_context: Option<String>,
+    /// The HelmRelease that stands for it, as `namespace/name`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub helm_release: Option<String>,
     /// Set for an upgrade or an install against the live cluster.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<ClusterId>,
@@ -96,6 +102,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Flux runs no Helm for it, so there is only its drift to tell.
+    pub fn is_idle(&self) -> bool {
+        self.operation == Operation::Drift && self.helm_release.is_some()
+    }
+
     /// The objects and then the hooks, each with whether it is a hook.
     pub fn entries(&self) -> impl Iterator<Item = (&ObjectReport, bool)> {
         let hooks = self.hooks.iter().map(|hook| (&hook.manifest, true));
@@ -231,6 +242,11 @@ impl Finding {
         }
     }
 
+    /// Whether it tells of a change that no object shows.
+    pub(super) fn stands_for_a_change(&self) -> bool {
+        !self.pending && matches!(self.kind, FindingKind::AltersPending | FindingKind::Unseen)
+    }
+
     /// `what` goes on from the object's name.
     pub fn about(kind: FindingKind, object: &ObjectRef, what: impl fmt::Display) -> Self {
         Self { object: Some(object.clone()), ..Self::of_release(kind, format!("{object} {what}")) }
@@ -247,6 +263,8 @@ pub enum FindingKind {
     Unapproved,
     /// What an operation that fails still does.
     HalfApplied,
+    /// Flux uninstalls the release, and installs it anew.
+    Reinstall,
     DataLoss,
     /// More can be reached from outside, or is guarded less.
     Exposure,
@@ -257,6 +275,8 @@ pub enum FindingKind {
     Rotation,
     /// With `--base`: this change undoes or alters what the base left pending.
     AltersPending,
+    /// An input is encrypted, and may not be as the preview took it to be.
+    Unseen,
     Deletion,
     /// A policy starts to restrict traffic.
     Restriction,

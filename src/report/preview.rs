@@ -7,6 +7,7 @@ use crate::engine::drift::ReleaseDrift;
 use crate::engine::predict::Intent;
 use crate::engine::tracing::{Attribution, KeptEdit, Unread};
 use crate::engine::verdict::{Outcome, Surroundings, Verdict};
+use crate::flux::Steering;
 use crate::model::diff::ValueChange;
 use crate::model::live::{Snapshot, builtin_shape};
 use crate::model::manifest::Manifest;
@@ -26,6 +27,8 @@ pub struct Preview {
     pub chart: Option<ChartFacts>,
     pub traces: Traces,
     pub base: Option<Base>,
+    /// Set where Flux runs Helm.
+    pub steering: Option<Arc<Steering>>,
     pub notices: Vec<Notice>,
 }
 

@@ -16,6 +16,7 @@ use tempfile::TempDir;
 pub struct Base {
     /// The revision as the user named it.
     pub name: String,
+    pub commit: String,
     checkout: PathBuf,
     copy: PathBuf,
     _folder: TempDir,
@@ -27,7 +28,7 @@ impl Base {
         let export = async {
             let checkout = Checkout::around(folder).await?;
             let commit = checkout.commit(name).await?;
-            let temporary = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
+            let temporary = folders::scratch()?;
             let copy = temporary
                 .path()
                 .canonicalize()?
@@ -35,13 +36,23 @@ impl Base {
             fs::create_dir(&copy)?;
             let ((), ignored) =
                 tokio::try_join!(checkout.export(&commit, &copy), checkout.ignored())?;
-            let base =
-                Self { name: name.to_owned(), checkout: checkout.root, copy, _folder: temporary };
+            let base = Self {
+                name: name.to_owned(),
+                commit,
+                checkout: checkout.root,
+                copy,
+                _folder: temporary,
+            };
             base.link_neighbours()?;
             ignored.iter().try_for_each(|path| base.add_ignored(path))?;
             anyhow::Ok(base)
         };
         export.await.with_context(|| format!("cannot get the files of --base {name}"))
+    }
+
+    /// The top folder of the copy.
+    pub fn top(&self) -> &Path {
+        &self.copy
     }
 
     /// A relative path may lead out of the checkout, as to `../secrets`.

@@ -145,7 +145,7 @@ impl GivenValues {
 }
 
 /// A path as `--set` takes it.
-fn set_key(path: &FieldPath) -> String {
+pub(super) fn set_key(path: &FieldPath) -> String {
     let mut key = String::new();
     for step in &path.0 {
         let PathStep::Field(name) = step else {

@@ -45,6 +45,8 @@ fn each_consequence_is_named_worst_first_and_can_fail_the_run() {
         ("fix-overwritten", "image (kubectl-set)"),
         ("scale-down", "falls from 20 to 2 replicas, until HorizontalPodAutoscaler"),
         ("rotation", "login gets new values for password"),
+        ("deletion", "PersistentVolumeClaim"),
+        ("deletion", "CustomResourceDefinition"),
         ("undelivered", "spec.ports[port=53,protocol=UDP]"),
         ("undelivered", "worker uses it and does not restart"),
         ("restart", "web restarts 2 pods: image"),

@@ -83,7 +83,7 @@ fn no_flag_makes_a_write_or_alters_the_render() {
         let preview = |flags: &str| {
             sandbox
                 .rdiff(helm)
-                .args(["upgrade", "web", &chart, "--report=diff=seen"])
+                .args(["upgrade", "web", &chart, "--report=diff=seen", "--ignore=kind=Values"])
                 .line(flags)
                 .ok();
             fs::read_to_string(sandbox.path("seen")).unwrap()

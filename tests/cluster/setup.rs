@@ -107,7 +107,7 @@ fn helm_completes_commands_flags_and_values() {
         for (typed, wanted) in [
             ("rdiff dr", &["drift"][..]),
             ("diff upgrade web chart --detail", &["--detailed-exitcode"]),
-            ("rdiff upgrade --fail-on d", &["drift", "delete", "data-loss"]),
+            ("rdiff upgrade --fail-on d", &["drift", "delete", "data-loss", "deletion"]),
             ("rdiff drift --output ma", &["markdown"]),
             ("rdiff setup ''", &["diff", "post-renderer"]),
             ("rdiff upgrade web ''", &[]),

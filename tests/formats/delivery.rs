@@ -102,7 +102,7 @@ fn a_bad_choice_fails_before_anything_is_printed() {
     let home = Home::empty();
     let template = home.write("broken.tpl", "{{ range }");
     for (flags, message) in [
-        ("-o tex", "the formats are text, plan"),
+        ("-o tex", "the formats are text, summary, plan"),
         ("--report nowhere/a.md", "cannot write the report nowhere/a.md"),
         ("--report pdf=a", "the formats are"),
         ("--suppress-output-line-regex (", "unclosed group"),

@@ -7,7 +7,8 @@ use serde_json::json;
 
 fn bulky(name: usize) -> ObjectReport {
     let text = |word| json!({"text": format!("{word} {name} 漢字\n").repeat(300)});
-    update("ConfigMap", &format!("bulky-{name}"), text("old"), text("new"))
+    // Many of one kind would be folded into a line.
+    update(&format!("Kind{name}"), &format!("bulky-{name}"), text("old"), text("new"))
 }
 
 #[track_caller]

@@ -81,7 +81,7 @@ fn the_verdict_covers_all_plans_whatever_is_suppressed() {
 fn a_plan_of_version_1_opens_in_every_format() {
     let saved = include_str!("version-1.json");
     assert_eq!(against_schema(&serde_json::from_str(saved).unwrap()), Ok(()));
-    for format in Format::ALL {
+    for format in Format::ALL.into_iter().filter(|format| *format != Format::Values) {
         let output = Home::empty()
             .program(BINARY)
             .line("report - --fail-on none -o")

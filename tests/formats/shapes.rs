@@ -93,7 +93,7 @@ fn a_template_sees_the_records_and_last() {
 #[test]
 fn suppression_names_the_object_and_hides_its_content_in_all_but_the_plan() {
     let by_kind = Options { suppressed_kinds: vec!["Deployment".into()], ..options() };
-    for format in Format::ALL {
+    for format in Format::ALL.into_iter().filter(|format| *format != Format::Values) {
         let output =
             render(&sample(), format, &by_kind).unwrap() + &remarks(&sample(), format, &by_kind);
         assert_has(&output, "Deployment");

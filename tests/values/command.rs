@@ -14,6 +14,10 @@ fn shop() -> Home {
         format!("apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n{entries}\n"),
     );
     home.write("shop/values.yaml", "tag: old\nports: [80, 443]\nlink: {port: 1}\ndb:\n  size: 2\n");
+    home.write(
+        "shop/templates/all.yaml",
+        "{apiVersion: v1, kind: ConfigMap, data: {all: {{ toJson .Values | quote }} }}",
+    );
     home.write("shop/charts/db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n");
     home.write(
         "shop/charts/db/values.yaml",

@@ -7,8 +7,8 @@ use super::context::{Context, Exit};
 use super::reporter::Reporter;
 use crate::cli::HelmfileArgs;
 use crate::io::progress;
-use crate::model::manifest::Manifest;
-use crate::pipeline::{BaseSpec, NewSide, ReleaseName, ReleaseSpec, Task};
+use crate::pipeline::{BaseSpec, ReleaseName, ReleaseSpec, Task};
+use crate::report::Remark;
 use crate::sources::base::Base;
 use crate::sources::helmfile::{Helmfile, Key, Listing};
 use anyhow::Result;
@@ -58,6 +58,7 @@ pub async fn run(args: &HelmfileArgs, context: &Context) -> Result<Exit> {
         spec.needs = needs.map(|need| connection.release(&need)).collect();
         spec.base = base.as_ref().map(|base| BaseSpec {
             name: base.name.clone(),
+            remarks: Vec::new(),
             task: match &of_base {
                 Some(Err(error)) => Some(Task::Unknown(format!("{error:#}"))),
                 _ => base_tasks.remove(&entry.key),
@@ -115,7 +116,8 @@ fn left_behind(release: ReleaseName, key: &Key) -> ReleaseSpec {
         "This change takes {} out of the helmfile or the selection, which leaves it installed. To uninstall it, set `installed: false`.",
         key.name
     );
-    let nothing = || NewSide::Manifest(Manifest::default());
-    let task = Task::Compare(crate::pipeline::Comparison::Sides(nothing(), nothing()));
-    ReleaseSpec { remarks: vec![remark], ..ReleaseSpec::new(release, task) }
+    ReleaseSpec {
+        remarks: vec![Remark::warning(remark)],
+        ..ReleaseSpec::new(release, Task::Untouched)
+    }
 }

@@ -74,6 +74,7 @@ impl Tasks<'_> {
             return Task::Render(NewSide::Manifest(Manifest::default()));
         }
         let how = How {
+            steering: None,
             flags: ApplyFlags::default(),
             typed_flags: Vec::new(),
             against: self.reporter.against(None, self.args.evidence.mode()),

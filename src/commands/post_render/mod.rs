@@ -20,7 +20,7 @@ use crate::pipeline::{
 };
 use crate::report::Masked;
 use crate::report::gate::{Gate, Passage};
-use crate::report::plan::{FindingKind, Plan, Report};
+use crate::report::plan::{FindingKind, Plan};
 use crate::wording::visible_lines;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use call::Call;
@@ -183,7 +183,7 @@ impl Hook<'_> {
         if let Some(path) = &args.expect {
             let approved = report::read(path)
                 .with_context(|| format!("cannot read the plan {}", path.display()))?;
-            let approved = Plan::of(approved.iter().map(|report| Report::clone(report)).collect());
+            let approved = Plan::clone(&approved);
             // What a webhook adds in a dry run would differ from a plan that was made by reads alone.
             let mut entries = approved.releases.iter().flat_map(|report| &report.objects);
             if evidence == EvidenceMode::Auto

@@ -2,7 +2,7 @@
 
 use super::groundwork::Groundwork;
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::model::operation::{ApplyFlags, Method, Operation};
+use crate::model::operation::{ApplyFlags, Driver, Method, Operation};
 use crate::model::ownership::{Owner, without_null_metadata};
 use crate::model::release::{History, Record};
 use crate::model::resource::Resource;
@@ -39,6 +39,9 @@ impl Intent {
         let own_method =
             operation == Operation::Uninstall || model.is_none_or(Record::is_server_side);
         let server_side = helm.has_server_side_apply && flags.server_side.unwrap_or(own_method);
+        if flags.driver == Driver::Flux {
+            (flags.force_conflicts, flags.replace) = (server_side, flags.replace && !server_side);
+        }
         let was_client_side = history.is_none_or(|history| !history.base().is_server_side());
         let migrates = server_side && (was_client_side || operation == Operation::Rollback);
         Self { operation, owner, helm, flags, server_side, migrates, groundwork: Arc::default() }

@@ -8,7 +8,7 @@ use super::{checks, record};
 use crate::engine::blocker::{Blocker, Cause};
 use crate::model::field_set::FieldSet;
 use crate::model::hook::{Hook, HookEvent, hooks_of};
-use crate::model::live::{HELM, Live, Manager, Snapshot};
+use crate::model::live::{Live, Manager, Snapshot};
 use crate::model::manifest::Manifest;
 use crate::model::operation::Operation;
 use crate::model::ownership::{Owner, as_sent};
@@ -156,8 +156,9 @@ impl<'a> Sequence<'a> {
             &self.as_helm_sends(step.phase, &step.resource),
             self.shape(object).0,
         );
-        found.managers.retain(|manager| manager.name != HELM);
-        found.managers.push(Manager::applier(HELM, sent));
+        let own = self.intent.flags.driver.manager();
+        found.managers.retain(|manager| manager.name != own);
+        found.managers.push(Manager::applier(own, sent));
         Some(Arc::new(found))
     }
 
@@ -242,10 +243,11 @@ impl<'a> Sequence<'a> {
     /// For `crds/` and the namespace. Client-side Helm leaves one that exists, and server-side Helm
     /// applies over it.
     fn create_first(&mut self, phase: Phase, resources: &[Resource]) {
+        let is_replaced = phase == Phase::Definitions && self.intent.flags.replace_crds;
         self.each_in_order(resources, |sequence, resource| {
             let object = &resource.object;
             let step = match sequence.find(object) {
-                Some(live) if !sequence.intent.server_side => {
+                Some(live) if !sequence.intent.server_side && !is_replaced => {
                     Step::leaving_alone(phase, resource, Some(live.body.clone()))
                 }
                 found => sequence.write(phase, resource, OldSide::Adopted, found.as_deref()),

@@ -12,7 +12,7 @@ use crate::engine::server::{
 };
 use crate::model::diff;
 use crate::model::field_set::FieldSet;
-use crate::model::live::{HELM, Live};
+use crate::model::live::Live;
 use crate::model::operation::{Action, Operation};
 use crate::model::ownership::as_sent;
 use crate::model::resource::Resource;
@@ -134,7 +134,7 @@ impl Writer<'_> {
     fn kind_of_update(&self) -> WriteKind {
         if self.intent.server_side {
             WriteKind::Apply
-        } else if self.intent.flags.replace {
+        } else if self.intent.flags.replace || self.phase == Phase::Definitions {
             WriteKind::Replace
         } else if self.shape_in_helm().is_some() {
             WriteKind::StrategicPatch
@@ -211,7 +211,7 @@ impl Writer<'_> {
         let mut ownership = Ownership { applier: FieldSet::default(), others: Vec::new() };
         let mut has_migrated = false;
         for manager in &live.managers {
-            if manager.name == HELM
+            if manager.name == self.intent.flags.driver.manager()
                 && manager.subresource.is_empty()
                 && (manager.is_apply || migrates)
             {

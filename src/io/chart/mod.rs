@@ -9,6 +9,7 @@ mod helmignore;
 mod selection;
 
 pub use crate::values::{Chart, CrdFile};
+pub use archive::unpack;
 pub use error::Error;
 
 use crate::values::Template;

@@ -51,24 +51,48 @@ impl Client {
             .await
     }
 
+    /// The objects of one name, in all namespaces.
+    pub async fn all_named(&self, resource: &ApiResource, name: &str) -> Result<Vec<Value>, Error> {
+        let selector = escape(&format!("metadata.name={name}"));
+        self.list_all(
+            &format!("{}?fieldSelector={selector}&", resource.collection("")),
+            JSON,
+            &resource.plural,
+        )
+        .await
+    }
+
     pub async fn object(
         &self,
         resource: &ApiResource,
         object: &ObjectRef,
     ) -> Result<Option<Live>, Error> {
+        self.object_as(resource, object, Live::new).await
+    }
+
+    /// With its status and its bookkeeping.
+    pub async fn whole_object(
+        &self,
+        resource: &ApiResource,
+        object: &ObjectRef,
+    ) -> Result<Option<Value>, Error> {
+        self.object_as(resource, object, |_, body| body).await
+    }
+
+    async fn object_as<T: Send + 'static>(
+        &self,
+        resource: &ApiResource,
+        object: &ObjectRef,
+        convert: fn(&ObjectRef, Value) -> T,
+    ) -> Result<Option<T>, Error> {
         let (what, wanted) = (object.to_string(), object.clone());
         let response = self.read(&resource.path(object), JSON, &what).await?;
         let as_wanted = move |body: Value| {
-            if body["metadata"]["name"] == wanted.name {
-                Some(Live::new(&wanted, body))
-            } else {
-                None
-            }
+            (body["metadata"]["name"] == wanted.name).then(|| convert(&wanted, body))
         };
         match decode(response, &what, as_wanted).await? {
-            Some(Some(live)) => Ok(Some(live)),
             Some(None) => Err(Error::Malformed { what }),
-            None => Ok(None),
+            found => Ok(found.flatten()),
         }
     }
 

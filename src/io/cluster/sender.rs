@@ -9,6 +9,7 @@ use super::settings::Settings;
 use super::throttle::Throttle;
 use super::transport::{Failure, Transport};
 use crate::io::process::TIMEOUT_VARIABLE;
+use crate::model::operation::Driver;
 use http::{Method, Request, header};
 use http_body_util::Full;
 use hyper::body::Bytes;
@@ -52,6 +53,7 @@ pub struct DryRun {
     pub strict: bool,
     /// Take over conflicting fields in a server-side apply.
     pub force: bool,
+    pub driver: Driver,
 }
 
 /// What a 503 means for a read.
@@ -106,7 +108,9 @@ impl Sender {
         };
         let validation = if write.strict { "Strict" } else { "Warn" };
         let force = if write.force { "&force=true" } else { "" };
-        let query = format!("dryRun=All&fieldManager=helm&fieldValidation={validation}{force}");
+        let manager = write.driver.manager();
+        let query =
+            format!("dryRun=All&fieldManager={manager}&fieldValidation={validation}{force}");
         let request = Request::builder()
             .method(method)
             .uri(format!("{}?{query}", write.path))

@@ -5,21 +5,21 @@ mod fetch;
 mod history;
 mod memory;
 mod plugins;
+mod pull;
 mod render;
 mod request;
 
 pub use decrypted::DecryptedNames;
 pub use plugins::{HELM_DIFF_VERSION, plugins_named};
+pub use pull::LocalChart;
 pub use render::{Rendered, Rendering};
 pub use request::{ChartSource, HeldFile, RenderOptions, RenderRequest, ValuesInput};
 
 use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE};
 use semver::Version;
 use std::io::PipeReader;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::time::Duration;
-use tempfile::TempDir;
 use tokio::process::Command;
 
 const OLDEST_SUPPORTED: Version = Version::new(3, 14, 0);
@@ -64,18 +64,6 @@ pub struct Helm {
     pub decrypted: DecryptedNames,
     /// `HELM_PLUGINS`, if that is set.
     pub plugins: Option<String>,
-}
-
-/// A chart on this machine. A pulled one is deleted with this value.
-pub struct LocalChart {
-    pub path: PathBuf,
-    download: Option<TempDir>,
-}
-
-impl LocalChart {
-    pub fn is_pulled(&self) -> bool {
-        self.download.is_some()
-    }
 }
 
 impl Helm {
@@ -132,12 +120,8 @@ impl Helm {
     }
 
     async fn run(&self, subcommand: &'static str, arguments: &[String]) -> Result<Vec<u8>, Error> {
-        self.finish(
-            self.start(self.command(subcommand).args(arguments), Vec::new())?,
-            subcommand,
-            &[],
-        )
-        .await
+        let process = self.start(self.command(subcommand).args(arguments), Vec::new())?;
+        Ok(self.finish(process, subcommand, &[]).await?.stdout)
     }
 
     async fn finish(
@@ -145,7 +129,7 @@ impl Helm {
         process: Process,
         command: &'static str,
         input: &[u8],
-    ) -> Result<Vec<u8>, Error> {
+    ) -> Result<Output, Error> {
         // These ask no cluster, but may download a chart over a slow link.
         let limit = self.timeout
             * if matches!(command, "pull" | "template" | "dependency") { 10 } else { 1 };
@@ -153,7 +137,7 @@ impl Helm {
             .await
             .map_err(|_| Error::Stalled { command, seconds: limit.as_secs() })??;
         if output.status.success() {
-            return Ok(output.stdout);
+            return Ok(output);
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = stderr.replace("Use --debug flag to render out invalid YAML", "");
@@ -190,32 +174,6 @@ impl Helm {
         }
         let printed = self.run("env", &["HELM_PLUGINS".into()]).await?;
         Ok(String::from_utf8_lossy(&printed).trim().to_owned())
-    }
-
-    /// Writes into the chart's folder, so it is only for a copy of our own.
-    pub async fn build_dependencies(&self, chart: &Path) -> Result<(), Error> {
-        let command = if chart.join("Chart.lock").exists() { "build" } else { "update" };
-        self.run("dependency", &[command.into(), "--".into(), chart.display().to_string()])
-            .await
-            .map(drop)
-    }
-
-    /// Finds a chart as `helm upgrade` would, having Helm pull it if it is not a local path.
-    pub async fn locate(&self, chart: &str, source: &ChartSource) -> Result<LocalChart, Error> {
-        if source.repository.is_none()
-            && (Path::new(chart).exists() || chart.starts_with(['.', '/']))
-        {
-            return Ok(LocalChart { path: chart.into(), download: None });
-        }
-        let folder = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
-        let place =
-            [format!("--destination={}", folder.path().display()), "--".into(), chart.into()];
-        self.run("pull", &[source.flags().as_slice(), &place].concat()).await?;
-        let mut files = std::fs::read_dir(&folder)?.filter_map(|entry| Some(entry.ok()?.path()));
-        let path = files
-            .find(|path| path.extension().is_none_or(|extension| extension != "prov"))
-            .ok_or(Error::Unexpected("pull"))?;
-        Ok(LocalChart { path, download: Some(folder) })
     }
 }
 

@@ -137,7 +137,7 @@ impl Running {
                 *stderr = stderr.replace(&format!("{path}:"), &format!("{name}:"));
             }
         }
-        result
+        Ok(result?.stdout)
     }
 }
 

@@ -94,6 +94,8 @@ fn look_of(kind: FindingKind) -> Look {
             "image",
             [" goes down, or up a major version", " go down, or up a major version"],
         ),
+        FindingKind::Reinstall => (Tone::Danger, "Reinstall", "release", ["", ""]),
+        FindingKind::Unseen => (Tone::Caution, "Unseen", "input", ["", ""]),
         FindingKind::ApplyMethod => (Tone::Caution, "Method", "change", ["", ""]),
         FindingKind::HalfApplied => (Tone::Danger, "Half done", "effect", ["", ""]),
         FindingKind::DataLoss => {

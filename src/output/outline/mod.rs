@@ -31,7 +31,7 @@ pub struct Outline {
     pub sections: Vec<Section>,
     /// The names of the others.
     pub quiet: Vec<String>,
-    /// The caveats that several releases share.
+    /// The caveats that several releases share, and the notes on the run.
     pub notes: Vec<String>,
     pub totals: Totals,
     is_drift: bool,
@@ -67,6 +67,7 @@ impl Outline {
             |report: &&Report| report.unchecked.is_some() || !report.warnings.is_empty();
         let may_share = reports.iter().filter(has_caveat).count() > 1;
         let mut notes = if may_share { caveats::take_shared(reports.to_mut()) } else { Vec::new() };
+        notes.extend(plan.notes.iter().cloned());
         let (mut sections, mut quiet) = (Vec::new(), Vec::new());
         let names_once = reports.iter().filter_map(drift::restore_hint).count() > 1;
         notes.extend(names_once.then(drift::general_restore_hint));
@@ -82,7 +83,10 @@ impl Outline {
             }
         }
         sections.sort_by_key(|section| section.tone());
-        let is_drift = plan.releases.iter().all(|report| report.operation == Operation::Drift);
+        let is_drift = plan
+            .releases
+            .iter()
+            .all(|report| report.operation == Operation::Drift && !report.is_idle());
         Self { sections, quiet, notes, totals: Totals::of(&plan.own_part().releases), is_drift }
     }
 

@@ -100,7 +100,7 @@ impl<'a> Prober<'a> {
                 (compute(move || Manifest::of_text(&text, &earlier)).await?, namespace.to_owned())
             }
         };
-        Ok(resolve_like(manifest?, &reference, &namespace))
+        Ok(resolve_like(self.chart.post_rendered(manifest?).await?, &reference, &namespace))
     }
 
     fn request(&self, values: &Value) -> RenderRequest {

@@ -1,13 +1,13 @@
 //! An upgrade to a chart. Helm renders while the live objects are read.
 
 use super::common::{Goal, Settled, Upgrade};
+use super::idle;
 use crate::engine::blocker::{Blocker, Cause, RecordSize};
 use crate::engine::predict::{Phase, size_if_large};
 use crate::io::chart::CrdFile;
 use crate::io::cluster::Client;
 use crate::io::helm::Rendered;
 use crate::io::progress;
-use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::{Action, Operation};
 use crate::model::release::Record;
@@ -16,6 +16,7 @@ use crate::object::ObjectRef;
 use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
+use crate::pipeline::post_rendering::keep_layout;
 use crate::pipeline::probes::{self, Generated, Means, Questions, Render};
 use crate::pipeline::renderer::Renderer;
 use crate::pipeline::secrets::SecretSource;
@@ -53,17 +54,25 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     let settled = Settled {
         upgrade,
         standing: upgrade.standing().await?,
-        helm: HelmBehaviour::of(version),
+        helm: upgrade.how.behaviour(version),
         baseline,
     };
     progress::stage("rendered; comparing");
+
+    if let Some(steering) = &upgrade.how.steering
+        && let Some(idleness) = steering.idleness(settled.standing.history(), &first.record)
+    {
+        let (old, goal) = manifests(&settled, &first, spec, version).await?;
+        let traces = trace(&settled, &first, spec, &old, &goal.manifest, Wish::Unread).await?;
+        return idle::preview(&settled, (steering, idleness), &first.chart, traces).await;
+    }
 
     let context = values_context(upgrade, spec).await?;
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
         let (basis, traces) =
-            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new));
+            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new, Wish::All));
         anyhow::Ok((old, new, basis?, traces?))
     };
     let ((old, new, basis, traces), review, skipped_crds, overruled) = tokio::try_join!(
@@ -86,7 +95,8 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
         .extend(first.size.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord));
     notices
         .extend((spec.asks_why && traces.attribution.is_none()).then_some(Notice::CausesUnknown));
-    let folder = Path::new(&spec.chart).is_dir().then(|| spec.chart.clone());
+    let folder = (Path::new(&spec.chart).is_dir() && upgrade.how.steering.is_none())
+        .then(|| spec.chart.clone());
     let chart = ChartFacts { folder, values: review.changes, skipped_crds };
     Ok(Preview {
         heading: settled.heading(first.record.chart_label()),
@@ -96,6 +106,7 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
         chart: Some(chart),
         traces,
         base: None,
+        steering: None,
         notices,
     })
 }
@@ -143,12 +154,19 @@ async fn values_context(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Values
     })
 }
 
+/// What more renders are to find out.
+enum Wish {
+    All,
+    Unread,
+}
+
 async fn trace(
     settled: &Settled<'_>,
     first: &FirstRender,
     spec: &ChartSpec,
     old: &Manifest,
     new: &Manifest,
+    wish: Wish,
 ) -> Result<Traces> {
     let history = settled.standing.history();
     let render = Render {
@@ -160,13 +178,17 @@ async fn trace(
         new,
     };
     let old_values = history.map_or(&Value::Null, |history| &history.base().config);
-    let questions = Questions {
+    let all = Questions {
         old_values: spec.asks_why.then_some(old_values),
         generated: match (spec.finds_generated, settled.baseline) {
             (true, _) => Generated::Always,
             (false, Some(_)) => Generated::IfSuspected,
             (false, None) => Generated::Never,
         },
+    };
+    let questions = match wish {
+        Wish::All => all,
+        Wish::Unread => Questions { old_values: None, generated: Generated::Never },
     };
     Ok(probes::trace(settled.upgrade.job.shared, render, questions).await)
 }
@@ -187,6 +209,7 @@ async fn read_ahead(
     let (files, chart) = (&open.files, open.files.chart().await?);
     if let Some(deployed) = deployed
         && upgrade.how.against.evidence().is_some()
+        && (upgrade.how.steering.is_none() || upgrade.how.flags.skip_crds)
         && deployed.chart_label() != Some(format!("{}-{}", chart.name, chart.version))
     {
         let likely = files.crds(upgrade.job.shared.helm_version().await?, &deployed.config).await?;
@@ -209,10 +232,7 @@ async fn manifests(
     let namespace = settled.upgrade.job.owner(history).namespace;
     let (installs_crds, old) =
         match (settled.baseline, history.map(|history| history.base().clone())) {
-            (Some(baseline), _) => (
-                history.is_none() && !settled.upgrade.how.flags.skip_crds,
-                baseline.stored.deployed.clone(),
-            ),
+            (Some(baseline), _) => (settled.writes_crds(), baseline.stored.deployed.clone()),
             (None, Some(base)) => (
                 spec.render.include_crds,
                 compute(move || manifest_of(&base, &Manifest::default())).await??,
@@ -230,6 +250,14 @@ async fn manifests(
     };
     let (record, earlier) = (first.record.clone(), old.clone());
     let mut goal = compute(move || parse(&record, &earlier, files)).await??;
+    if let Some(rules) = &spec.post_rendering {
+        goal.manifest = first.chart.post_rendered(goal.manifest).await?;
+        keep_layout(&mut goal.manifest, &old);
+        // Flux passes over whatever else is in `crds/`.
+        goal.blockers.clear();
+        goal.definitions.retain(|resource| resource.object.is_crd());
+        goal.definitions.iter_mut().for_each(|resource| rules.mark_origin(resource));
+    }
     if let Some(size) = first.size.clone().filter(|size| size.bytes > RecordSize::LIMIT) {
         goal.blockers.push((Phase::Record, Blocker::of_release(Cause::RecordTooLarge(size))));
     }
@@ -274,7 +302,7 @@ async fn skipped_crds(
             || old.metadata != new.metadata
             || old.crds_fingerprint != new.crds_fingerprint
     });
-    let files = match is_worth_a_look && settled.baseline.is_some() {
+    let files = match is_worth_a_look && settled.baseline.is_some() && !settled.writes_crds() {
         true => first.chart.files.crds(helm, &first.record.config).await.unwrap_or_default(),
         false => Vec::new(),
     };

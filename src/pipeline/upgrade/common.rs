@@ -4,7 +4,7 @@ use crate::engine::blocker::Blocker;
 use crate::engine::predict::{Intent, Phase, Standing, history_blocker};
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
-use crate::model::operation::Operation;
+use crate::model::operation::{ApplyFlags, Operation};
 use crate::model::release::Status;
 use crate::model::resource::Resource;
 use crate::pipeline::baseline::Baseline;
@@ -61,12 +61,28 @@ impl Settled<'_> {
         if self.standing.history().is_some() { Operation::Upgrade } else { Operation::Install }
     }
 
+    pub fn flags(&self) -> &ApplyFlags {
+        match (&self.upgrade.how.steering, self.standing.history()) {
+            (Some(steering), None) => &steering.install_flags,
+            _ => &self.upgrade.how.flags,
+        }
+    }
+
+    /// Whether the files of `crds/` are written. Flux does that on an upgrade too.
+    pub fn writes_crds(&self) -> bool {
+        let is_their_turn =
+            self.standing.history().is_none() || self.upgrade.how.steering.is_some();
+        is_their_turn && !self.flags().skip_crds
+    }
+
     /// Holds the goal against the live objects, or else against the stored manifest.
     pub async fn basis(&self, goal: Goal) -> Result<Basis> {
         let Upgrade { job, if_absent, how } = self.upgrade;
         let (operation, history) = (self.operation(), self.standing.history());
         let of_history = history_blocker(self.standing, if_absent == IfAbsent::Install, &self.helm);
         let blockers: Vec<_> = of_history
+            // Flux unlocks a pending release, and installs over any history.
+            .filter(|_| how.steering.is_none())
             .map(|blocker| (Phase::History, blocker))
             .into_iter()
             .chain(goal.blockers)
@@ -75,12 +91,18 @@ impl Settled<'_> {
             let blockers = blockers.into_iter().map(|(_, blocker)| blocker).collect();
             return Ok(Basis::OldManifest(Some(UnforecastRun {
                 operation,
-                flags: how.flags.clone(),
+                flags: self.flags().clone(),
                 blockers,
             })));
         };
-        let intent =
-            Intent::new(operation, job.owner(history), self.helm, how.flags.clone(), history, None);
+        let intent = Intent::new(
+            operation,
+            job.owner(history),
+            self.helm,
+            self.flags().clone(),
+            history,
+            None,
+        );
         let request = Request {
             intent: Intent { groundwork: job.groundwork.clone(), ..intent },
             new: goal.manifest,
@@ -105,7 +127,8 @@ impl Settled<'_> {
             operation: if self.baseline.is_some() { self.operation() } else { Operation::Compare },
             from: history.map(|history| revision_of(history.base())),
             to: Some(Revision { revision: Some(self.standing.next_revision()), chart }),
-            is_due: history.is_none_or(|history| history.newest.info.status != Status::Deployed),
+            is_due: self.upgrade.how.steering.is_some()
+                || history.is_none_or(|history| history.newest.info.status != Status::Deployed),
         }
     }
 

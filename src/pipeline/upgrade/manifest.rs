@@ -47,6 +47,7 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
         chart: None,
         traces: Traces::default(),
         base: None,
+        steering: None,
         notices: settled.notices(),
     })
 }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod common;
+mod idle;
 mod manifest;
 
 use super::job::Job;

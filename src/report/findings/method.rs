@@ -10,6 +10,11 @@ pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     };
     let message = match (live.deployed_by, forecast.intent.method()) {
         _ if forecast.intent.operation == Operation::Install => return Vec::new(),
+        (Some(Method::ClientSide), Some(Method::ServerSide))
+            if forecast.intent.flags.force_conflicts =>
+        {
+            "The release moves to server-side apply, which takes over the fields that someone else has set"
+        }
         (Some(Method::ClientSide), Some(Method::ServerSide)) => {
             "The release moves to server-side apply, under which a field that someone else has set blocks an upgrade"
         }

@@ -20,6 +20,7 @@ mod workloads;
 pub use changes::{Changes, NAMES};
 pub use unread::unread_message;
 
+use super::notice::Notice;
 use super::plan::{Finding, FindingKind};
 use crate::object::ResourceId;
 use std::collections::HashMap;
@@ -52,6 +53,7 @@ pub fn find(changes: &Changes<'_>) -> Findings {
         hooks::find,
     ];
     let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(changes)).collect();
+    findings.extend(changes.preview.notices.iter().filter_map(Notice::finding));
     let mut notes = HashMap::new();
     for diff in changes.diffs {
         match workloads::restart(diff, changes) {

@@ -72,6 +72,7 @@ impl<'a> Masker<'a> {
             namespace: _,
             storage_namespace: _,
             kube_context: _,
+            helm_release: _,
             cluster: _,
             base: _,
             operation: _,

@@ -4,6 +4,7 @@ mod commands;
 mod immutable;
 mod objects;
 mod release;
+mod under_flux;
 
 use super::options::ReportOptions;
 use super::plan::Remedy;
@@ -13,10 +14,15 @@ use commands::Commands;
 
 pub fn of_blocker(blocker: &Blocker, preview: &Preview, options: &ReportOptions) -> Vec<Remedy> {
     let commands = Commands::new(options);
-    match &blocker.object {
+    let remedies = match &blocker.object {
         Some(object) => objects::remedies(blocker, object, preview, &commands),
         None => release::remedies(&blocker.cause, preview, &commands),
+    };
+    if preview.steering.is_none() {
+        return remedies;
     }
+    let translated = |remedy| under_flux::translated(remedy, preview.heading.operation);
+    remedies.into_iter().filter_map(translated).collect()
 }
 
 pub fn for_skipped_crds(source: &DefinitionSource, options: &ReportOptions) -> Remedy {
