@@ -160,6 +160,7 @@ fn apply(operator: &str, value: &str, [first, second]: &[String; 2]) -> String {
         "%%" => cuts().find(|(_, end)| fits(end)).map(|(rest, _)| rest.to_owned()),
         "/" => Some(value.replacen(first, second, 1)),
         "//" => Some(value.replace(first, second)),
+        "/#" | "/%" if second.is_empty() => None,
         "/#" => value.strip_prefix(first).map(|rest| format!("{second}{rest}")),
         "/%" => value.strip_suffix(first).map(|rest| format!("{rest}{second}")),
         ":" => slice(value, first, second),

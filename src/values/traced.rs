@@ -89,7 +89,7 @@ fn lines_with_anchors(arguments: &Arguments) -> HashSet<(&str, usize)> {
 impl GivenValues {
     /// Those of a record, whose origins are lost.
     pub fn stored(config: &Value) -> Self {
-        Self { config: config.clone(), ..Self::default() }
+        Self { config: config.as_object().cloned().unwrap_or_default().into(), ..Self::default() }
     }
 
     fn note(&mut self, path: FieldPath, node: &Node, anchored: &HashSet<(&str, usize)>) {

@@ -16,6 +16,7 @@ mod drift;
 mod duplicates;
 mod faults;
 mod fixtures;
+mod flux;
 mod gates;
 mod generated;
 mod helm_diff;

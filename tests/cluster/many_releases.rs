@@ -19,6 +19,7 @@ fn upgrade(name: &str, chart: &str, set: &str) -> ReleaseSpec {
         ..Default::default()
     };
     let chart = ChartSpec {
+        post_rendering: None,
         chart: chart.into(),
         source: Default::default(),
         values,
@@ -27,11 +28,13 @@ fn upgrade(name: &str, chart: &str, set: &str) -> ReleaseSpec {
         finds_generated: false,
     };
     let how = How {
+        steering: None,
         flags: Default::default(),
         typed_flags: Vec::new(),
         against: Against::Live(EvidenceMode::Auto),
     };
     ReleaseSpec {
+        groundwork: Default::default(),
         release: ReleaseName { name: name.into(), namespace: None, storage_namespace: None },
         task: Task::Upgrade {
             to: NewSide::Chart(Box::new(chart)),

@@ -1,11 +1,11 @@
 //! Serves a folder of packaged charts on loopback: as a Helm repository, and as an OCI registry in
-//! which `NAME-VERSION.tgz` is `ANY/NAME:VERSION`.
+//! which `NAME-VERSION.tgz` is `ANY/NAME:VERSION`. A `NAME.git` in it is served as git does.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
@@ -14,14 +14,18 @@ const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 pub struct Registry {
     /// `127.0.0.1:PORT`.
     pub address: String,
+    folder: PathBuf,
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl Registry {
     pub fn serve(folder: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let registry =
-            Self { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
+        let registry = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            folder: folder.clone(),
+            requests: Arc::default(),
+        };
         let requests = registry.requests.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -30,6 +34,10 @@ impl Registry {
             }
         });
         registry
+    }
+
+    pub fn digest_of(&self, name: &str, version: &str) -> String {
+        digest(&from_registry(&self.folder, name, version).unwrap().1)
     }
 
     /// The request lines since the last look, such as `GET /index.yaml`.
@@ -45,13 +53,15 @@ fn answer(mut stream: TcpStream, folder: &Path, requests: &Mutex<Vec<String>>) -
         return stream.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").ok();
     }
     let head: Vec<String> =
-        reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let mut words = head.first()?.split([' ', '?']);
     let (method, path) = (words.next()?, words.next()?);
     requests.lock().unwrap().push(format!("{method} {path}"));
     let found = match path.trim_matches('/').split('/').collect::<Vec<_>>()[..] {
         ["v2"] => Some(("application/json", b"{}".to_vec())),
         ["v2", .., name, _, wanted] => from_registry(folder, name, wanted),
+        [name, "info", "refs"] => Some(git_references(&folder.join(name))),
+        [name, "git-upload-pack"] => git_pack(&folder.join(name), &head, reader),
         _ => fs::read(folder.join(&path[1..])).ok().map(|body| ("application/octet-stream", body)),
     };
     let status = if found.is_some() { "200 OK" } else { "404 Not Found" };
@@ -61,11 +71,42 @@ fn answer(mut stream: TcpStream, folder: &Path, requests: &Mutex<Vec<String>>) -
         body.len(),
         digest(&body)
     );
-    stream.write_all(&[head.as_bytes(), if method == "GET" { &body } else { &[] }].concat()).ok()
+    stream
+        .write_all(&[head.as_bytes(), if method == "HEAD" { &[] } else { &body[..] }].concat())
+        .ok()
+}
+
+fn upload_pack(repository: &Path, flags: &[&str], input: &[u8]) -> Vec<u8> {
+    let mut git = Command::new("git");
+    git.args(["-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack", "--stateless-rpc"])
+        .args(flags)
+        .arg(repository);
+    let mut child =
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap().stdout
+}
+
+fn git_references(repository: &Path) -> (&'static str, Vec<u8>) {
+    let listed = upload_pack(repository, &["--advertise-refs"], &[]);
+    let body = [b"001e# service=git-upload-pack\n0000", &listed[..]].concat();
+    ("application/x-git-upload-pack-advertisement", body)
+}
+
+fn git_pack(
+    repository: &Path,
+    head: &[String],
+    mut body: impl Read,
+) -> Option<(&'static str, Vec<u8>)> {
+    let length =
+        head.iter().find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok())?;
+    let mut request = vec![0; length];
+    body.read_exact(&mut request).ok()?;
+    Some(("application/x-git-upload-pack-result", upload_pack(repository, &[], &request)))
 }
 
 fn digest(body: &[u8]) -> String {
-    Sha256::digest(body).iter().fold("sha256:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    format!("sha256:{}", helm_rdiff::object::sha256(body))
 }
 
 /// `wanted` is a tag, a digest, or `list` for the tags.
