@@ -8,10 +8,10 @@ use crate::support::{Home, Record, in_parallel};
 use crate::table::{distance, print_duels};
 use crate::workloads::Workload;
 
-const WORKLOAD: Workload = Workload::Objects(20);
+pub const WORKLOAD: Workload = Workload::Objects(20);
 
 /// Installs releases of ten revisions, each in the namespace of its own name.
-fn install(lab: &Lab, count: usize) -> Vec<String> {
+pub fn install(lab: &Lab, count: usize) -> Vec<String> {
     eprintln!("Installing {count} releases");
     std::os::unix::fs::symlink(WORKLOAD.write(&lab.sandbox), lab.sandbox.path("chart")).unwrap();
     let names: Vec<_> = (0..count).map(|index| format!("app{index}")).collect();

@@ -7,6 +7,7 @@ mod support;
 mod commands;
 mod delay;
 mod fleet;
+mod flux;
 mod lab;
 mod table;
 mod tracing;
@@ -65,6 +66,8 @@ enum Part {
     Commands,
     /// `helm rdiff helmfile` and `helmfile diff` over 30 releases
     Helmfile,
+    /// `flux` over 60 releases
+    Flux,
     /// `drift -A` against a loop of `helm get manifest | kubectl diff`
     Drift,
 }
@@ -85,6 +88,7 @@ fn main() {
             Part::Tracing => tracing::measure(&options),
             Part::Commands => commands::measure(&options),
             Part::Helmfile => fleet::helmfile(&options),
+            Part::Flux => flux::measure(&options),
             Part::Drift => fleet::drift(&options),
         }
     }

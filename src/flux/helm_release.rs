@@ -100,8 +100,8 @@ impl Identity {
     /// Names a part in which the other differs.
     pub fn novelty(&self, other: &Self) -> Option<&'static str> {
         let parts = [
-            (self.storage_namespace != other.storage_namespace, "storage namespace"),
             (self.namespace != other.namespace, "target namespace"),
+            (self.storage_namespace != other.storage_namespace, "storage namespace"),
             (self.name != other.name, "release name"),
         ];
         parts.into_iter().find_map(|(differs, part)| differs.then_some(part))

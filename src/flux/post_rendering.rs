@@ -4,7 +4,7 @@
 use super::object::Key;
 use super::selector::Target;
 use crate::model::resource::Resource;
-use crate::object::{map_at, members, sha256};
+use crate::object::{FieldPath, map_at, members, sha256};
 use crate::yaml::located::{self, Node};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,20 @@ impl PostRendering {
         files
     }
 
+    /// A build makes text of every annotation. Flux's own pass is no build, and leaves a number there
+    /// for the API server to refuse.
+    pub fn restore_annotations(&self, resource: &mut Resource, rendered: &Resource) {
+        let is_built = self.steps.iter().flatten().any(|step| step.kustomize.is_some());
+        for (name, value) in
+            members(&rendered.body["metadata"]["annotations"]).filter(|_| !is_built)
+        {
+            let path = FieldPath::of(&["metadata", "annotations", name]);
+            if path.get(&resource.body) == Some(&value.to_string().into()) {
+                path.put(Arc::make_mut(&mut resource.body), Some(value.clone()));
+            }
+        }
+    }
+
     /// Adds the common metadata and the labels that name the HelmRelease.
     pub fn mark(&self, resource: &mut Resource) {
         if let Some(common) = &self.common {
@@ -124,12 +138,8 @@ fn add_metadata(resource: &mut Resource, section: &str, entries: BTreeMap<String
 
 /// Whether kustomize would write back what Helm reads.
 fn is_plain(resource: &Resource) -> bool {
-    let is_kept = |(name, value): (&String, &Value)| {
-        value.is_string() && !name.contains("config.kubernetes.io/")
-    };
     !resource.in_list
         && !resource.object.name.is_empty()
-        && members(&resource.body["metadata"]["annotations"]).all(is_kept)
         && located::read(&resource.text).iter().all(|node| is_unambiguous(node, &resource.text))
 }
 

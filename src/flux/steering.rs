@@ -9,6 +9,7 @@ use crate::model::ownership::Owner;
 use crate::model::release::{History, Record, Status};
 use crate::object::{is_empty, items};
 use semver::Version;
+use serde_json::Value;
 
 /// What Flux decides about one release, beside its chart and values.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,8 @@ pub struct Steering {
     pub helm_release: Key,
     /// The controller's.
     pub helm: Version,
+    /// All that the HelmRelease gives, without any that `preserveValues` keeps.
+    pub values: Value,
     /// For when the release turns out to be absent.
     pub install_flags: ApplyFlags,
     /// Why nothing reaches the release, as in `HelmRelease a/b is suspended`.
@@ -76,10 +79,10 @@ impl Steering {
         let is_ours = self.deployed.as_ref().is_some_and(|deployed| {
             deployed.revision == u64::from(newest.revision) && deployed.is_post_rendered_alike
         });
-        let has_none = |record: &Record| is_empty(&record.config);
         is_ours
             && newest.info.status == Status::Deployed
             && newest.chart_label() == rendered.chart_label()
-            && (newest.config == rendered.config || (has_none(newest) && has_none(rendered)))
+            && (newest.config == self.values
+                || (is_empty(&newest.config) && is_empty(&self.values)))
     }
 }

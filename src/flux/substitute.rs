@@ -1,7 +1,7 @@
 //! `postBuild` substitution in an object's YAML text, as fluxcd/pkg's `envsubst` 1.7 does it. That
 //! is close to a shell's, and differs in details.
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 use std::collections::BTreeMap;
 
 /// Longer ones first, as the first that fits is taken.
@@ -145,10 +145,8 @@ impl Reader<'_> {
 fn apply(operator: &str, value: &str, [first, second]: &[String; 2]) -> String {
     let (initial, tail) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
     let cuts = || (0..=value.len()).filter_map(|at| value.split_at_checked(at));
-    let fits = |part: &str| {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        !part.is_empty() && Pattern::new(first).is_ok_and(|own| own.matches_with(part, options))
-    };
+    let fits =
+        |part: &str| !part.is_empty() && Pattern::new(first).is_ok_and(|own| own.matches(part));
     let edited = match operator {
         "," => Some(initial.to_lowercase() + tail),
         ",," => Some(value.to_lowercase()),

@@ -92,6 +92,8 @@ pub struct ApplyFlags {
     pub skip_crds: bool,
     /// Flux's `CreateReplace`.
     pub replace_crds: bool,
+    /// Flux uninstalls from the new target namespace, and so misses each object that names none.
+    pub is_in_wrong_namespace: bool,
     /// `--disable-openapi-validation`.
     pub skip_validation: bool,
     /// `--disable-validation`: another release is about to bring the kinds that are not served yet.

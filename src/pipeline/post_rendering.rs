@@ -23,7 +23,7 @@ pub async fn post_render(mut manifest: Manifest, rules: &Arc<PostRendering>) -> 
             text = transformed.context("Flux's post-rendering fails")?;
         }
         let transformed = compute(move || Manifest::of_text(&text, &Manifest::default())).await??;
-        manifest = with_sources(transformed, &manifest);
+        manifest = with_sources(transformed, &manifest, rules);
     }
     manifest.all_mut().for_each(|resource| rules.mark(resource));
     manifest.hooks.extend(hooks);
@@ -31,11 +31,14 @@ pub async fn post_render(mut manifest: Manifest, rules: &Arc<PostRendering>) -> 
 }
 
 /// kustomize drops the comments that name the templates.
-fn with_sources(mut transformed: Manifest, rendered: &Manifest) -> Manifest {
+fn with_sources(mut transformed: Manifest, rendered: &Manifest, rules: &PostRendering) -> Manifest {
     let originals: HashMap<_, &Resource> =
         rendered.all().map(|resource| (resource.object.id(), resource)).collect();
     for resource in transformed.all_mut() {
-        resource.source = originals.get(&resource.object.id()).and_then(|own| own.source.clone());
+        if let Some(original) = originals.get(&resource.object.id()) {
+            resource.source.clone_from(&original.source);
+            rules.restore_annotations(resource, original);
+        }
     }
     transformed
 }

@@ -22,6 +22,7 @@ pub struct Part {
 
 #[derive(Default)]
 pub struct Composed {
+    pub values: Value,
     /// For each source, the values that it has the last word on. No two overlap.
     pub files: Vec<ValuesFile>,
     /// For `--set`, since templates can tell an integer from a file's numbers.
@@ -81,14 +82,15 @@ pub fn compose(parts: &[Part], inline_label: &str, inline: &Value) -> Result<Com
         }
     }
     let mut shares = Shares { parts, files: Vec::new(), integers: Vec::new() };
-    for (key, node) in merged(&values, &inline).members() {
+    let values = merged(&values, &inline);
+    for (key, node) in values.members() {
         shares.add(FieldPath::of(&[&key]), &node);
     }
     let files = shares.files.into_iter().map(|(name, values)| ValuesFile {
         name,
         bytes: crate::yaml::print::document(&values).into_bytes(),
     });
-    Ok(Composed { files: files.collect(), integers: shares.integers })
+    Ok(Composed { values: values.value(), files: files.collect(), integers: shares.integers })
 }
 
 /// What `valuesFiles` make a chart's defaults.

@@ -108,23 +108,6 @@ impl Sandbox {
         self.chart_of(&[&SHOP, files].concat())
     }
 
-    /// Commits all that is in a folder of this home, making it a repository first.
-    pub fn commit(&self, folder: &str) {
-        let git = || {
-            self.program("git").args([
-                "-C",
-                folder,
-                "-c",
-                "user.name=test",
-                "-c",
-                "user.email=test@example.test",
-            ])
-        };
-        git().line("init --quiet").ok();
-        git().line("add --all").ok();
-        git().line("commit --quiet --message base").ok();
-    }
-
     /// Previews the upgrade of `web` to a manifest.
     pub fn preview(&self, helm: Helm, manifest: &str, flags: &str) -> Outcome {
         self.binary(helm).args(["upgrade", "web", &self.chart(manifest)]).line(flags).run()

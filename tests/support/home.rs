@@ -108,6 +108,23 @@ impl Home {
         self.path(&folder).display().to_string()
     }
 
+    /// Commits all that is in a folder of this home, making it a repository first.
+    pub fn commit(&self, folder: &str) {
+        let git = || {
+            self.program("git").args([
+                "-C",
+                folder,
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.test",
+            ])
+        };
+        git().line("init --quiet").ok();
+        git().line("add --all").ok();
+        git().line("commit --quiet --message base").ok();
+    }
+
     /// Any program, run in this home with a clean environment.
     pub fn program(&self, program: &str) -> Run {
         require(program);

@@ -436,7 +436,11 @@ impl<'a> Sequence<'a> {
             return is_kept(&live.body);
         }
         let has_policy = !resource.in_list && annotation(&resource.body, RESOURCE_POLICY).is_some();
+        let is_missed = intent.flags.is_in_wrong_namespace
+            && !resource.object.namespace.is_empty()
+            && resource.body["metadata"]["namespace"].as_str().is_none_or(str::is_empty);
         has_policy
+            || is_missed
             || (intent.helm.uninstall_spares_others_objects && !intent.owner.owns(&live.body))
     }
 

@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 
-/// What source-controller leaves out of a source with no `ignore`, as far as it may end in `.yaml`.
+const IGNORE_FILE: &str = ".sourceignore";
+/// What source-controller leaves out of a source with no patterns of its own, as far as it may end in `.yaml`.
 const LEFT_OUT: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\n\
     cloudbuild.yaml\ncodeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
 
@@ -119,7 +120,9 @@ fn kustomization(source: &Source, folder: &Path, spec: &Kustomization) -> Result
 /// Every YAML file below a folder. A folder with a kustomization of its own is one entry.
 fn manifests_in(source: &Source, folder: &Path) -> Result<Vec<String>> {
     let mut patterns = GitignoreBuilder::new(&source.root);
-    for line in source.ignore.as_deref().unwrap_or(LEFT_OUT).lines().chain([".git/"]) {
+    let mut above = folder.ancestors().take_while(|own| own.starts_with(&source.root));
+    let defaults = if above.any(|own| own.join(IGNORE_FILE).exists()) { "" } else { LEFT_OUT };
+    for line in source.ignore.as_deref().unwrap_or(defaults).lines().chain([".git/"]) {
         patterns.add_line(None, line)?;
     }
     let (patterns, start) = (patterns.build()?, folder.to_owned());
@@ -130,7 +133,7 @@ fn manifests_in(source: &Source, folder: &Path) -> Result<Vec<String>> {
         !is_within_another && !patterns.matched(entry.path(), entry.path().is_dir()).is_ignore()
     };
     let mut walk = WalkBuilder::new(folder);
-    walk.hidden(false).ignore(false).add_custom_ignore_filename(".sourceignore");
+    walk.hidden(false).ignore(false).add_custom_ignore_filename(IGNORE_FILE);
     let mut names = Vec::new();
     for entry in walk.filter_entry(is_wanted).sort_by_file_name(Ord::cmp).build() {
         let path = entry?.into_path();

@@ -4,9 +4,11 @@ use super::tree::Tree;
 use crate::flux::{Controller, Key, Object};
 use crate::io::cluster::{ApiResource, Client, Error};
 use crate::io::memo::Memo;
+use crate::model::schema::Schema;
 use crate::object::ObjectRef;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Cluster {
@@ -75,6 +77,12 @@ impl Cluster {
             Ok(client.whole_object(&api, &object).await?.map(Object::new))
         };
         self.answers.get(&key.to_string(), read).await
+    }
+
+    /// `None` if it cannot be had.
+    pub(super) async fn schema_of(&self, kind: &str) -> Option<Arc<Schema>> {
+        let (client, any) = (self.client.as_ref()?, Key::new(kind, "", "").in_cluster()?);
+        client.custom_schema(&any, &client.resource(&any).await.ok()??).await.ok()?
     }
 
     /// Whether the cluster is known to lack this namespace, or a version that this CRD defines.

@@ -4,6 +4,7 @@ use super::cluster::Cluster;
 use super::inputs::{Inputs, Remains};
 use super::sealed::Sealed;
 use super::tree::{Gap, Tree};
+use super::validity::Validator;
 use crate::flux::{Key, Object};
 use futures::future::join_all;
 use std::collections::BTreeMap;
@@ -32,8 +33,11 @@ pub async fn fates(
     is_selected: &dyn Fn(&Object) -> bool,
 ) -> BTreeMap<Key, Fate> {
     let selected = tree.all("HelmRelease").filter(|(_, applied)| is_selected(&applied.object));
+    let validator = &Validator::of(tree, cluster).await;
     let reads = selected.map(async |(key, applied)| {
-        let fate = match Inputs::read(key, applied, tree, cluster).await {
+        let inputs = Inputs::read(key, applied, tree, cluster).await;
+        let fate = match inputs.and_then(|inputs| validator.check(&applied.object).map(|()| inputs))
+        {
             Ok(inputs) => Fate::Deployed(inputs.into()),
             Err(error) => {
                 let remains = Remains::read(key, applied, tree, cluster).await;

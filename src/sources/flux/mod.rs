@@ -18,6 +18,7 @@ mod specs;
 mod summary;
 mod tools;
 mod tree;
+mod validity;
 mod walk;
 mod work;
 

@@ -18,6 +18,7 @@ use crate::report::Remark;
 use crate::report::plan::FindingKind;
 use crate::values::{Reuse, SetKind, compose};
 use anyhow::{Context, Result};
+use serde_json::Value;
 use std::sync::Arc;
 
 pub struct Workshop<'a> {
@@ -45,9 +46,13 @@ pub(super) fn release_name(identity: Identity) -> ReleaseName {
 }
 
 fn reinstall(key: &Key, what: &str) -> Remark {
-    let message = format!(
-        "{key} gets another {what}, so Flux uninstalls the release and installs it anew. It is down meanwhile, and what the uninstall deletes is lost"
+    let mut message = format!(
+        "{key} gets another {what}, so Flux uninstalls the release and installs it anew. What the uninstall deletes is lost"
     );
+    if what == "target namespace" {
+        message +=
+            ", and objects whose templates name no namespace are left running in the old one";
+    }
     Remark::finding(FindingKind::Reinstall, message)
 }
 
@@ -151,6 +156,7 @@ impl Workshop<'_> {
             helm_release: key.clone(),
             helm: self.cluster.controller.helm(),
             install_flags: release.install_flags(&self.cluster.controller),
+            values: Value::Null,
             suspension: None,
             deployed: None,
             replaces: None,
@@ -175,8 +181,11 @@ impl Workshop<'_> {
         if !self.cluster.is_connected() {
             return Work::new(old, Task::Render(NewSide::Manifest(Manifest::default())));
         }
-        let how = self
-            .how(release.uninstall_flags(&self.cluster.controller), self.steering(key, release));
+        let flags = ApplyFlags {
+            is_in_wrong_namespace: release.identity(key).namespace != old.namespace,
+            ..release.uninstall_flags(&self.cluster.controller)
+        };
+        let how = self.how(flags, self.steering(key, release));
         Work::new(
             old,
             Task::Uninstall {
@@ -196,7 +205,7 @@ impl Workshop<'_> {
             charts: &self.tools.charts,
             repositories: &self.tools.repositories,
         };
-        let (draft, values) = tokio::try_join!(search.chart(), self.values(key, inputs))?;
+        let (draft, (values, given)) = tokio::try_join!(search.chart(), self.values(key, inputs))?;
         let (label, post_rendering) = (draft.label()?, release.post_rendering(key, controller));
         let deployed = self.live(key).and_then(|live| Deployed::of(live, &post_rendering));
         let (mut identity, old) = (release.identity(key), self.deployed_identity(key));
@@ -244,6 +253,7 @@ impl Workshop<'_> {
             }
             (true, suspension) => {
                 let steering = Steering {
+                    values: given,
                     suspension,
                     deployed: deployed.filter(|own| {
                         novelty.is_none()
@@ -273,7 +283,8 @@ impl Workshop<'_> {
             .collect())
     }
 
-    async fn values(&self, key: &Key, inputs: &Inputs) -> Result<ValuesInput> {
+    /// As Helm takes them, and as one tree.
+    async fn values(&self, key: &Key, inputs: &Inputs) -> Result<(ValuesInput, Value)> {
         let label = format!("HelmRelease {}", key.name);
         let composed = compose(&inputs.parts, &label, &inputs.release.values)
             .context("cannot read its values")?;
@@ -305,7 +316,7 @@ impl Workshop<'_> {
                 .and_then(|secret| secret.data().remove(reference.entry()));
             values.decrypted.extend(text.map(|text| part_of(reference, &holder, text).alone()));
         }
-        Ok(values)
+        Ok((values, composed.values))
     }
 }
 

@@ -1,20 +1,10 @@
 //! The cluster that the tests of Flux share: with its real controllers, or only with their kinds.
 
-use crate::support::{Cluster, Home, Sandbox, wait_until};
+use crate::support::{Cluster, Home, Sandbox, define_flux_kinds, wait_until};
 use serde_json::{Value, json};
 use std::net::TcpListener;
 use std::process::{Child, Stdio};
 use std::sync::{Arc, LazyLock};
-
-const KINDS: [(&str, &str, &str); 7] = [
-    ("helm", "HelmRelease", "helmreleases"),
-    ("kustomize", "Kustomization", "kustomizations"),
-    ("source", "GitRepository", "gitrepositories"),
-    ("source", "HelmRepository", "helmrepositories"),
-    ("source", "OCIRepository", "ocirepositories"),
-    ("source", "HelmChart", "helmcharts"),
-    ("source", "Bucket", "buckets"),
-];
 
 /// The folder with the controllers and their `crds/`.
 pub fn real_flux() -> Option<String> {
@@ -27,7 +17,7 @@ pub fn cluster() -> Arc<Cluster> {
         let controllers = match real_flux() {
             Some(folder) => start(&sandbox, &folder),
             None => {
-                define_kinds(&sandbox);
+                define_flux_kinds(&sandbox);
                 Vec::new()
             }
         };
@@ -49,24 +39,6 @@ pub fn deployment(namespace: &str, tag: &str, argument: &str) -> Value {
             "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}},
         },
     })
-}
-
-pub fn define_kinds(sandbox: &Sandbox) {
-    for (group, kind, plural) in KINDS {
-        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let version = if group == "helm" { "v2" } else { "v1" };
-        let crd = json!({
-            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-            "metadata": {"name": format!("{plural}.{group}.toolkit.fluxcd.io")},
-            "spec": {
-                "group": format!("{group}.toolkit.fluxcd.io"), "scope": "Namespaced",
-                "names": {"kind": kind, "plural": plural},
-                "versions": [{"name": version, "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
-            },
-        });
-        sandbox.create(&crd.to_string());
-        sandbox.api().await_crd(&crd);
-    }
 }
 
 fn start(sandbox: &Sandbox, folder: &str) -> Vec<Child> {

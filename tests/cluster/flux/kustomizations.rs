@@ -22,7 +22,6 @@ fn nested_kustomizations_components_and_patches_all_count() {
         &format!("path: ./team, prune: true, patches: {of_children}"),
     );
     scene.kustomization("team/deep/shop", "shop", "path: ./shop, prune: true, targetNamespace: NS, namePrefix: my-, components: [../part, ../absent], ignoreMissingComponents: true");
-    scene.put("team/.github/not-an-object.yaml", "on: push");
     scene.put("team/.sourceignore", "skipped.yaml");
     scene.put("team/skipped.yaml", "a: 1");
     scene.flux_object("base/shop", "HelmRelease shop", FROM_REPOSITORY);
@@ -57,7 +56,7 @@ fn variables_are_substituted_in_the_text() {
         ("${WORD:1:3} ${WORD:2} x${WORD:9}", json!("ell llo x")),
         (
             "${HOST#*.} ${HOST##*.} ${HOST%.*} ${HOST%%.*} ${DIR##*/}",
-            json!("b.example example a.b a b/c"),
+            json!("b.example example a.b a c"),
         ),
         (
             "${WORD/l/L} ${WORD//l/} ${WORD/#H/J} ${WORD/%o/} ${DIR//\\//-}",
@@ -72,6 +71,7 @@ fn variables_are_substituted_in_the_text() {
 fn values_from_merge_in_their_order_below_the_inline_ones() {
     let scene = Scene::deployed(FROM_REPOSITORY);
     scene.create("{apiVersion: v1, kind: Secret, metadata: {name: live}, stringData: {values.yaml: '{map: {b: secret, c: secret}, list: [2]}'}}");
+    scene.put("cluster/.github/not-an-object.yaml", "on: push");
     scene.put("apps/own.txt", "{map: {a: own, b: own}, list: [1, 1]}");
     scene.put("apps/names.txt", "nameReference: [{kind: ConfigMap, fieldSpecs: [{path: spec/valuesFrom/name, kind: HelmRelease}]}]");
     scene.put("apps/kustomization.yaml", "{namespace: NS, resources: [source.yaml, web.yaml], configurations: [names.txt], configMapGenerator: [{name: own, files: [v=own.txt]}]}");

@@ -81,14 +81,8 @@ fn a_revision_that_someone_else_made_or_left_pending_is_upgraded_over() {
 
 #[test]
 fn a_new_name_or_namespace_uninstalls_and_installs() {
-    let long = "a-name-that-is-far-too-long-for-helm-to-take-as-it-stands-here";
     for (settings, name, what) in [
         ("releaseName: site".to_owned(), "site".to_owned(), "release name"),
-        (
-            format!("releaseName: {long}"),
-            format!("{}-{}", &long[..40], &helm_rdiff::object::sha256(long.as_bytes())[..12]),
-            "release name",
-        ),
         (
             "targetNamespace: NS-b, install: {createNamespace: true}".to_owned(),
             "NS-b-web".to_owned(),
@@ -105,11 +99,23 @@ fn a_new_name_or_namespace_uninstalls_and_installs() {
         let (outcome, name) = (scene.foretold(), scene.filled(&name));
         assert_eq!(operations(&outcome), json!([["web", "uninstall"], [name, "install"]]));
         assert_says(&findings(&outcome, "reinstall"), what);
+        let of_old = if what == "target namespace" { "keep" } else { "delete" };
+        assert_eq!(outcome.release()["objects"][0]["action"], of_old);
         assert_eq!(
             text(&result(&outcome, &name)["metadata"]["labels"]["helm.toolkit.fluxcd.io/name"]),
             "web"
         );
     }
+}
+
+#[test]
+fn a_long_name_is_shortened_with_its_hash() {
+    let (scene, long) = (Scene::deployed(FROM_REPOSITORY), "long".repeat(12));
+    let spec = format!("{FROM_REPOSITORY}, targetNamespace: NS");
+    scene.flux_object("apps/long", &format!("HelmRelease {long}"), &spec);
+    let whole = format!("{}-{long}", scene.namespace);
+    let hash = helm_rdiff::object::sha256(whole.as_bytes());
+    assert_eq!(scene.foretold().release()["name"], format!("{}-{}", &whole[..40], &hash[..12]));
 }
 
 #[test]

@@ -121,6 +121,17 @@ fn what_cannot_be_followed_is_an_error_and_never_a_deletion() {
 }
 
 #[test]
+fn a_helm_release_that_its_schema_refuses_is_an_error() {
+    let scene = Scene::undeployed(super::controllers::cluster(), FROM_REPOSITORY);
+    let definition = crate::fixtures::crd("helm.toolkit.fluxcd.io", "interval")
+        .replace("gadget", "helmrelease")
+        .replace("Gadget", "HelmRelease")
+        .replace("name: v1", "name: v2");
+    scene.put("cluster/definition.yaml", &definition);
+    assert!(text(&scene.plan("").release()["error"]).contains("spec.chart is no field"));
+}
+
+#[test]
 fn what_comes_from_a_secret_stays_hidden() {
     let scene = Scene::deployed(FROM_REPOSITORY);
     scene.create("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {file: 'b: vermillion', word: chartreuse}}");

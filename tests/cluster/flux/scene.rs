@@ -2,7 +2,9 @@
 
 use super::controllers::{cluster, real_flux};
 use super::stand_in;
-use crate::support::{Cluster, Helm, Home, Outcome, Registry, Sandbox, items, text, wait_until};
+use crate::support::{
+    Cluster, Helm, Home, Outcome, Registry, Sandbox, flux_api_version, items, text, wait_until,
+};
 use helm_rdiff::object::FieldPath;
 use serde_json::{Value, json};
 use std::ops::Deref;
@@ -110,11 +112,7 @@ impl Scene {
     /// `named` is its kind and name.
     pub fn flux_object(&self, file: &str, named: &str, spec: &str) {
         let (kind, name) = named.split_once(' ').unwrap();
-        let api = match kind {
-            "HelmRelease" => "helm.toolkit.fluxcd.io/v2",
-            "Kustomization" => "kustomize.toolkit.fluxcd.io/v1",
-            _ => "source.toolkit.fluxcd.io/v1",
-        };
+        let api = flux_api_version(kind);
         let metadata = format!("{{name: {name}, namespace: NS}}");
         self.put(&format!("{file}.yaml"), &format!("apiVersion: {api}\nkind: {kind}\nmetadata: {metadata}\nspec: {{interval: 1s, {spec}}}\n"));
     }
@@ -186,12 +184,16 @@ impl Scene {
 
     fn await_commit(&self) {
         let commit = self.program("git").line("-C repo rev-parse main").ok();
-        wait_until("Flux has applied the commit", || {
-            items(&self.get(&["kustomizations"])["items"]).iter().all(|own| {
-                own["spec"]["suspend"] == true
-                    || own["spec"]["sourceRef"]["name"] != "repo"
-                    || text(&own["status"]["lastAppliedRevision"]).ends_with(commit.trim())
-            })
+        let is_behind = |own: &&Value| {
+            own["spec"]["suspend"] != true
+                && !text(&own["status"]["lastAppliedRevision"]).ends_with(commit.trim())
+        };
+        eventually(|| {
+            let all = self.get(&["kustomizations"]);
+            items(&all["items"])
+                .iter()
+                .find(is_behind)
+                .map(|own| own["status"]["conditions"].to_string())
         });
     }
 
@@ -199,15 +201,12 @@ impl Scene {
     fn await_results(&self, outcome: &Outcome) {
         // What is not to happen needs the time to.
         std::thread::sleep(Duration::from_secs(3));
-        let start = Instant::now();
-        while let Some(mismatch) = items(&outcome.json()["releases"])
-            .iter()
-            .find_map(|release| self.mismatch(release, outcome))
-        {
-            let state = || self.kubectl().line("get helmreleases,helmcharts").ok();
-            assert!(start.elapsed() < Duration::from_secs(30), "{mismatch}\n{}", state());
-            std::thread::sleep(Duration::from_millis(500));
-        }
+        eventually(|| {
+            let plan = outcome.json();
+            let mismatch =
+                items(&plan["releases"]).iter().find_map(|own| self.mismatch(own, outcome))?;
+            Some(format!("{}{mismatch}", self.kubectl().line("get helmreleases,helmcharts").ok()))
+        });
     }
 
     fn mismatch(&self, release: &Value, outcome: &Outcome) -> Option<String> {
@@ -234,7 +233,7 @@ impl Scene {
             let is_right = match text(&object["action"]) {
                 "delete" => live.is_null() || is_made_again,
                 "create" | "update" => live == object["after"],
-                _ => true,
+                _ => live.is_object() || object["drift"][0]["path"] == "",
             };
             let has_its_fate = |drift: &Value| {
                 let field = text(&drift["path"]).parse::<FieldPath>().unwrap();
@@ -258,6 +257,16 @@ impl Drop for Scene {
                 r#"patch --field-manager=flux --type=merge --patch '{"spec": {"suspend": true}}'"#;
             self.kubectl().line(patch).args(all.stdout.lines()).run();
         }
+    }
+}
+
+/// Waits until nothing is amiss.
+#[track_caller]
+fn eventually(amiss: impl Fn() -> Option<String>) {
+    let start = Instant::now();
+    while let Some(what) = amiss() {
+        assert!(start.elapsed() < Duration::from_secs(45), "{what}");
+        std::thread::sleep(Duration::from_millis(500));
     }
 }
 

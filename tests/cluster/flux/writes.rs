@@ -1,9 +1,9 @@
 //! How helm-controller writes: post-rendering, `crds/`, its field manager, and drift.
 
-use super::controllers::{define_kinds, deployment};
+use super::controllers::deployment;
 use super::scene::*;
 use crate::fixtures::{assert_says, crd};
-use crate::support::{Cluster, Outcome, items, text};
+use crate::support::{Cluster, Outcome, define_flux_kinds, items, text};
 use serde_json::{Value, json};
 
 const EDIT: &str =
@@ -59,9 +59,16 @@ fn a_render_is_read_as_kustomize_reads_it() {
     let scene = Scene::deployed(FROM_REPOSITORY);
     let odd = "{apiVersion: v1, kind: ConfigMap, metadata: {name: odd, annotations: {port: 80}}, data: {switch: on, day: 2020-01-02}}";
     scene.settings(&with_raw(odd, "timeout: 1m"));
-    let odd_one = result(&scene.foretold(), "odd");
+    assert_eq!(scene.plan("").release()["blockers"][0]["reason"], "invalid");
+    scene.settings(&with_raw(odd, "postRenderers: [{kustomize: {}}]"));
+    assert_eq!(result(&scene.foretold(), "odd")["metadata"]["annotations"]["port"], "80");
+    scene.settings(&with_raw(
+        &odd.replace("80", "off").replace("name: odd", "name: even"),
+        "timeout: 1m",
+    ));
+    let odd_one = result(&scene.foretold(), "even");
     assert_eq!(odd_one["data"], json!({"switch": "on", "day": "2020-01-02T00:00:00Z"}));
-    assert_eq!(odd_one["metadata"]["annotations"]["port"], "80");
+    assert_eq!(odd_one["metadata"]["annotations"]["port"], "off");
 
     scene.settings(&with_raw(
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: twice}, data: {a: b, a: c}}",
@@ -140,15 +147,22 @@ fn a_field_that_the_controller_set_goes_when_the_chart_drops_it() {
 fn force_replaces_only_client_side() {
     let scene = Scene::deployed(FROM_REPOSITORY);
     scene.kubectl().line(EDIT).ok();
-    scene.settings(
-        "values: {b: 2}, upgrade: {force: true, serverSideApply: disabled, preserveValues: true}",
-    );
+    scene.settings("values: {b: 2}, upgrade: {force: true, serverSideApply: disabled}");
     let outcome = scene.foretold();
     assert_eq!(
         (&outcome.release()["method"], result(&outcome, "web")["data"].get("more")),
         (&json!("replace"), None)
     );
-    assert_eq!(values(&outcome), json!({"a": 1, "b": 2, "size": "small"}));
+}
+
+/// Flux compares the given values with the stored ones, and so never comes to rest here.
+#[test]
+fn preserved_values_stay_and_make_every_run_an_upgrade() {
+    let scene = Scene::deployed(FROM_REPOSITORY);
+    scene.settings("values: {b: 2}, upgrade: {preserveValues: true}");
+    assert_eq!(values(&scene.plan("")), json!({"a": 1, "b": 2, "size": "small"}));
+    scene.settings("upgrade: {preserveValues: true}");
+    assert_eq!(operations(&scene.plan("")), json!([["web", "upgrade"]]));
 }
 
 #[test]
@@ -177,7 +191,7 @@ fn drift_has_the_fate_that_drift_detection_gives_it() {
 fn the_controllers_version_and_gates_decide_how_helm_writes() {
     let scene = Scene::undeployed(Cluster::start(&[]), FROM_REPOSITORY);
     assert_eq!(scene.plan("").release()["method"], "server-side");
-    define_kinds(&scene);
+    define_flux_kinds(&scene);
     for (tag, argument, method) in [
         ("v1.4.5", "--log-level=info", "client-side"),
         ("v1.6.2", "--feature-gates=A=false,UseHelm3Defaults=true", "client-side"),
