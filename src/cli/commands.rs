@@ -88,7 +88,8 @@ pub struct DriftArgs {
     /// Only releases with these labels, as in `helm list`
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     pub selector: Option<String>,
-    /// The release's chart, in which to look for the values that keep the edits; see --output values
+    /// The release's chart, in which to look for the values that keep the edits; see --output
+    /// values
     #[arg(long, value_name = "CHART", conflicts_with_all = ["all_namespaces", "selector"])]
     pub chart: Option<String>,
     #[command(flatten)]

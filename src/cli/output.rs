@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// text (the default), summary, markdown, html, junit, plan, patch or values; or helm-diff's diff, simple, json,
-    /// structured, template or dyff
+    /// text (the default), summary, markdown, html, junit, plan, patch or values; or helm-diff's
+    /// diff, simple, json, structured, template or dyff
     #[arg(short, long, value_name = "FORMAT", value_parser = format, overrides_with = "output")]
     pub output: Option<Format>,
 

@@ -89,8 +89,8 @@ impl Reporter {
         self.conclude(plan)
     }
 
-    /// As `many`, for releases by their kubeconfig contexts, where the empty one is that of `env`. A
-    /// cluster that cannot be reached is an error of each of its releases.
+    /// As `many`, for releases by their kubeconfig contexts, where the empty one is that of `env`.
+    /// A cluster that cannot be reached is an error of each of its releases.
     pub async fn in_contexts(
         &self,
         env: &Environment,

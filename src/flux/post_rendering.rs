@@ -86,8 +86,8 @@ impl PostRendering {
         files
     }
 
-    /// A build makes text of every annotation. Flux's own pass is no build, and leaves a number there
-    /// for the API server to refuse.
+    /// A build makes text of every annotation. Flux's own pass is no build, and leaves a number
+    /// there for the API server to refuse.
     pub fn restore_annotations(&self, resource: &mut Resource, rendered: &Resource) {
         let is_built = self.steps.iter().flatten().any(|step| step.kustomize.is_some());
         for (name, value) in

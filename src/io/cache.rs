@@ -1,4 +1,5 @@
-//! Keeps files between runs, each under a digest that settles its content. So no entry can be stale.
+//! Keeps files between runs, each under a digest that settles its content. So no entry can be
+//! stale.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};

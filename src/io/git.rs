@@ -1,4 +1,5 @@
-//! Copies a revision of a local or remote git repository into a folder. It writes nothing to the repository or its checkout.
+//! Copies a revision of a local or remote git repository into a folder. It writes nothing to the
+//! repository or its checkout.
 
 use super::folders;
 use super::process::{DEFAULT_TIMEOUT, Process};
@@ -54,7 +55,8 @@ fn path_of(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
 }
 
-/// Runs git against a repository that a file of the user's names, by the protocols that Flux allows.
+/// Runs git against a repository that a file of the user's names, by the protocols that Flux
+/// allows.
 async fn ask_remote(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, Error> {
     let allowed = ["allow=never", "https.allow=always", "http.allow=always", "ssh.allow=always"];
     let settings = allowed.map(|setting| format!("protocol.{setting}"));

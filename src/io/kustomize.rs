@@ -1,7 +1,7 @@
 //! Runs the user's kustomize, or the one inside kubectl.
 
 use super::folders;
-use super::process::{DEFAULT_TIMEOUT, Process};
+use super::process::{DEFAULT_TIMEOUT, Process, spare_collections};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Stdio;
@@ -39,7 +39,7 @@ async fn run(
     input: &[u8],
 ) -> Result<String, Error> {
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(folder);
+    spare_collections(command.args(arguments).current_dir(folder));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A build may clone a remote base.
     let output =

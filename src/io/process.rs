@@ -14,6 +14,15 @@ use tokio::process::{Child, Command};
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(45);
 pub const TIMEOUT_VARIABLE: &str = "HELM_RDIFF_TIMEOUT_SECONDS";
 
+/// A Go program spends a fifth of a short run on collecting garbage. This has it collect less
+/// often, until its memory nears the limit. The user's own settings are kept.
+pub fn spare_collections(command: &mut Command) {
+    let settings = [("GOGC", "400"), ("GOMEMLIMIT", "384MiB")];
+    if settings.iter().all(|(name, _)| std::env::var_os(name).is_none()) {
+        command.envs(settings);
+    }
+}
+
 /// Dropping this before the child has ended kills it.
 pub struct Process {
     child: Child,

@@ -71,9 +71,9 @@ impl DryRuns<'_> {
 
     async fn try_step(&self, step: &Step, is_forbidden: bool) -> Result<Result<Answer, Stale>> {
         let cluster = &self.view.cluster;
-        let tells_nothing = step.is_idle
-            && self.mode != EvidenceMode::Server
-            && !self.admission.is_untried(step.object(), cluster);
+        let is_known = (step.is_idle && !self.admission.is_untried(step.object(), cluster))
+            || (step.is_cosmetic && !self.admission.watches(step.object(), cluster));
+        let tells_nothing = is_known && self.mode != EvidenceMode::Server;
         let reply = match (&step.write, api_of(cluster, step.object())) {
             (None, _) => Reply::NotNeeded,
             _ if tells_nothing => Reply::NotNeeded,

@@ -1,5 +1,5 @@
-//! Combines a HelmRelease's `valuesFrom` and `values` as helm-controller does, and spells the result
-//! as Helm's arguments. Upstream: `ChartValuesFromReferences` in fluxcd/pkg, `chartutil/`.
+//! Combines a HelmRelease's `valuesFrom` and `values` as helm-controller does, and spells the
+//! result as Helm's arguments. Upstream: `ChartValuesFromReferences` in fluxcd/pkg, `chartutil/`.
 
 use super::given::ValuesFile;
 use super::origin::{Origin, SetKind, Source};

@@ -41,6 +41,7 @@ pub fn report(old: &str, new: &str, rules: &[&str]) -> Report {
         chart: None,
         traces: Default::default(),
         base: None,
+        steering: None,
         notices: Vec::new(),
     };
     let options = ReportOptions {

@@ -29,7 +29,8 @@ impl Connection {
 
         let mut overrides: Vec<_> =
             args.own.helm_binary.iter().map(|helm| ("HELM_BIN", helm.clone())).collect();
-        // A release that names no namespace goes to that of its own context, not of the current one.
+        // A release that names no namespace goes to that of its own context, not of the current
+        // one.
         let settings = cluster::Settings { namespace: None, ..env.cluster_settings() };
         if cluster::Connection::resolve(&settings)
             .is_ok_and(|own| env.get("HELM_NAMESPACE") == Some(own.namespace()))

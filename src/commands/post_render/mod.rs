@@ -184,7 +184,8 @@ impl Hook<'_> {
             let approved = report::read(path)
                 .with_context(|| format!("cannot read the plan {}", path.display()))?;
             let approved = Plan::clone(&approved);
-            // What a webhook adds in a dry run would differ from a plan that was made by reads alone.
+            // What a webhook adds in a dry run would differ from a plan that was made by reads
+            // alone.
             let mut entries = approved.releases.iter().flat_map(|report| &report.objects);
             if evidence == EvidenceMode::Auto
                 && entries.all(|entry| entry.evidence == Evidence::Local)

@@ -2,6 +2,7 @@
 
 mod bookkeeping;
 mod checks;
+mod cosmetic;
 mod groundwork;
 mod intent;
 mod offline;

@@ -29,7 +29,7 @@ pub(super) fn label_blockers(flags: &[String]) -> Vec<Blocker> {
         .collect()
 }
 
-fn is_label(key: &str, value: &str) -> bool {
+pub(super) fn is_label(key: &str, value: &str) -> bool {
     let is_word = |text: &str, inner: &[char], longest: usize| {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || inner.contains(&c);
         (1..=longest).contains(&text.len())

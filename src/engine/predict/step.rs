@@ -97,6 +97,8 @@ pub struct Step {
     pub write: Option<Write>,
     /// Reads alone prove that the write changes nothing, admission aside.
     pub is_idle: bool,
+    /// It changes only what no check of the server's own can object to.
+    pub is_cosmetic: bool,
     /// An earlier step makes the object or gives its kind another schema, which a dry run cannot
     /// know.
     pub needs_earlier_step: bool,
@@ -127,6 +129,7 @@ impl Step {
             after: found,
             write: None,
             is_idle: false,
+            is_cosmetic: false,
             needs_earlier_step: false,
             blockers: Vec::new(),
             expected_refusals: Vec::new(),

@@ -1,6 +1,7 @@
 //! One write of one object: the request that Helm sends, and the object that the server then
 //! stores.
 
+use super::cosmetic::is_cosmetic;
 use super::intent::Intent;
 use super::step::{Phase, Step, Write, WriteKind};
 use super::{bookkeeping, undelivered};
@@ -21,6 +22,9 @@ use crate::object::{FieldPath, Map, drop_nulls, is_empty, items};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::sync::Arc;
+
+/// The server refuses a request of 3 MiB.
+const SURELY_FITS: usize = 2 << 20;
 
 /// What Helm takes for the old side of a client-side patch.
 #[derive(Clone, Copy)]
@@ -115,6 +119,7 @@ impl Writer<'_> {
         }
         step.is_idle = step.expected_refusals.is_empty()
             && (sends_no_change || (self.is_unchanged_in_chart() && step.action() == Action::None));
+        step.is_cosmetic = !step.is_idle && self.is_cosmetic(live, step);
         step.undelivered = self.undelivered(live, step.after.as_ref().unwrap_or(&live.body));
         if step.after.as_ref().is_some_and(|after| self.ends_deletion(live, after)) {
             step.after = None;
@@ -146,6 +151,22 @@ impl Writer<'_> {
     fn is_unchanged_in_chart(&self) -> bool {
         !self.intent.migrates
             && matches!(self.old, OldSide::Stored(old) if old.body == self.resource.body)
+    }
+
+    fn is_cosmetic(&self, live: &Live, step: &Step) -> bool {
+        let (OldSide::Stored(old), Some(write), Some(after)) = (self.old, &step.write, &step.after)
+        else {
+            return false;
+        };
+        let is_plain =
+            !self.intent.migrates && !live.is_terminating && step.expected_refusals.is_empty();
+        // A custom resource's schema may have become stricter since it was written.
+        is_plain
+            && (self.shape.is_go || old.object.is_crd())
+            && write.kind != WriteKind::Replace
+            && write.body.len() < SURELY_FITS
+            && is_cosmetic(&old.object, &old.body, &self.resource.body)
+            && is_cosmetic(&old.object, &live.body, after)
     }
 
     fn blocker(&self, cause: Cause, path: FieldPath) -> Blocker {

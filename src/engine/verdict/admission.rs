@@ -67,6 +67,11 @@ impl Admission {
         self.has_gaps || covers(&self.untried_rules, Action::Update, object, cluster)
     }
 
+    /// Whether any webhook or policy may be called for an update of it.
+    pub fn watches(&self, object: &ObjectRef, cluster: &Snapshot) -> bool {
+        self.has_gaps || covers(self.bodies().flat_map(rules_of), Action::Update, object, cluster)
+    }
+
     pub(super) fn may_rewrite(&self, object: &ObjectRef, cluster: &Snapshot) -> bool {
         let mutating = self.configurations.iter().filter(|configuration| configuration.mutates);
         let rules = mutating.flat_map(|configuration| rules_of(&configuration.body));

@@ -15,7 +15,7 @@ pub use pull::LocalChart;
 pub use render::{Rendered, Rendering};
 pub use request::{ChartSource, HeldFile, RenderOptions, RenderRequest, ValuesInput};
 
-use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE};
+use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE, spare_collections};
 use semver::Version;
 use std::io::PipeReader;
 use std::process::{Output, Stdio};
@@ -108,6 +108,7 @@ impl Helm {
     fn command(&self, subcommand: &str) -> Command {
         let mut command = Command::new(&self.binary);
         command.arg(subcommand).envs(self.environment.iter().cloned());
+        spare_collections(&mut command);
         // In debug mode Helm prints manifests and values, secrets included.
         command.env("HELM_DEBUG", "false");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

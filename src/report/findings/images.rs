@@ -47,7 +47,8 @@ fn jump(before: &str, after: &str) -> Option<&'static str> {
     }
 }
 
-/// The last part of an image's name, and the numbers that its tag opens with, as in `v1.2.3-alpine`.
+/// The last part of an image's name, and the numbers that its tag opens with, as in
+/// `v1.2.3-alpine`.
 fn version_of(image: &str) -> Option<(&str, Vec<u64>)> {
     let (name, tag) = without_digest(image).rsplit('/').next()?.split_once(':')?;
     let version = tag.trim_start_matches('v').split(['-', '_', '+']).next()?;

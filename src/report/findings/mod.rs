@@ -1,8 +1,8 @@
 //! Says what the changes mean for the running system, whether they come from a cluster or from two
 //! manifests.
 //!
-//! Losses, restarts, exposure and widened rights are found among all changes, so that no ignore rule hides
-//! one. The other findings only explain changes, and go with them.
+//! Losses, restarts, exposure and widened rights are found among all changes, so that no ignore
+//! rule hides one. The other findings only explain changes, and go with them.
 
 mod changes;
 mod hooks;

@@ -17,7 +17,8 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 const IGNORE_FILE: &str = ".sourceignore";
-/// What source-controller leaves out of a source with no patterns of its own, as far as it may end in `.yaml`.
+/// What source-controller leaves out of a source with no patterns of its own, as far as it may end
+/// in `.yaml`.
 const LEFT_OUT: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\n\
     cloudbuild.yaml\ncodeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
 

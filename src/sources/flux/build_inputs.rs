@@ -43,7 +43,8 @@ pub fn within(root: &Path, path: &Path) -> Result<PathBuf> {
     Ok(settled)
 }
 
-/// A digest of a kustomization and of all that it reads. `None` if some of that is remote or unknown.
+/// A digest of a kustomization and of all that it reads. `None` if some of that is remote or
+/// unknown.
 pub fn digest(root: &Path, folder: &Path, file: &Value) -> Result<Option<String>> {
     let mut search =
         Search { root, seen: HashSet::new(), print: Fingerprint::default(), is_whole: true };

@@ -32,7 +32,8 @@ pub async fn find(
         builder.build(&Source { root: top.to_owned(), ignore: None }, &plain, false).await?;
     let objects = || documents.iter().map(|document| &document.object);
 
-    // A bootstrapped folder holds its own Kustomization. Otherwise its objects name it in the cluster.
+    // A bootstrapped folder holds its own Kustomization. Otherwise its objects name it in the
+    // cluster.
     let is_named_here = |key: &Key| {
         objects().any(|own| {
             own.key().kind == key.kind

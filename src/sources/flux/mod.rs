@@ -1,6 +1,7 @@
 //! Flux: from a cluster's entry folder to the work that helm-controller will give Helm.
 //!
-//! `walk` builds the `tree` of Kustomizations, `fate` tells what that means for each HelmRelease, and
+//! `walk` builds the `tree` of Kustomizations, `fate` tells what that means for each HelmRelease,
+//! and
 //! `work` fetches the charts and makes the pipeline's tasks. `specs` holds those against the base.
 
 mod build;

@@ -137,8 +137,8 @@ impl Tree {
         Ok(own.is_some() && own == other)
     }
 
-    /// `live_names` are those that the asker refers to in the cluster. A generator hashes what it has
-    /// decrypted, so only they tell what an encrypted one is called there.
+    /// `live_names` are those that the asker refers to in the cluster. A generator hashes what it
+    /// has decrypted, so only they tell what an encrypted one is called there.
     pub(super) async fn config(
         found: Object,
         live_names: &[String],

@@ -4,7 +4,7 @@ use super::call::{Call, FOLDER_VARIABLE, Folder, Note, Setting};
 use super::stand_in;
 use super::state::{self, Entry, Key};
 use crate::io::helm::{HELM_DIFF_VERSION, Helm, plugins_named};
-use crate::io::process::Process;
+use crate::io::process::{Process, spare_collections};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -137,6 +137,7 @@ impl<'a> Run<'a> {
             .env("TMPDIR", self.folder.temporary())
             .env("HELM_PLUGINS", &self.plugins);
         command.env("HELMFILE_UPGRADE_NOTICE_DISABLED", "1").env_remove("HELMFILE_TEMPDIR");
+        spare_collections(&mut command);
         command.env_remove("HELMFILE_USE_HELM_STATUS_TO_CHECK_RELEASE_EXISTENCE");
         command
             .args(&self.helmfile.flags)

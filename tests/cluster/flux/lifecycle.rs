@@ -5,6 +5,9 @@ use crate::fixtures::assert_says;
 use crate::support::{Helm, Record, text};
 use serde_json::json;
 
+/// What the report is to say, and how to bring that about.
+type Way = (&'static str, fn(&Scene));
+
 const SUSPEND: &str = r#"--field-manager=flux --type=merge --patch '{"spec": {"suspend": true}}'"#;
 
 #[test]
@@ -24,12 +27,12 @@ fn a_new_option_alone_deploys_nothing() {
 
 #[test]
 fn a_suspension_holds_a_change_back_wherever_it_is_set() {
-    let ways: [(&str, &dyn Fn(&Scene)); 3] = [
-        ("HelmRelease", &|scene| scene.settings("values: {a: 2}, suspend: true")),
-        ("HelmRelease", &|scene| {
+    let ways: [Way; 3] = [
+        ("HelmRelease", |scene| scene.settings("values: {a: 2}, suspend: true")),
+        ("HelmRelease", |scene| {
             drop(scene.kubectl().line("patch helmrelease web").line(SUSPEND).ok())
         }),
-        ("Kustomization", &|scene| {
+        ("Kustomization", |scene| {
             drop(scene.kubectl().line("patch kustomization apps").line(SUSPEND).ok())
         }),
     ];
@@ -151,13 +154,13 @@ fn a_pruned_helm_release_is_an_uninstall() {
 
 #[test]
 fn a_release_stays_where_flux_spares_it() {
-    let ways: [(&str, &dyn Fn(&Scene)); 3] = [
-        ("is not pruned", &|scene| scene.apps("prune: false")),
-        ("is not pruned", &|scene| {
+    let ways: [Way; 3] = [
+        ("is not pruned", |scene| scene.apps("prune: false")),
+        ("is not pruned", |scene| {
             let mark = "annotate helmrelease web kustomize.toolkit.fluxcd.io/prune=disabled --field-manager=flux";
             scene.kubectl().line(mark).ok();
         }),
-        ("is suspended", &|scene| {
+        ("is suspended", |scene| {
             drop(scene.kubectl().line("patch helmrelease web").line(SUSPEND).ok())
         }),
     ];

@@ -1,8 +1,8 @@
 //! `helm rdiff flux`.
 //!
-//! Each scenario starts from one deployed release, changes the repository, and says what the preview
-//! must show. Under `scripts/test --flux FOLDER`, Flux's real controllers deploy that release, and
-//! then have to do what was predicted.
+//! Each scenario starts from one deployed release, changes the repository, and says what the
+//! preview must show. Under `scripts/test --flux FOLDER`, Flux's real controllers deploy that
+//! release, and then have to do what was predicted.
 
 mod charts;
 mod controllers;
