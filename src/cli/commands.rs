@@ -116,6 +116,7 @@ pub struct HistoryArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct RollbackArgs {
+    /// The name of the release
     pub release: String,
     /// The revision to go back to [default: the one before the newest]
     pub revision: Option<u32>,
@@ -127,6 +128,7 @@ pub struct RollbackArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct UninstallArgs {
+    /// The names of the releases
     #[arg(required = true, value_name = "RELEASE")]
     pub releases: Vec<String>,
     /// A release that does not exist is no error
@@ -142,7 +144,9 @@ pub struct UninstallArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct RevisionArgs {
+    /// The name of the release
     pub release: String,
+    /// The number of a revision, as in `helm history`
     pub revision: u32,
     /// The revision to compare it with [default: the newest]
     pub other: Option<u32>,
@@ -152,8 +156,10 @@ pub struct RevisionArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct ReleaseArgs {
+    /// The old side
     #[arg(value_name = "[NAMESPACE/]RELEASE")]
     pub first: String,
+    /// The new side
     #[arg(value_name = "[NAMESPACE/]OTHER")]
     pub second: String,
     #[command(flatten)]
@@ -163,8 +169,10 @@ pub struct ReleaseArgs {
 #[derive(Clone, Debug, Args)]
 pub struct LocalArgs {
     /// The old side: a chart, or a file of rendered manifests
+    #[arg(value_name = "OLD")]
     pub chart: String,
     /// The new side, likewise
+    #[arg(value_name = "NEW")]
     pub other_chart: String,
     /// The release name to render with
     #[arg(long, default_value = "release", value_name = "NAME")]
@@ -179,6 +187,7 @@ pub struct LocalArgs {
 
 #[derive(Clone, Debug, Args)]
 pub struct SetupArgs {
+    /// The plugin entry to add
     pub entry: PluginEntry,
     /// Take the entry away again
     #[arg(long)]

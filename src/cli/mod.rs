@@ -81,7 +81,10 @@ pub enum Command {
     /// Add the plugin name `diff` for helmfile, or Helm 4's post-renderer plugin
     Setup(SetupArgs),
     /// Print a completion script for the bare binary
-    Completion { shell: clap_complete::Shell },
+    Completion {
+        /// The shell that is to load the script
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Complete { words: Vec<String> },
     /// Print the version

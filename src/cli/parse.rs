@@ -28,11 +28,36 @@ fn as_in_go(command: Command) -> Command {
     command.args_override_self(true).mut_args(loosen).mut_subcommands(as_in_go)
 }
 
+/// The flags that a command accepts, as it shares them with others, but has no use for.
+fn is_unused(command: &str, arg: &Arg) -> bool {
+    let flag = arg.get_long().unwrap_or_default();
+    let is_for_connecting = arg.is_global_set();
+    match command {
+        "completion" | "setup" | "version" => is_for_connecting,
+        // The commands that a report prints name the context.
+        "report" => is_for_connecting && flag != "kube-context",
+        "local" if is_for_connecting => !matches!(flag, "namespace" | "debug"),
+        "local" => matches!(flag, "reset-values" | "reuse-values" | "reset-then-reuse-values"),
+        "drift" => matches!(
+            flag,
+            "no-hooks"
+                | "include-tests"
+                | "normalize-manifests"
+                | "find-renames"
+                | "detailed-exitcode"
+        ),
+        "manifest" => flag == "normalize-manifests",
+        "rollback" => matches!(flag, "take-ownership" | "create-namespace"),
+        "uninstall" => matches!(flag, "normalize-manifests" | "find-renames"),
+        _ => false,
+    }
+}
+
 fn parse<T: Parser>(words: &[String]) -> Result<T, clap::Error> {
     match as_in_go(T::command()).try_get_matches_from(words) {
         Ok(matches) => T::from_arg_matches(&matches),
         // The help of the plain definition shows switches as switches.
-        Err(error) if error.kind() == ErrorKind::DisplayHelp => Err(T::command()
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => Err(Cli::for_help()
             .try_get_matches_from(words)
             .err()
             .filter(|plain| plain.kind() == error.kind())
@@ -77,6 +102,17 @@ impl UpgradeArgs {
 }
 
 impl Cli {
+    /// The definition that help and completion show, in which each command has only its own flags.
+    pub fn for_help() -> Command {
+        let mut root = Self::command();
+        // Only this hands the global flags down to the commands.
+        root.build();
+        root.mut_subcommands(|command| {
+            let name = command.get_name().to_owned();
+            command.mut_args(|arg| if is_unused(&name, &arg) { arg.hide(true) } else { arg })
+        })
+    }
+
     /// `implied` is the command to take if the words name none.
     pub fn from_words(
         mut words: Vec<String>,

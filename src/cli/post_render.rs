@@ -37,7 +37,7 @@ pub struct PostRenderArgs {
     /// Your own post-renderer, to run first
     #[arg(long, value_name = "PROGRAM")]
     pub renderer: Option<PathBuf>,
-    /// An argument for it; may be repeated
+    /// An argument for --renderer; may be repeated
     #[arg(long, value_name = "ARG", requires = "renderer")]
     pub renderer_arg: Vec<String>,
     #[command(flatten)]

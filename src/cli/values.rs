@@ -8,9 +8,11 @@ use std::path::PathBuf;
 
 #[derive(Debug, Args)]
 pub struct ValuesCommand {
-    /// Chart: a folder, an archive, a URL or a name in a repository
-    pub chart: String,
-    /// Compute the values of an upgrade of this release; only this needs a cluster
+    /// A folder, an archive, a URL or a name in a repository
+    #[arg(required_unless_present = "release")]
+    pub chart: Option<String>,
+    /// Show this release's deployed values, or with a chart those of its upgrade. Only this needs a
+    /// cluster
     #[arg(long, value_name = "NAME")]
     pub release: Option<String>,
     /// Show every layer that sets this path, which one wins, and why

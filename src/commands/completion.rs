@@ -17,8 +17,7 @@ pub fn script(shell: Shell) -> Result<Exit> {
 
 /// The last word is the one being typed. With no candidates, Helm lets the shell offer files.
 pub fn candidates(words: &[String]) -> Result<Exit> {
-    let mut root = Cli::command();
-    root.build();
+    let root = Cli::for_help();
     let (partial, earlier) =
         words.split_last().map_or(("", &[][..]), |(partial, earlier)| (partial.as_str(), earlier));
     let command = earlier.iter().find_map(|word| root.find_subcommand(word));

@@ -9,14 +9,40 @@ use crate::model::helm_behaviour::HelmBehaviour;
 use crate::object::FieldPath;
 use crate::pipeline::ChartSpec;
 use crate::report::unread_message;
-use crate::secret::KnownSecrets;
-use crate::values::{self, Imports, Mask, Merging, Resolution, Reuse};
+use crate::values::{self, Chart, Imports, Mask, Merging, Resolution, Reuse};
 use crate::wording::{visible, visible_lines};
 use crate::yaml;
 use anyhow::{Context as _, Result, bail, ensure};
 use std::{fs, io::Write, path::Path};
 
 pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
+    match &args.chart {
+        Some(chart) => of_chart(chart, args, context).await,
+        None => of_release(args, context).await,
+    }
+}
+
+/// A record lacks the subcharts, so it cannot tell what other values would give.
+async fn of_release(args: &ValuesCommand, context: &Context) -> Result<Exit> {
+    let (input, merging) = (args.values.input(), &args.merging);
+    let gives_values =
+        !input.files.is_empty() || !input.flags.is_empty() || input.reuse != Reuse::IfNoneGiven;
+    let merges =
+        !merging.merge_lists.is_empty() || merging.imports_win || merging.overrides.is_some();
+    ensure!(
+        !gives_values && !merges && args.fail_on.is_none(),
+        "with no chart, only the deployed values can be shown. Name the chart to give, merge or \
+         check values"
+    );
+    let release = context.env.release(args.release.as_deref().unwrap_or_default());
+    let deployed = context.pipeline().deployed_values(&release).await?;
+    let no_chart = Chart::default();
+    let resolution = deployed.engine(&no_chart).resolve_deployed()?;
+    print(&show(&resolution, context, &[], args)?)?;
+    Ok(Exit::Done)
+}
+
+async fn of_chart(chart: &str, args: &ValuesCommand, context: &Context) -> Result<Exit> {
     let input = args.values.input();
     let reuses = matches!(input.reuse, Reuse::Values | Reuse::ValuesAndDefaults);
     ensure!(!reuses || args.release.is_some(), "reusing values needs --release NAME");
@@ -26,7 +52,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
         check_destination(path, args)?;
     }
 
-    let spec = ChartSpec::new(&args.chart, args.source.source(), input, RenderOptions::default());
+    let spec = ChartSpec::new(chart, args.source.source(), input, RenderOptions::default());
     let (pipeline, release) = (context.pipeline(), args.release.as_deref().unwrap_or_default());
     let chart = pipeline.values(&context.env.release(release), &spec).await?;
     if let Some(caveat) = HelmBehaviour::caveat(chart.helm()) {
@@ -53,7 +79,7 @@ pub async fn run(args: &ValuesCommand, context: &Context) -> Result<Exit> {
     let unread = chart.unread().await;
     let unread_paths: Vec<FieldPath> =
         unread.iter().flatten().map(|value| value.path.clone()).collect();
-    print(&show(&resolution, context.secrets.beside_manifests(), &unread_paths, args)?)?;
+    print(&show(&resolution, context, &unread_paths, args)?)?;
     let exit = tell_unread(unread, args, context)?;
     if !args.skip_schema_validation {
         check_schemas(&resolution)?;
@@ -126,10 +152,13 @@ fn merging(args: &ValuesCommand) -> Result<Merging> {
 
 fn show(
     resolution: &Resolution,
-    known: KnownSecrets,
+    context: &Context,
     unread: &[FieldPath],
     args: &ValuesCommand,
 ) -> Result<String> {
+    // A release's stored manifest tells which of its values are in a Secret.
+    let secrets = &context.secrets;
+    let known = if args.release.is_some() { secrets.all() } else { secrets.beside_manifests() };
     let mask = if args.show_secrets { Mask::none() } else { resolution.mask(known) };
     let explanations: Vec<_> =
         args.explain.iter().flat_map(|path| resolution.explain(path, &mask, unread)).collect();

@@ -79,6 +79,7 @@ pub fn headline(report: &Report) -> String {
     });
     let parts = [
         is_named.then(|| name.to_owned()),
+        step("release", |side| side.release.clone()),
         step("revision", |side| side.revision.map(|number| number.to_string())),
         step("chart", |side| side.chart.clone()),
         method.map(str::to_owned),

@@ -13,6 +13,7 @@ use crate::model::ownership::Owner;
 use crate::model::release::Record;
 use crate::model::scope::with_namespaces;
 use crate::report::manifests::pair_by_template;
+use crate::report::plan::Revision;
 use crate::report::preview::{Basis, Heading, Preview, Traces};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
@@ -61,7 +62,8 @@ async fn releases(first: &Job<'_>, second: &Job<'_>) -> Result<Preview> {
         let (manifest, _) = manifests_of(record.clone(), None, &owner.namespace).await?;
         anyhow::Ok((record, owner, manifest))
     };
-    let ((from, _, mut old), (to, owner, new)) = tokio::try_join!(read(first), read(second))?;
+    let ((from, old_owner, mut old), (to, owner, new)) =
+        tokio::try_join!(read(first), read(second))?;
     let [old_chart, new_chart] =
         [&from, &to].map(|record| record.chart.metadata["name"].as_str().unwrap_or_default());
     ensure!(
@@ -71,7 +73,16 @@ async fn releases(first: &Job<'_>, second: &Job<'_>) -> Result<Preview> {
         to.name
     );
     pair_by_template(old.all_mut(), new.all());
-    Ok(between(heading(owner, &from, &to), old, new))
+    let side = |owner: &Owner, record: &Record| {
+        let release = Some(format!("{}/{}", owner.namespace, owner.name));
+        Some(Revision { release, ..revision_of(record) })
+    };
+    let heading = Heading {
+        from: side(&old_owner, &from),
+        to: side(&owner, &to),
+        ..heading(owner, &from, &to)
+    };
+    Ok(between(heading, old, new))
 }
 
 fn owner_of(job: &Job<'_>, record: &Record) -> Owner {

@@ -31,7 +31,7 @@ pub struct Job<'a> {
 }
 
 pub fn revision_of(record: &Record) -> Revision {
-    Revision { revision: Some(record.revision), chart: record.chart_label() }
+    Revision { release: None, revision: Some(record.revision), chart: record.chart_label() }
 }
 
 impl<'a> Job<'a> {

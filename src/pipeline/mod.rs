@@ -290,6 +290,14 @@ impl Pipeline {
     ) -> Result<ChartValues<'_>> {
         ChartValues::open(&self.shared, release, chart, &self.secrets).await
     }
+
+    /// The same with no chart, from the release's record alone.
+    pub(crate) async fn deployed_values(
+        &self,
+        release: &ReleaseName,
+    ) -> Result<chart_files::ValuesContext> {
+        values::deployed(&self.shared, release, &self.secrets).await
+    }
 }
 
 async fn mask(

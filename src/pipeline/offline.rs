@@ -213,6 +213,7 @@ impl<'a> Offline<'a> {
 impl Side<'_> {
     async fn revision(&self) -> Option<Revision> {
         let chart = self.chart.as_ref()?.1.files.chart().await.ok()?;
-        Some(Revision { revision: None, chart: Some(format!("{}-{}", chart.name, chart.version)) })
+        let chart = Some(format!("{}-{}", chart.name, chart.version));
+        Some(Revision { chart, ..Revision::default() })
     }
 }

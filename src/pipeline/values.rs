@@ -12,10 +12,26 @@ use crate::engine::tracing::Unread;
 use crate::model::manifest::Manifest;
 use crate::model::release::History;
 use crate::values::usage::ChartUsage;
-use crate::values::{Arguments, Engine};
-use anyhow::{Context, Result};
+use crate::values::{Arguments, Engine, Reuse};
+use anyhow::{Context, Result, ensure};
 use semver::Version;
 use std::sync::Arc;
+
+/// What the record of a release says about its values.
+pub(super) async fn deployed(
+    shared: &Shared,
+    release: &ReleaseName,
+    secrets: &Secrets,
+) -> Result<ValuesContext> {
+    let read = async { Job::open(shared, release, secrets).await?.existing_history().await };
+    let (helm, history) = tokio::try_join!(shared.helm_version(), read)?;
+    let record = history.base().clone();
+    ensure!(
+        !record.chart.metadata.is_null(),
+        "Helm does not give the deployed chart's defaults with this storage driver; name the chart"
+    );
+    Ok(ValuesContext { helm: helm.clone(), reuse: Reuse::default(), deployed: Some(record) })
+}
 
 pub struct ChartValues<'a> {
     shared: &'a Shared,

@@ -134,6 +134,9 @@ pub struct ClusterId {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Revision {
+    /// As `namespace/name`, where two releases are compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<u32>,
     /// Name and version, as `web-1.4.2`.

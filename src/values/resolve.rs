@@ -134,6 +134,17 @@ impl<'a> Engine<'a> {
         self.resolve_given(given, Imports::FillGaps)
     }
 
+    /// The values of the deployed release, as `helm get values --all` shows them.
+    pub fn resolve_deployed(&self) -> Result<Resolution<'a>, Error> {
+        let reusing = Self { reuse: Reuse::ValuesAndDefaults, ..*self };
+        let mut resolution = reusing.resolve(&Arguments::default(), &Merging::default())?;
+        // An upgrade would bring back the stored nulls that have deleted their defaults.
+        if let Some(deployed) = &resolution.kept_defaults {
+            resolution.values = deployed.copy();
+        }
+        Ok(resolution)
+    }
+
     /// Upstream: `CheckDependencies`.
     fn require_subcharts(&self) -> Result<(), Error> {
         for dependency in self.chart.dependencies.iter().flatten() {

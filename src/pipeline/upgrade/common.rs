@@ -126,7 +126,11 @@ impl Settled<'_> {
             }),
             operation: if self.baseline.is_some() { self.operation() } else { Operation::Compare },
             from: history.map(|history| revision_of(history.base())),
-            to: Some(Revision { revision: Some(self.standing.next_revision()), chart }),
+            to: Some(Revision {
+                release: None,
+                revision: Some(self.standing.next_revision()),
+                chart,
+            }),
             is_due: self.upgrade.how.steering.is_some()
                 || history.is_none_or(|history| history.newest.info.status != Status::Deployed),
         }
