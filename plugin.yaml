@@ -1,6 +1,6 @@
 # The legacy form, as it is the only one that both Helm 3 and Helm 4 load.
 name: rdiff
-version: 0.1.0
+version: 0.2.0
 usage: show what an upgrade will do to the live cluster
 description: Shows what `helm upgrade` will change, what was edited outside Helm, and why the upgrade would fail.
 command: $HELM_PLUGIN_DIR/bin/helm-rdiff
