@@ -141,6 +141,8 @@ impl Helm {
             return Ok(output);
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
+        let is_fault = |line: &&str| !(line.starts_with("Flag --") && line.contains(" deprecated"));
+        let stderr = stderr.lines().filter(is_fault).collect::<Vec<_>>().join("\n");
         let stderr = stderr.replace("Use --debug flag to render out invalid YAML", "");
         let stderr = stderr.trim().trim_start_matches("Error: ").to_owned();
         Err(Error::Failed {
