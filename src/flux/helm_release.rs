@@ -96,13 +96,26 @@ pub struct Identity {
     pub storage_namespace: String,
 }
 
+/// A change after which Flux takes the release for another one.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+pub enum Novelty {
+    #[strum(to_string = "target namespace")]
+    TargetNamespace,
+    #[strum(to_string = "storage namespace")]
+    StorageNamespace,
+    #[strum(to_string = "release name")]
+    ReleaseName,
+    #[strum(to_string = "chart name")]
+    ChartName,
+}
+
 impl Identity {
     /// Names a part in which the other differs.
-    pub fn novelty(&self, other: &Self) -> Option<&'static str> {
+    pub fn novelty(&self, other: &Self) -> Option<Novelty> {
         let parts = [
-            (self.namespace != other.namespace, "target namespace"),
-            (self.storage_namespace != other.storage_namespace, "storage namespace"),
-            (self.name != other.name, "release name"),
+            (self.namespace != other.namespace, Novelty::TargetNamespace),
+            (self.storage_namespace != other.storage_namespace, Novelty::StorageNamespace),
+            (self.name != other.name, Novelty::ReleaseName),
         ];
         parts.into_iter().find_map(|(differs, part)| differs.then_some(part))
     }

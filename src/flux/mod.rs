@@ -15,7 +15,7 @@ mod substitute;
 
 pub use controller::Controller;
 pub use correction::DriftDetection;
-pub use helm_release::{HelmRelease, Identity, ValuesReference};
+pub use helm_release::{HelmRelease, Identity, Novelty, ValuesReference};
 pub use kustomization::{Kustomization, PostBuild};
 pub use object::{Key, Object, Reference};
 pub use origin::{HelmChart, Origin, Revision};

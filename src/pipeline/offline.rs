@@ -164,7 +164,10 @@ impl<'a> Offline<'a> {
             (Err(error), context) => return Err(chart.explain(error.into(), context).await),
         };
         let manifest = compute(move || Manifest::of_text(&text, &Manifest::default())).await?;
-        chart.post_rendered(manifest.context("cannot read the rendered manifest")?).await
+        let manifest = manifest.context("cannot read the rendered manifest")?;
+        // kustomize may quote an object that it fails on.
+        self.secrets.add(SecretSource::Manifest(manifest.clone()));
+        chart.post_rendered(manifest).await
     }
 
     async fn preview(&self, old: &Side<'_>, new: &Side<'_>) -> Preview {

@@ -1,18 +1,16 @@
 //! An upgrade to a chart. Helm renders while the live objects are read.
 
+use super::caveats::{caveats, overruled_flags};
 use super::common::{Goal, Settled, Upgrade};
 use super::idle;
 use crate::engine::blocker::{Blocker, Cause, RecordSize};
 use crate::engine::predict::{Phase, size_if_large};
 use crate::io::chart::CrdFile;
-use crate::io::cluster::Client;
 use crate::io::helm::Rendered;
 use crate::io::progress;
 use crate::model::manifest::Manifest;
-use crate::model::operation::{Action, Operation};
 use crate::model::release::Record;
 use crate::model::scope::with_namespaces;
-use crate::object::ObjectRef;
 use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
@@ -24,7 +22,7 @@ use crate::pipeline::skipped_crds::Examinations;
 use crate::pipeline::spec::ChartSpec;
 use crate::pipeline::stored::manifest_of;
 use crate::report::Notice;
-use crate::report::preview::{Basis, ChartFacts, Preview, SkippedCrds, Traces};
+use crate::report::preview::{ChartFacts, Preview, SkippedCrds, Traces};
 use anyhow::{Context, Result};
 use semver::Version;
 use serde_json::Value;
@@ -307,49 +305,4 @@ async fn skipped_crds(
         false => Vec::new(),
     };
     Ok(examinations.finish(&settled.upgrade.job.session.client, files, spec).await)
-}
-
-/// When connected, the cluster decides what templates see, as it does for the real upgrade.
-async fn overruled_flags(spec: &ChartSpec, client: &Client) -> Result<Vec<Notice>> {
-    let mut notices = Vec::new();
-    if let Some(given) = &spec.render.kube_version
-        && let Some(actual_minor) = client.minor_version().await?
-    {
-        let minor =
-            given.split('.').nth(1).and_then(|minor| minor.trim_end_matches('+').parse().ok());
-        if minor != Some(actual_minor) {
-            notices.push(Notice::KubeVersionOverruled { given: given.clone(), actual_minor });
-        }
-    }
-    for given in &spec.render.api_versions {
-        let with_kind =
-            given.rsplit_once('/').filter(|(_, kind)| kind.starts_with(char::is_uppercase));
-        let (api_version, kind) = with_kind.unwrap_or((given, ""));
-        if !client.serves(api_version, kind).await? {
-            notices.push(Notice::ApiVersionOverruled(given.clone()));
-        }
-    }
-    Ok(notices)
-}
-
-/// Where the preview had to do without something that the real run will have.
-fn caveats(basis: &Basis, new: &Manifest) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    let Basis::Live(live) = basis else { return notices };
-    let Some(forecast) = &live.forecast else { return notices };
-    if forecast.intent.flags.expects_kinds {
-        let unserved =
-            new.resources.iter().filter(|resource| live.cluster.kind(&resource.object).is_none());
-        notices.extend(unserved.map(|resource| Notice::KindExpected(resource.object.clone())));
-    }
-    let is_in_templates =
-        |object: &ObjectRef| new.resources.iter().any(|resource| resource.object == *object);
-    let mut created =
-        forecast.verdict.outcomes.iter().filter(|outcome| outcome.action() == Action::Create);
-    if forecast.intent.operation == Operation::Install
-        && created.any(|outcome| outcome.object.is_crd() && !is_in_templates(&outcome.object))
-    {
-        notices.push(Notice::RenderedBeforeDefinitions);
-    }
-    notices
 }

@@ -1,5 +1,6 @@
 //! Previews an upgrade, or the install that it turns into.
 
+mod caveats;
 mod chart;
 mod common;
 mod idle;

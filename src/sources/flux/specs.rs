@@ -1,11 +1,13 @@
 //! Holds the fates of the HelmReleases against those at the base, and asks for the previews that
 //! differ.
 
+use super::deployment::Deployment;
 use super::fate::{Fate, fates};
 use super::order;
 use super::sealed;
 use super::tree::Tree;
-use super::work::{Work, Workshop};
+use super::work::Work;
+use super::workshop::Workshop;
 use crate::flux::{Key, Object, Selector};
 use crate::pipeline::{BaseSpec, ReleaseSpec, Task};
 use crate::report::Remark;
@@ -84,11 +86,11 @@ impl Sides<'_> {
         };
         let of_base = async {
             match self.base {
-                Some((fate, tree)) => workshop.works(key, fate, tree).await,
+                Some((fate, tree)) => works_of(workshop, key, fate, tree).await,
                 None => Vec::new(),
             }
         };
-        let (mut works, mut of_base) = tokio::join!(workshop.works(key, own, tree), of_base);
+        let (mut works, mut of_base) = tokio::join!(works_of(workshop, key, own, tree), of_base);
         let base_sealed = self.base.map(|(fate, _)| fate.sealed());
         if let Some(last) = works.last_mut() {
             last.remarks.extend(sealed::unseen(own.sealed(), base_sealed));
@@ -119,5 +121,32 @@ fn base_spec(base: &BaseTree, work: &Work, own: &[Work], of_base: &[Work]) -> Ba
             Err(error) => Some(Task::Unknown(format!("{error:#}"))),
         },
         remarks: twin.map(|twin| twin.remarks.clone()).unwrap_or_default(),
+    }
+}
+
+/// An uninstall comes before the install that replaces it.
+async fn works_of(workshop: &Workshop<'_>, key: &Key, fate: &Fate, tree: &Tree) -> Vec<Work> {
+    let unknown =
+        |reason: String| vec![Work::new(workshop.identity(key, tree), Task::Unknown(reason))];
+    match fate {
+        Fate::Deployed(inputs) => match Deployment::prepare(workshop, key, inputs, tree).await {
+            Ok(deployment) => deployment.works(),
+            Err(error) => unknown(format!("{key}: {error:#}")),
+        },
+        Fate::Pruned => {
+            let spec = workshop.live(key).and_then(|live| live.spec().ok()).unwrap_or_default();
+            workshop
+                .deployed_identity(key)
+                .map(|old| workshop.uninstall(key, &spec, old))
+                .into_iter()
+                .collect()
+        }
+        Fate::Left(reason) => {
+            let remark = Remark::warning(format!(
+                "{key} is not in the checkout, and its release stays installed, as {reason}."
+            ));
+            vec![workshop.untouched(key, tree, Some(remark))]
+        }
+        Fate::Unknown(reason, _) => unknown(reason.clone()),
     }
 }
