@@ -66,22 +66,27 @@ pub fn measure(options: &Options) {
         .replace("\"count\":4", "\"count\":5");
     lab.sandbox.write(changed, edited);
 
+    // A second copy, in which every release changes.
+    let bump = "cp -r repo all && sed -i 's/\"count\":4/\"count\":5/' all/apps/*/release.yaml";
+    lab.sandbox.program("sh").args(["-c", bump]).ok();
+
     let cores = std::thread::available_parallelism().unwrap();
-    let renders = format!(
-        "echo {} | xargs -n1 -P{cores} \"$HELM\" template chart/old -f chart/values.yaml --name-template",
-        names.join(" ")
-    );
+    let for_each = |command: &str| {
+        let each = format!(
+            "xargs -P{cores} -I@ \"$HELM\" {command} @ chart/old -n @ -f chart/values.yaml"
+        );
+        Job::shell(&format!("printf '%s\\n' {} | {each}", names.join(" ")))
+    };
+    let on_memory = for_each("install --dry-run=server --disable-openapi-validation")
+        .env("HELM_DRIVER", "memory");
+    let uncached = r#"HELM_CACHE_HOME=$(mktemp -d -p .) "$HELM" rdiff flux repo/cluster"#;
     let jobs = [
-        ("`helm template` for each", Job::shell(&renders)),
-        ("`flux`", Job::new(Program::Rdiff, "flux repo/cluster")),
-        (
-            "`flux --base`, one release changed",
-            Job::new(Program::Rdiff, "flux repo/cluster --base HEAD"),
-        ),
-        (
-            "`flux` with no cache",
-            Job::shell(r#"HELM_CACHE_HOME=$(mktemp -d -p .) "$HELM" rdiff flux repo/cluster"#),
-        ),
+        ("`helm template` for each", for_each("template")),
+        ("Helm's render against the cluster, for each", on_memory),
+        ("`flux`, one release changed", Job::new(Program::Rdiff, "flux repo/cluster")),
+        ("The same with no cache", Job::shell(uncached)),
+        ("The same with `--base`", Job::new(Program::Rdiff, "flux repo/cluster --base HEAD")),
+        ("`flux`, every release changed", Job::new(Program::Rdiff, "flux all/cluster")),
     ];
     for &delay in &options.delays {
         lab.set_delay(delay);
@@ -99,6 +104,6 @@ pub fn measure(options: &Options) {
         });
         let title =
             format!("Flux with {RELEASES} releases of {}, {}", WORKLOAD.name(), distance(delay));
-        table::print(&title, &["Seconds", "Against the renders", "MB", "Requests"], rows);
+        table::print(&title, &["Seconds", "Against `helm template`", "MB", "Requests"], rows);
     }
 }

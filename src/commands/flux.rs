@@ -86,7 +86,7 @@ pub async fn run(args: &FluxArgs, context: &Context) -> Result<Exit> {
         context.secrets.add_decrypted(&tree.secrets);
     }
     if let Some(old_tree) = old_tree.filter(|_| args.review.is_offline()) {
-        cluster = Cluster::as_if_deployed(old_tree);
+        cluster = old_tree.as_if_deployed();
     }
 
     progress::stage("fetching the charts");

@@ -6,7 +6,7 @@ use semver::Version;
 use serde_json::Value;
 
 /// The first version of the controller with each Helm, from its `go.mod`.
-const HELMS: [(Version, Version); 8] = [
+const HELMS: [(Version, Version); 9] = [
     (Version::new(1, 0, 0), Version::new(3, 14, 4)),
     (Version::new(1, 1, 0), Version::new(3, 16, 1)),
     (Version::new(1, 2, 0), Version::new(3, 17, 1)),
@@ -15,8 +15,10 @@ const HELMS: [(Version, Version); 8] = [
     (Version::new(1, 5, 0), Version::new(4, 1, 1)),
     (Version::new(1, 5, 5), Version::new(4, 2, 0)),
     (Version::new(1, 6, 0), Version::new(4, 2, 2)),
+    (Version::new(1, 6, 3), Version::new(4, 2, 4)),
 ];
-const NEWEST: Version = Version::new(1, 6, 3);
+/// The one that the predictions were held against.
+const NEWEST: Version = Version::new(1, 6, 2);
 
 /// A field of HelmRelease, with the newest controller that lacks it. Oldest first.
 const FIELDS: [(&str, Version); 4] = [
@@ -99,7 +101,12 @@ impl Controller {
             let rules = HelmBehaviour::of(version);
             (rules.nested_null, rules.nulls_reach_subcharts, rules.strips_default_nulls)
         };
+        let cuts = |version: &Version| HelmBehaviour::of(version).cuts_final_newlines;
         let differences = [
+            (
+                cuts(&helm) && !cuts(renderer),
+                "a text that ends a document may differ by a final newline",
+            ),
             (nulls(&helm) != nulls(renderer), "they treat a null among values differently"),
             (helm.major != renderer.major, "a chart can tell them apart by .Capabilities"),
         ];
@@ -110,12 +117,12 @@ impl Controller {
             caveats.push(format!(
                 "Helm {renderer} rendered these charts, and helm-controller {} has Helm {helm}: {}.",
                 self.version,
-                differences.join(", and ")
+                differences.join("; ")
             ));
         }
         if self.is_since(NEWEST.minor + 1) {
             caveats.push(format!(
-                "helm-controller {} is newer than the versions known here, which end at {NEWEST}.",
+                "helm-controller {} is newer than the versions known here, which end at 1.6.",
                 self.version
             ));
         }

@@ -5,6 +5,7 @@ use super::correction::DriftDetection;
 use super::object::{Key, Object, Reference};
 use super::origin::HelmChart;
 use super::post_rendering::{Metadata, PostRenderer, PostRendering};
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::operation::{ApplyFlags, Driver, OnFailure};
 use crate::object::{items, sha256};
 use serde::Deserialize;
@@ -171,6 +172,7 @@ impl HelmRelease {
             steps: self.post_renderers.clone(),
             common: self.common_metadata.clone(),
             origin: key.clone(),
+            cuts_final_newlines: HelmBehaviour::of(&controller.helm()).cuts_final_newlines,
             takes_hooks: match self.post_render_strategy.as_deref() {
                 Some(strategy) => strategy != "nohooks",
                 None => controller.post_renders_hooks(),

@@ -4,6 +4,7 @@
 
 mod controller;
 mod correction;
+mod final_newline;
 mod helm_release;
 mod kustomization;
 mod object;

@@ -1,8 +1,10 @@
 //! What helm-controller does to Helm's render: kustomize's patches, common metadata, and its own
 //! labels. Upstream: `internal/postrender/`.
 
+use super::final_newline::drop_final_newline;
 use super::object::Key;
 use super::selector::Target;
+use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
 use crate::object::{FieldPath, map_at, members, sha256};
 use crate::yaml::located::{self, Node};
@@ -23,6 +25,8 @@ pub struct PostRendering {
     /// The HelmRelease.
     pub(super) origin: Key,
     pub takes_hooks: bool,
+    /// As the controller's Helm does.
+    pub cuts_final_newlines: bool,
 }
 
 // The controller keeps digests of these as JSON, so their members are in its order.
@@ -71,6 +75,18 @@ pub struct Metadata {
 }
 
 impl PostRendering {
+    /// Makes a plain render into what Helm hands to a post-renderer.
+    pub fn hand_over(&self, manifest: &mut Manifest) {
+        if self.cuts_final_newlines {
+            // Helm prints a newline after each document, and stores a hook without one.
+            manifest.resources.iter_mut().for_each(|own| _ = drop_final_newline(own, "\n\n"));
+            manifest
+                .hooks
+                .iter_mut()
+                .for_each(|own| _ = drop_final_newline(&mut own.resource, "\n"));
+        }
+    }
+
     /// The kustomizations that these resources go through in turn, each without its input.
     ///
     /// Flux has kustomize read and write every render. That is left out where it can alter nothing.

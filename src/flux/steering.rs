@@ -11,12 +11,14 @@ use crate::object::{is_empty, items};
 use semver::Version;
 use serde_json::Value;
 
-/// What Flux decides about one release, beside its chart and values.
+/// What Flux decides about one release.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Steering {
     pub helm_release: Key,
     /// The controller's.
     pub helm: Version,
+    /// Name and version, as `web-1.4.2`.
+    pub chart: String,
     /// All that the HelmRelease gives, without any that `preserveValues` keeps.
     pub values: Value,
     /// For when the release turns out to be absent.
@@ -66,22 +68,22 @@ impl Deployed {
 }
 
 impl Steering {
-    /// `None` if Flux installs or upgrades. `rendered` is the record that doing so would store.
-    pub fn idleness(&self, history: Option<&History>, rendered: &Record) -> Option<Idleness> {
-        if history.is_some_and(|history| self.is_in_sync(&history.newest, rendered)) {
+    /// `None` if Flux installs or upgrades.
+    pub fn idleness(&self, history: Option<&History>) -> Option<Idleness> {
+        if history.is_some_and(|history| self.is_in_sync(&history.newest)) {
             Some(Idleness::InSync)
         } else {
             self.suspension.clone().map(Idleness::Held)
         }
     }
 
-    fn is_in_sync(&self, newest: &Record, rendered: &Record) -> bool {
+    fn is_in_sync(&self, newest: &Record) -> bool {
         let is_ours = self.deployed.as_ref().is_some_and(|deployed| {
             deployed.revision == u64::from(newest.revision) && deployed.is_post_rendered_alike
         });
         is_ours
             && newest.info.status == Status::Deployed
-            && newest.chart_label() == rendered.chart_label()
+            && newest.chart_label().as_ref() == Some(&self.chart)
             && (newest.config == self.values
                 || (is_empty(&newest.config) && is_empty(&self.values)))
     }

@@ -62,6 +62,9 @@ pub struct HelmBehaviour {
     /// configurations have a place in that order. `action/action.go`, `renderResources`. From
     /// 4.0.0.
     pub sorts_after_post_rendering: bool,
+    /// A render shows which documents end their templates, and a post-renderer gets the others
+    /// without their final newline. `action/action.go`, `annotateAndMerge`. From 4.2.0 to 4.2.3.
+    pub cuts_final_newlines: bool,
     /// `cmd/upgrade.go`. From 3.17.0.
     pub has_take_ownership: bool,
 
@@ -120,6 +123,7 @@ impl HelmBehaviour {
             adopts_three_ways: since((3, 18, 0)),
             uninstall_spares_others_objects: since((4, 3, 0)),
             sorts_after_post_rendering: is_4,
+            cuts_final_newlines: since((4, 2, 0)) && !since((4, 2, 4)),
             has_take_ownership: since((3, 17, 0)),
             can_skip_schema: since((3, 16, 0)),
             nested_null: if since((4, 1, 3)) || in_3_since((3, 20, 1)) {

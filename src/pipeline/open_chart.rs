@@ -9,6 +9,7 @@ use super::spec::ChartSpec;
 use super::values_input::OpenValues;
 use crate::flux::PostRendering;
 use crate::io::helm::RenderRequest;
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::values::Arguments;
 use anyhow::{Result, anyhow};
@@ -31,6 +32,13 @@ impl OpenChart {
         let OpenValues { arguments, streams } =
             OpenValues::open(&spec.values, shared, secrets).await?;
         let chart = shared.locate(&spec.chart, &spec.source).await?;
+        let mut post_rendering = spec.post_rendering.clone();
+        if let Some(rules) = &mut post_rendering
+            && !HelmBehaviour::of(shared.helm_version().await?).cuts_final_newlines
+        {
+            // This Helm's render does not show where they would be cut.
+            Arc::make_mut(rules).cuts_final_newlines = false;
+        }
         let request = RenderRequest {
             release: release.to_owned(),
             chart: chart.path.clone(),
@@ -40,12 +48,7 @@ impl OpenChart {
             // A pulled chart has been verified already.
             other_flags: if chart.is_pulled() { Vec::new() } else { spec.source.flags() },
         };
-        Ok(Self {
-            request,
-            arguments,
-            files: ChartFiles::at(chart.path.clone()),
-            post_rendering: spec.post_rendering.clone(),
-        })
+        Ok(Self { request, arguments, files: ChartFiles::at(chart.path.clone()), post_rendering })
     }
 
     /// A render of it, as Flux would store that. Helm's own post-renderer has run already.

@@ -11,8 +11,13 @@ use std::sync::Arc;
 
 pub async fn post_render(mut manifest: Manifest, rules: &Arc<PostRendering>) -> Result<Manifest> {
     let hooks = if rules.takes_hooks { Vec::new() } else { std::mem::take(&mut manifest.hooks) };
-    let (own, rendered) = (rules.clone(), manifest.clone());
-    let files = compute(move || own.kustomizations(&rendered.all().collect::<Vec<_>>())).await?;
+    let own = rules.clone();
+    let (mut manifest, files) = compute(move || {
+        own.hand_over(&mut manifest);
+        let files = own.kustomizations(&manifest.all().collect::<Vec<_>>());
+        (manifest, files)
+    })
+    .await?;
     if !files.is_empty() && manifest.all().next().is_some() {
         let mut documents: Vec<&Arc<str>> = manifest.all().map(|resource| &resource.text).collect();
         // The items of a list share one document.

@@ -31,6 +31,7 @@ mod renames;
 
 pub use contrast::is_masked;
 pub use digests::DigestKey;
+pub use findings::NAMES;
 pub use findings::unread_message;
 pub use masked::Masked;
 pub use notice::{Notice, Remark};

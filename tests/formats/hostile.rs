@@ -34,7 +34,7 @@ pub fn plan() -> Plan {
     let mut report = release(HOSTILE, (0..3).map(object).collect());
     (report.namespace, report.unchecked, report.error, report.warnings) =
         (text(), some(), some(), vec![text()]);
-    report.to = Some(Revision { release: None, revision: None, chart: some() });
+    report.to = Some(Revision { release: some(), revision: None, chart: some() });
     let object = Some(report.objects[0].object.clone());
     let remedies = vec![Remedy { summary: text(), commands: vec![text()], flags: vec![text()] }];
     let finding = Finding {

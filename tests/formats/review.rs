@@ -94,3 +94,14 @@ fn split_markdown_loses_nothing() {
     }
     assert_eq!((output.matches("new line ").count(), output.contains("truncated")), (9000, false));
 }
+
+#[test]
+fn the_summary_of_a_drift_check_names_the_objects() {
+    let mut plan = sample();
+    plan.releases[0].operation = helm_rdiff::model::operation::Operation::Drift;
+    let summary = shown(&plan, Format::Summary);
+    assert!(
+        summary.lines().any(|line| line.contains("Drift") && line.contains("Deployment web")),
+        "{summary}"
+    );
+}

@@ -59,7 +59,7 @@ fn split_word(text: &str) -> (&str, &str) {
 }
 
 fn is_closing(c: char) -> bool {
-    ".,:;)".contains(c)
+    ".,:;)?".contains(c)
 }
 
 /// Letters and digits. A hyphen next to a digit might make a reference, such as `GH-1`.

@@ -1,6 +1,6 @@
 //! Errors, blockers, findings and warnings, grouped so that they fit one screen.
 
-use crate::model::operation::Action;
+use crate::model::operation::{Action, Operation};
 use crate::output::Options;
 use crate::output::wording::{count, sentence, some_of, verb};
 use crate::report::plan::{Finding, FindingKind, Report};
@@ -222,6 +222,17 @@ pub fn creations(report: &Report) -> Option<FindingGroup> {
     let message = some_of(kinds.iter().map(name), COLUMNS - LABEL_COLUMNS);
     let look = Look { tone: Tone::Notice, label: "New", noun: "object", verbs: ["", ""] };
     (!kinds.is_empty()).then(|| group(&look, [message].iter(), Vec::new()).0)
+}
+
+/// For the same summary: the objects that have drifted, which a drift check has no finding for.
+pub fn drifts(report: &Report) -> Option<FindingGroup> {
+    let drifted = report.objects.iter().filter(|entry| !entry.drift.is_empty());
+    let names: Vec<String> =
+        drifted.map(|entry| format!("{} {}", entry.object.kind, entry.object.name)).collect();
+    let look = Look { tone: Tone::Caution, label: "Drift", noun: "object", verbs: ["", ""] };
+    let message = some_of(&names, COLUMNS - LABEL_COLUMNS);
+    (report.operation == Operation::Drift && !names.is_empty())
+        .then(|| group(&look, [message].iter(), Vec::new()).0)
 }
 
 fn short_name(finding: &Finding) -> Option<String> {

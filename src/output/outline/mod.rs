@@ -112,7 +112,9 @@ impl Section {
     fn in_short(report: &Report, options: &Options) -> Self {
         let own = report.own_part();
         let mut section = Self::bare(&own, options);
-        section.findings.extend(findings::creations(&own));
+        section
+            .findings
+            .extend(findings::drifts(&own).into_iter().chain(findings::creations(&own)));
         section.add_pending(report, options, Self::bare);
         section
     }

@@ -2,7 +2,6 @@
 
 use super::caveats::{caveats, overruled_flags};
 use super::common::{Goal, Settled, Upgrade};
-use super::idle;
 use crate::engine::blocker::{Blocker, Cause, RecordSize};
 use crate::engine::predict::{Phase, size_if_large};
 use crate::io::chart::CrdFile;
@@ -11,7 +10,6 @@ use crate::io::progress;
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
 use crate::model::scope::with_namespaces;
-use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
 use crate::pipeline::post_rendering::keep_layout;
@@ -57,20 +55,12 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     };
     progress::stage("rendered; comparing");
 
-    if let Some(steering) = &upgrade.how.steering
-        && let Some(idleness) = steering.idleness(settled.standing.history(), &first.record)
-    {
-        let (old, goal) = manifests(&settled, &first, spec, version).await?;
-        let traces = trace(&settled, &first, spec, &old, &goal.manifest, Wish::Unread).await?;
-        return idle::preview(&settled, (steering, idleness), &first.chart, traces).await;
-    }
-
-    let context = values_context(upgrade, spec).await?;
+    let context = upgrade.values_context(spec).await?;
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
         let (basis, traces) =
-            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new, Wish::All));
+            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new));
         anyhow::Ok((old, new, basis?, traces?))
     };
     let ((old, new, basis, traces), review, skipped_crds, overruled) = tokio::try_join!(
@@ -132,7 +122,7 @@ async fn render(
     );
     let Rendered { record, json } = match rendered {
         Ok(rendered) => rendered,
-        Err(error) => return Err(chart.explain(error, values_context(upgrade, spec).await?).await),
+        Err(error) => return Err(chart.explain(error, upgrade.values_context(spec).await?).await),
     };
     let record = Arc::new(record);
     job.secrets.add(SecretSource::Record(record.clone()));
@@ -144,49 +134,30 @@ async fn render(
     Ok(FirstRender { record, size, renderer, chart })
 }
 
-async fn values_context(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<ValuesContext> {
-    Ok(ValuesContext {
-        helm: upgrade.job.shared.helm_version().await?.clone(),
-        reuse: spec.values.reuse,
-        deployed: upgrade.standing().await?.history().map(|history| history.base().clone()),
-    })
-}
-
-/// What more renders are to find out.
-enum Wish {
-    All,
-    Unread,
-}
-
 async fn trace(
     settled: &Settled<'_>,
     first: &FirstRender,
     spec: &ChartSpec,
     old: &Manifest,
     new: &Manifest,
-    wish: Wish,
 ) -> Result<Traces> {
     let history = settled.standing.history();
     let render = Render {
         chart: &first.chart,
         means: Means::Cluster { renderer: &first.renderer, history },
-        context: values_context(settled.upgrade, spec).await?,
+        context: settled.upgrade.values_context(spec).await?,
         config: Some(&first.record.config),
         old,
         new,
     };
     let old_values = history.map_or(&Value::Null, |history| &history.base().config);
-    let all = Questions {
+    let questions = Questions {
         old_values: spec.asks_why.then_some(old_values),
         generated: match (spec.finds_generated, settled.baseline) {
             (true, _) => Generated::Always,
             (false, Some(_)) => Generated::IfSuspected,
             (false, None) => Generated::Never,
         },
-    };
-    let questions = match wish {
-        Wish::All => all,
-        Wish::Unread => Questions { old_values: None, generated: Generated::Never },
     };
     Ok(probes::trace(settled.upgrade.job.shared, render, questions).await)
 }

@@ -8,9 +8,10 @@ use crate::model::operation::{ApplyFlags, Operation};
 use crate::model::release::Status;
 use crate::model::resource::Resource;
 use crate::pipeline::baseline::Baseline;
+use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::forecast::{self, Request};
 use crate::pipeline::job::{Job, revision_of};
-use crate::pipeline::spec::{Against, How, IfAbsent};
+use crate::pipeline::spec::{Against, ChartSpec, How, IfAbsent};
 use crate::report::Notice;
 use crate::report::plan::{ClusterId, Revision};
 use crate::report::preview::{Basis, Heading, UnforecastRun};
@@ -48,6 +49,14 @@ impl<'a> Upgrade<'a> {
             bail!("{}; add --install (or --allow-unreleased) to install it", self.job.absence());
         }
         Ok(standing)
+    }
+
+    pub async fn values_context(self, spec: &ChartSpec) -> Result<ValuesContext> {
+        Ok(ValuesContext {
+            helm: self.job.shared.helm_version().await?.clone(),
+            reuse: spec.values.reuse,
+            deployed: self.standing().await?.history().map(|history| history.base().clone()),
+        })
     }
 
     pub async fn baseline(self) -> Result<Option<&'a Baseline>> {

@@ -1,13 +1,19 @@
 //! A release for which Flux runs no Helm. All there is to show is its drift, and why nothing
 //! happens.
 
-use super::common::Settled;
-use crate::flux::{Idleness, Steering};
+use super::common::{Settled, Upgrade};
+use crate::engine::tracing::Unread;
+use crate::flux::Idleness;
+use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::manifest::Manifest;
 use crate::model::operation::Operation;
 use crate::model::release::Record;
 use crate::object::leaves;
 use crate::pipeline::open_chart::OpenChart;
+use crate::pipeline::probes::{self, Means, Prober};
+use crate::pipeline::renderer::Renderer;
+use crate::pipeline::spec::ChartSpec;
+use crate::report::NAMES;
 use crate::report::plan::FindingKind;
 use crate::report::preview::{Basis, Heading, LiveState, Preview, Traces};
 use crate::report::{Notice, Remark};
@@ -15,19 +21,19 @@ use crate::wording::some_of;
 use crate::yaml;
 use anyhow::Result;
 
-const NAMED_FILES: usize = 3;
-
-/// `traces` are those of a render that Flux does not make.
-pub async fn preview(
-    settled: &Settled<'_>,
-    (steering, idleness): (&Steering, Idleness),
-    chart: &OpenChart,
-    traces: Traces,
-) -> Result<Preview> {
+/// `None` if Helm is run.
+pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Option<Preview>> {
+    let (job, Some(steering)) = (upgrade.job, &upgrade.how.steering) else { return Ok(None) };
+    let standing = upgrade.standing().await?;
+    let Some(idleness) = steering.idleness(standing.history()) else { return Ok(None) };
+    let chart = OpenChart::open(spec, &job.location.name, job.shared, &job.secrets);
+    let (chart, baseline) = tokio::try_join!(chart, upgrade.baseline())?;
+    chart.note_defaults(&job.secrets).await?;
+    let settled = Settled { upgrade, standing, helm: HelmBehaviour::of(&steering.helm), baseline };
     let reason = match (idleness, settled.standing.history()) {
         (Idleness::Held(suspension), _) => Some(suspension),
         (Idleness::InSync, Some(history)) if steering.is_chart_from_git => {
-            unversioned_edits(chart, &history.newest).await?
+            unversioned_edits(&chart, &history.newest).await?
         }
         (Idleness::InSync, _) => None,
     };
@@ -47,7 +53,8 @@ pub async fn preview(
             forecast: None,
         });
     }
-    Ok(Preview {
+    let unread = unread_values(upgrade, spec, &chart, &old).await.ok();
+    Ok(Some(Preview {
         heading: Heading {
             operation: Operation::Drift,
             to: None,
@@ -58,11 +65,26 @@ pub async fn preview(
         new: Manifest::default(),
         basis,
         chart: None,
-        traces: Traces { unread: traces.unread, ..Traces::default() },
+        traces: Traces { unread, ..Traces::default() },
         base: None,
         steering: None,
         notices: reason.map(remark).map(Notice::Remark).into_iter().collect(),
-    })
+    }))
+}
+
+/// The chart is rendered only if some value is suspect.
+async fn unread_values(
+    upgrade: Upgrade<'_>,
+    spec: &ChartSpec,
+    chart: &OpenChart,
+    deployed: &Manifest,
+) -> Result<Vec<Unread>> {
+    let (job, context) = (upgrade.job, upgrade.values_context(spec).await?);
+    let given = context.given(chart.arguments.clone(), None).await?;
+    let renderer = Renderer::open(job, &chart.request).await?;
+    let means =
+        Means::Cluster { renderer: &renderer, history: upgrade.standing().await?.history() };
+    probes::unread(&Prober::new(job.shared, chart, means, context, given), deployed).await
 }
 
 /// Says which of the chart's templates and defaults are not those that the record has.
@@ -92,7 +114,7 @@ async fn unversioned_edits(chart: &OpenChart, record: &Record) -> Result<Option<
         format!(
             "the chart's version is still {}, although it changed in {}",
             own.version,
-            some_of(edited, NAMED_FILES)
+            some_of(edited, NAMES)
         )
     }))
 }

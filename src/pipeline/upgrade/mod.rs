@@ -21,7 +21,10 @@ pub async fn preview(
     job.session.client.start_discovery();
     let upgrade = Upgrade { job, if_absent, how };
     match to {
-        NewSide::Chart(spec) => chart::preview(upgrade, spec).await,
+        NewSide::Chart(spec) => match idle::preview(upgrade, spec).await? {
+            Some(idle) => Ok(idle),
+            None => chart::preview(upgrade, spec).await,
+        },
         NewSide::Manifest(new) => manifest::preview(upgrade, new.clone()).await,
     }
 }

@@ -1,6 +1,5 @@
 //! Flux's objects as the cluster has them now.
 
-use super::tree::Tree;
 use crate::flux::{Controller, Key, Object};
 use crate::io::cluster::{ApiResource, Client, Error};
 use crate::io::memo::Memo;
@@ -42,11 +41,10 @@ impl Cluster {
         })
     }
 
-    /// With no cluster, the base stands for what is deployed.
-    pub fn as_if_deployed(base: &Tree) -> Self {
-        let is_listed = |key: &Key| matches!(&*key.kind, "Kustomization" | "HelmRelease");
-        let objects = base.objects.iter().filter(|(key, _)| is_listed(key));
-        let listed = objects.map(|(key, own)| (key.clone(), own.object.owned_by(&own.owner)));
+    /// Stands in for a cluster that has these objects.
+    pub(super) fn holding(objects: impl Iterator<Item = Object>) -> Self {
+        let keyed = objects.map(|object| (object.key(), object));
+        let listed = keyed.filter(|(key, _)| matches!(&*key.kind, "Kustomization" | "HelmRelease"));
         Self { listed: listed.collect(), ..Self::default() }
     }
 

@@ -93,6 +93,7 @@ impl<'a> Deployment<'a> {
     fn steering(&self) -> Steering {
         let Inputs { release, chart, suspension, is_suspended_itself, .. } = self.inputs;
         Steering {
+            chart: format!("{}-{}", self.label.0, self.label.1),
             values: self.values.whole.clone(),
             suspension: suspension.clone(),
             drift_detection: (!is_suspended_itself).then(|| release.drift_detection.clone()),

@@ -3,13 +3,12 @@
 
 use crate::flux::{Key, Object};
 use crate::object::items;
+use crate::report::NAMES;
 use crate::report::Remark;
 use crate::report::plan::FindingKind;
 use crate::wording::some_of;
 use jiff::Timestamp;
 use serde_json::Value;
-
-const NAMED: usize = 4;
 
 /// One entry of an encrypted object.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +66,7 @@ pub fn unseen(own: &[Sealed], base: Option<&[Sealed]>) -> Option<Remark> {
     let names: Vec<_> = unseen.map(|entry| format!("{} of {}", entry.name, entry.holder)).collect();
     let message = format!(
         "The release may change more than is shown. These are encrypted, and the cluster may not have them as the checkout does: {}",
-        some_of(&names, NAMED)
+        some_of(&names, NAMES)
     );
     (!names.is_empty()).then(|| Remark::finding(FindingKind::Unseen, message))
 }

@@ -5,11 +5,10 @@ use super::specs::BaseTree;
 use super::tree::{Gap, Tree};
 use crate::flux::Key;
 use crate::pipeline::{ReleaseSpec, Task};
+use crate::report::NAMES;
 use crate::wording::{count, some_of, verb};
 use semver::Version;
 use std::collections::BTreeSet;
-
-const NAMED: usize = 4;
 
 /// `helm` is the one that renders, if any release is rendered.
 pub fn notes(
@@ -39,7 +38,7 @@ pub fn notes(
     if !generators.is_empty() {
         notes.push(format!(
             "Releases that a ResourceSet makes are not previewed: {}.",
-            some_of(generators, NAMED)
+            some_of(generators, NAMES)
         ));
     }
     if let (Some(helm), true) = (helm, cluster.is_connected()) {
@@ -80,6 +79,6 @@ fn without_helm(tree: &Tree, base: Option<&BaseTree>) -> Option<String> {
         "This change also touches {} that Flux applies without Helm, and that {} not previewed: {}.",
         count(touched.len(), "object"),
         verb(touched.len(), "is", "are"),
-        some_of(&touched, NAMED)
+        some_of(&touched, NAMES)
     ))
 }

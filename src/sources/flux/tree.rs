@@ -84,6 +84,12 @@ impl Tree {
         self.objects.insert(applied.object.key(), applied);
     }
 
+    /// With no cluster, the base stands for what is deployed.
+    pub fn as_if_deployed(&self) -> Cluster {
+        let followed = self.objects.iter().filter(|(key, _)| key.in_cluster().is_some());
+        Cluster::holding(followed.map(|(_, own)| own.object.owned_by(&own.owner)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.objects.is_empty()
     }

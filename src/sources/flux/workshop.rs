@@ -51,6 +51,7 @@ impl Workshop<'_> {
             helm_release: key.clone(),
             helm: self.cluster.controller.helm(),
             install_flags: release.install_flags(&self.cluster.controller),
+            chart: String::new(),
             values: Value::Null,
             suspension: None,
             deployed: None,

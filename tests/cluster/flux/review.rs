@@ -232,3 +232,26 @@ fn the_documented_rights_are_enough() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn a_release_in_sync_is_rendered_only_to_prove_an_unread_value() {
+    let scene = Scene::deployed(FROM_CHECKOUT);
+    let helm = scene.script(
+        "counting-helm",
+        &format!("echo $1 >>\"$HOME/calls\"; exec {} \"$@\"", Helm::V4.path()),
+    );
+    let preview = || {
+        scene
+            .binary(Helm::V4)
+            .within("repo")
+            .env("HELM_BIN", &helm)
+            .line("flux cluster -o plan")
+            .run()
+    };
+    assert_eq!(operations(&preview()), json!([["web", "drift"]]));
+    assert_eq!(std::fs::read_to_string(scene.path("calls")).unwrap(), "version\n");
+
+    scene
+        .put("case/templates/all.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}");
+    assert_says(&findings(&preview(), "unread-value"), "a (HelmRelease web)");
+}

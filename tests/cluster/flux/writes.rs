@@ -82,6 +82,29 @@ fn a_render_is_read_as_kustomize_reads_it() {
 }
 
 #[test]
+fn a_text_block_before_a_separator_loses_its_final_newline() {
+    let scene = Scene::deployed(FROM_REPOSITORY);
+    let map = |(name, header)| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata:\n  a: |\n    x\n  b: {header}\n    y\n"
+        )
+    };
+    let cases = [
+        ("clipped", "| # a note"),
+        ("kept", "|+"),
+        ("folded", ">"),
+        ("stripped", "|-"),
+        ("last", "|"),
+    ];
+    scene.settings(&with_raw(&cases.map(map).join("---\n"), "timeout: 1m"));
+    let outcome = scene.foretold();
+    for (name, _) in cases {
+        let ending = if name == "last" { "y\n" } else { "y" };
+        assert_eq!(result(&outcome, name)["data"], json!({"a": "x\n", "b": ending}));
+    }
+}
+
+#[test]
 fn crds_follow_their_policy_on_an_upgrade() {
     for (method, policy, creates, updates) in [
         ("enabled", "Create", true, true),
