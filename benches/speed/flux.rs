@@ -71,18 +71,11 @@ pub fn measure(options: &Options) {
     lab.sandbox.program("sh").args(["-c", bump]).ok();
 
     let cores = std::thread::available_parallelism().unwrap();
-    let for_each = |command: &str| {
-        let each = format!(
-            "xargs -P{cores} -I@ \"$HELM\" {command} @ chart/old -n @ -f chart/values.yaml"
-        );
-        Job::shell(&format!("printf '%s\\n' {} | {each}", names.join(" ")))
-    };
-    let on_memory = for_each("install --dry-run=server --disable-openapi-validation")
-        .env("HELM_DRIVER", "memory");
+    let each = format!("xargs -P{cores} -I@ \"$HELM\" template @ chart/old -f chart/values.yaml");
+    let renders = format!("printf '%s\\n' {} | {each}", names.join(" "));
     let uncached = r#"HELM_CACHE_HOME=$(mktemp -d -p .) "$HELM" rdiff flux repo/cluster"#;
     let jobs = [
-        ("`helm template` for each", for_each("template")),
-        ("Helm's render against the cluster, for each", on_memory),
+        ("`helm template` for each", Job::shell(&renders)),
         ("`flux`, one release changed", Job::new(Program::Rdiff, "flux repo/cluster")),
         ("The same with no cache", Job::shell(uncached)),
         ("The same with `--base`", Job::new(Program::Rdiff, "flux repo/cluster --base HEAD")),
