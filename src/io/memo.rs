@@ -29,6 +29,18 @@ impl<V: Clone> Memo<V> {
     }
 }
 
+impl<T: Clone> Memo<Result<T, String>> {
+    /// Keeps a failure too, as its message, since the error itself cannot be cloned.
+    pub async fn once(
+        &self,
+        key: &str,
+        make: impl Future<Output = anyhow::Result<impl Into<T>>>,
+    ) -> anyhow::Result<T> {
+        let make = async { make.await.map(Into::into).map_err(|error| format!("{error:#}")) };
+        self.get(key, Box::pin(make)).await.map_err(anyhow::Error::msg)
+    }
+}
+
 impl<T: Clone, E: Clone> Memo<Result<T, E>> {
     /// Keeps only a success, so that one release's failed request does not fail the others.
     ///

@@ -14,7 +14,7 @@ use crate::model::release::Record;
 use crate::model::scope::with_namespaces;
 use crate::report::manifests::pair_by_template;
 use crate::report::plan::Revision;
-use crate::report::preview::{Basis, Heading, Preview, Traces};
+use crate::report::preview::{Basis, Heading, Preview};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
 
@@ -106,17 +106,7 @@ fn heading(owner: Owner, from: &Record, to: &Record) -> Heading {
 }
 
 fn between(heading: Heading, old: Manifest, new: Manifest) -> Preview {
-    Preview {
-        heading,
-        old,
-        new,
-        basis: Basis::OldManifest(None),
-        chart: None,
-        traces: Traces::default(),
-        base: None,
-        steering: None,
-        notices: Vec::new(),
-    }
+    Preview::new(heading, old, new, Basis::OldManifest(None))
 }
 
 /// The manifests of two records. With no second one, the new side is empty.

@@ -13,7 +13,7 @@ use crate::model::ownership::Owner;
 use crate::model::release::{History, Status};
 use crate::object::ObjectRef;
 use crate::report::Notice;
-use crate::report::preview::{Basis, Heading, LiveState, Preview, Traces};
+use crate::report::preview::{Basis, Heading, LiveState, Preview};
 use anyhow::{Context, Result, bail};
 use futures::future::join_all;
 use std::collections::BTreeMap;
@@ -168,29 +168,22 @@ async fn preview(job: &Job<'_>, release: Opened, cluster: Snapshot) -> Result<Pr
         out_of_reach,
         forecast: None,
     };
-    Ok(Preview {
-        heading: Heading {
-            owner,
-            records: job.record_place(),
-            cluster: None,
-            operation: Operation::Drift,
-            from,
-            to: None,
-            is_due: false,
-        },
-        old: Manifest { resources: stored.deployed.resources, hooks: Vec::new() },
-        new: Manifest::default(),
-        basis: Basis::Live(live),
-        chart: None,
-        traces: Traces::default(),
-        base: None,
-        steering: None,
-        notices: if status == Status::Deployed {
-            Vec::new()
-        } else {
-            vec![Notice::NewestIs { revision, status }]
-        },
-    })
+    let heading = Heading {
+        owner,
+        records: job.record_place(),
+        cluster: None,
+        operation: Operation::Drift,
+        from,
+        to: None,
+        is_due: false,
+    };
+    let old = Manifest { resources: stored.deployed.resources, hooks: Vec::new() };
+    let notices = if status == Status::Deployed {
+        Vec::new()
+    } else {
+        vec![Notice::NewestIs { revision, status }]
+    };
+    Ok(Preview { notices, ..Preview::new(heading, old, Manifest::default(), Basis::Live(live)) })
 }
 
 /// An upgrade that is still at work has deleted what it drops, and that is no drift.

@@ -13,7 +13,7 @@ use crate::model::manifest::Manifest;
 use crate::model::operation::Operation;
 use crate::model::release::{History, Record, Status};
 use crate::report::Notice;
-use crate::report::preview::{Basis, Heading, Preview, Traces, UnforecastRun};
+use crate::report::preview::{Basis, Heading, Preview, UnforecastRun};
 use anyhow::{Result, bail};
 use std::sync::Arc;
 
@@ -97,17 +97,7 @@ async fn preview(
             is_due: goal.is_none(),
             ..heading(job, history, goal.as_deref(), Operation::Compare)
         };
-        return Ok(Preview {
-            heading,
-            old,
-            new,
-            basis,
-            chart: None,
-            traces: Traces::default(),
-            base: None,
-            steering: None,
-            notices: Vec::new(),
-        });
+        return Ok(Preview::new(heading, old, new, basis));
     };
 
     let baseline = job.baseline(Some(history), evidence).await?;
@@ -139,17 +129,8 @@ async fn preview(
     } else {
         Vec::new()
     };
-    Ok(Preview {
-        heading: heading(job, history, goal.as_deref(), operation),
-        old,
-        new,
-        basis,
-        chart: None,
-        traces: Traces::default(),
-        base: None,
-        steering: None,
-        notices,
-    })
+    let heading = heading(job, history, goal.as_deref(), operation);
+    Ok(Preview { notices, ..Preview::new(heading, old, new, basis) })
 }
 
 /// An uninstall of a release that is uninstalled already only purges its records.
@@ -160,21 +141,9 @@ fn purge(job: &Job<'_>, history: &History, keep_history: bool, how: &How) -> Pre
         Vec::new()
     };
     let operation = Operation::Uninstall;
-    Preview {
-        heading: heading(job, history, None, operation),
-        old: Manifest::default(),
-        new: Manifest::default(),
-        basis: Basis::OldManifest(Some(UnforecastRun {
-            operation,
-            flags: how.flags.clone(),
-            blockers,
-        })),
-        chart: None,
-        traces: Traces::default(),
-        base: None,
-        steering: None,
-        notices: Vec::new(),
-    }
+    let heading = heading(job, history, None, operation);
+    let run = UnforecastRun { operation, flags: how.flags.clone(), blockers };
+    Preview::new(heading, Manifest::default(), Manifest::default(), Basis::OldManifest(Some(run)))
 }
 
 fn heading(

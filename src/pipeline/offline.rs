@@ -49,16 +49,11 @@ pub async fn render(
 
 /// The preview of a release to which nothing happens.
 pub fn untouched(shared: &Shared, release: &ReleaseName) -> Preview {
+    let heading = Offline::new(shared, release, &Secrets::default()).heading(Operation::Upgrade);
+    let (old, new) = (Manifest::default(), Manifest::default());
     Preview {
-        heading: Offline::new(shared, release, &Secrets::default()).heading(Operation::Upgrade),
-        old: Manifest::default(),
-        new: Manifest::default(),
-        basis: Basis::OldManifest(None),
-        chart: None,
         traces: Traces { unread: Some(Vec::new()), ..Traces::default() },
-        base: None,
-        steering: None,
-        notices: Vec::new(),
+        ..Preview::new(heading, old, new, Basis::OldManifest(None))
     }
 }
 
@@ -179,19 +174,10 @@ impl<'a> Offline<'a> {
         let generated = if finds_generated { Generated::Always } else { Generated::Never };
         let (from, to) = (old.revision().await, new.revision().await);
         let heading = Heading { from, to, ..self.heading(Operation::Compare) };
-        Preview {
-            heading,
-            old: old.manifest.clone(),
-            new: new.manifest.clone(),
-            basis: Basis::OldManifest(None),
-            chart: None,
-            traces: self
-                .trace(old, new, Questions { old_values: old_values.as_ref(), generated })
-                .await,
-            base: None,
-            steering: None,
-            notices: Vec::new(),
-        }
+        let questions = Questions { old_values: old_values.as_ref(), generated };
+        let traces = self.trace(old, new, questions).await;
+        let (old, new) = (old.manifest.clone(), new.manifest.clone());
+        Preview { traces, ..Preview::new(heading, old, new, Basis::OldManifest(None)) }
     }
 
     async fn given(&self, side: &Side<'_>) -> Option<Value> {

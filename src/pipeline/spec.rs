@@ -134,6 +134,10 @@ impl Task {
         }
     }
 
+    pub fn is_removal(&self) -> bool {
+        matches!(self, Self::Uninstall { .. } | Self::Render(NewSide::Manifest(_)))
+    }
+
     /// The chart that it renders as the new side.
     pub fn chart_mut(&mut self) -> Option<&mut ChartSpec> {
         match self {

@@ -138,11 +138,7 @@ impl<'a> Opening<'a> {
                 self.arguments.generated.extend(held.is_generated.then(|| label(name)));
                 held.bytes.clone()
             }
-            None if is_stream => {
-                let read =
-                    async { read.await.map(Arc::from).map_err(|error| format!("{error:#}")) };
-                streams.get(name, read).await.map_err(|error| anyhow!(error))?
-            }
+            None if is_stream => streams.once(name, read).await?,
             None => return read.await,
         };
         self.streams.insert(name.to_owned(), bytes.clone());

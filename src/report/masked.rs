@@ -73,10 +73,6 @@ impl Masked<Plan> {
         serde_json::from_str(json).map(Self)
     }
 
-    pub fn into_reports(self) -> impl Iterator<Item = Masked<Report>> {
-        self.0.releases.into_iter().map(Masked)
-    }
-
     pub fn add_note(&mut self, note: Masked<String>) {
         self.0.notes.push(note.0);
     }

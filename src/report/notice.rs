@@ -58,6 +58,10 @@ impl Remark {
     pub fn finding(kind: FindingKind, text: String) -> Self {
         Self { kind: Some(kind), text }
     }
+
+    pub fn nothing_deployed(reason: &str) -> Self {
+        Self::finding(FindingKind::Undelivered, format!("Flux deploys nothing: {reason}"))
+    }
 }
 
 impl Notice {

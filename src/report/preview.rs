@@ -140,6 +140,20 @@ pub enum DefinitionSource {
 }
 
 impl Preview {
+    pub fn new(heading: Heading, old: Manifest, new: Manifest, basis: Basis) -> Self {
+        Self {
+            heading,
+            old,
+            new,
+            basis,
+            chart: None,
+            traces: Traces::default(),
+            base: None,
+            steering: None,
+            notices: Vec::new(),
+        }
+    }
+
     pub fn live(&self) -> Option<&LiveState> {
         match &self.basis {
             Basis::Live(live) => Some(live),

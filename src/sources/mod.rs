@@ -1,4 +1,4 @@
-//! Where releases come from, other than a command line: a git revision, or a helmfile.
+//! Where releases come from, other than a command line: a git revision, a helmfile, or Flux.
 
 pub mod base;
 pub mod flux;

@@ -66,7 +66,7 @@ pub async fn run(args: &HelmfileArgs, context: &Context) -> Result<Exit> {
         });
         by_context.entry(entry.key.context.clone()).or_default().push(spec);
     }
-    for (key, _) in base_tasks.into_iter().filter(|(_, task)| !tasks::is_removal(task)) {
+    for (key, _) in base_tasks.into_iter().filter(|(_, task)| !task.is_removal()) {
         by_context
             .entry(key.context.clone())
             .or_default()

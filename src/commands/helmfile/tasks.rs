@@ -101,7 +101,3 @@ impl Tasks<'_> {
         }
     }
 }
-
-pub fn is_removal(task: &Task) -> bool {
-    matches!(task, Task::Uninstall { .. } | Task::Render(NewSide::Manifest(_)))
-}

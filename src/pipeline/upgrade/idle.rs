@@ -14,7 +14,6 @@ use crate::pipeline::probes::{self, Means, Prober};
 use crate::pipeline::renderer::Renderer;
 use crate::pipeline::spec::ChartSpec;
 use crate::report::NAMES;
-use crate::report::plan::FindingKind;
 use crate::report::preview::{Basis, Heading, LiveState, Preview, Traces};
 use crate::report::{Notice, Remark};
 use crate::wording::some_of;
@@ -37,9 +36,6 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Option<Pr
         }
         (Idleness::InSync, _) => None,
     };
-    let remark = |reason| {
-        Remark::finding(FindingKind::Undelivered, format!("Flux deploys nothing: {reason}"))
-    };
     let (mut old, mut basis) = (Manifest::default(), Basis::OldManifest(None));
     if let Some(baseline) = settled.baseline {
         let view = baseline.view().await;
@@ -54,21 +50,13 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Option<Pr
         });
     }
     let unread = unread_values(upgrade, spec, &chart, &old).await.ok();
+    let heading =
+        Heading { operation: Operation::Drift, to: None, is_due: false, ..settled.heading(None) };
+    let remark = reason.map(|reason| Remark::nothing_deployed(&reason));
     Ok(Some(Preview {
-        heading: Heading {
-            operation: Operation::Drift,
-            to: None,
-            is_due: false,
-            ..settled.heading(None)
-        },
-        old,
-        new: Manifest::default(),
-        basis,
-        chart: None,
         traces: Traces { unread, ..Traces::default() },
-        base: None,
-        steering: None,
-        notices: reason.map(remark).map(Notice::Remark).into_iter().collect(),
+        notices: remark.map(Notice::Remark).into_iter().collect(),
+        ..Preview::new(heading, old, Manifest::default(), basis)
     }))
 }
 

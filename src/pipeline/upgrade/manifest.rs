@@ -6,7 +6,7 @@ use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::kind_order::sort_for_install;
 use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
-use crate::report::preview::{Preview, Traces};
+use crate::report::preview::Preview;
 use anyhow::{Context, Result};
 
 pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview> {
@@ -40,15 +40,8 @@ pub async fn preview(upgrade: Upgrade<'_>, mut new: Manifest) -> Result<Preview>
         old.hooks.clear();
     }
     Ok(Preview {
-        heading: settled.heading(None),
-        old,
-        new,
-        basis,
-        chart: None,
-        traces: Traces::default(),
-        base: None,
-        steering: None,
         notices: settled.notices(),
+        ..Preview::new(settled.heading(None), old, new, basis)
     })
 }
 

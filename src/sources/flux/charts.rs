@@ -11,7 +11,7 @@ use crate::io::helm::{ChartSource, Helm};
 use crate::io::memo::Memo;
 use crate::object::sha256;
 use crate::values::{Part, merge_defaults};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use semver::Version;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,15 +43,6 @@ pub struct Search<'a> {
     pub cluster: &'a Cluster,
     pub charts: &'a Charts,
     pub repositories: &'a Repositories,
-}
-
-async fn once<T>(
-    memo: &Memo<Result<Arc<T>, String>>,
-    name: &str,
-    make: impl Future<Output = Result<T>>,
-) -> Result<Arc<T>> {
-    let make = async { make.await.map(Arc::new).map_err(|error| format!("{error:#}")) };
-    memo.get(name, Box::pin(make)).await.map_err(|error| anyhow!(error))
 }
 
 fn short(digest: &str) -> String {
@@ -95,7 +86,7 @@ impl Charts {
             }
             Ok(Archive { bytes, digest: of_manifest.unwrap_or(own) })
         };
-        once(&self.archives, &format!("{chart} {source:?}"), fetch).await
+        self.archives.once(&format!("{chart} {source:?}"), fetch).await
     }
 }
 
@@ -229,7 +220,7 @@ impl Search<'_> {
             finish(&draft, build, chart, &draft.folder.canonicalize()?)?;
             Ok(draft)
         };
-        once(&self.charts.drafts, &name, make).await
+        self.charts.drafts.once(&name, make).await
     }
 
     async fn of_git(&self, root: &Path, chart: &HelmChart, commit: &str) -> Result<Arc<Draft>> {
@@ -251,7 +242,7 @@ impl Search<'_> {
             finish(&draft, build, chart, root)?;
             Ok(draft)
         };
-        once(&self.charts.drafts, &name, make).await
+        self.charts.drafts.once(&name, make).await
     }
 
     /// The generation that the HelmChart will have, where `valuesFiles` put that into the version.

@@ -6,7 +6,7 @@ use super::charts::Search;
 use super::inputs::Inputs;
 use super::tree::Tree;
 use super::values::{self, ReleaseValues};
-use super::work::{Work, nothing_deployed};
+use super::work::Work;
 use super::workshop::Workshop;
 use crate::flux::{Deployed, Identity, Key, Novelty, PostRendering, Steering};
 use crate::io::helm::{ChartSource, RenderOptions};
@@ -110,7 +110,7 @@ impl<'a> Deployment<'a> {
                 self.workshop.how(self.inputs.release.upgrade_flags(&cluster.controller), steering);
             Work::new(identity, Task::Upgrade { to, if_absent: IfAbsent::Install, how })
         } else if let Some(reason) = &steering.suspension {
-            Work::new(identity, Task::Untouched).remarking([nothing_deployed(reason)])
+            Work::new(identity, Task::Untouched).remarking([Remark::nothing_deployed(reason)])
         } else {
             Work::new(identity, Task::Render(to))
         };

@@ -3,7 +3,7 @@
 use crate::flux::Origin;
 use crate::io::memo::Memo;
 use crate::io::{folders, git};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
 use std::sync::Arc;
 use tempfile::TempDir;
@@ -20,10 +20,8 @@ pub struct Repositories(Memo<Result<Arc<Copy>, String>>);
 impl Repositories {
     pub async fn fetch(&self, origin: &Origin) -> Result<Arc<Copy>> {
         ensure!(origin.include.is_empty(), "a GitRepository's `include` is not supported");
-        let fetch =
-            async { fetch(origin).await.map(Arc::new).map_err(|error| format!("{error:#}")) };
         let name = format!("{} {:?}", origin.url, origin.revision);
-        self.0.get(&name, fetch).await.map_err(|error| anyhow!(error))
+        self.0.once(&name, fetch(origin)).await
     }
 }
 

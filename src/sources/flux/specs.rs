@@ -111,7 +111,8 @@ fn base_spec(base: &BaseTree, work: &Work, own: &[Work], of_base: &[Work]) -> Ba
     // A new chart name has the same release uninstalled and installed.
     let is_alone = own.iter().filter(|other| other.release == work.release).count() == 1;
     let is_twin = |other: &&Work| {
-        other.release == work.release && (is_alone || other.is_removal() == work.is_removal())
+        other.release == work.release
+            && (is_alone || other.task.is_removal() == work.task.is_removal())
     };
     let twin = of_base.iter().rfind(is_twin).filter(|_| work.task != Task::Untouched);
     BaseSpec {

@@ -3,7 +3,6 @@
 use crate::flux::Identity;
 use crate::pipeline::{NewSide, ReleaseName, Task};
 use crate::report::Remark;
-use crate::report::plan::FindingKind;
 
 pub struct Work {
     pub release: ReleaseName,
@@ -21,10 +20,6 @@ pub fn release_name(identity: Identity) -> ReleaseName {
     }
 }
 
-pub fn nothing_deployed(reason: &str) -> Remark {
-    Remark::finding(FindingKind::Undelivered, format!("Flux deploys nothing: {reason}"))
-}
-
 impl Work {
     pub fn new(identity: Identity, task: Task) -> Self {
         Self {
@@ -40,10 +35,6 @@ impl Work {
         self
     }
 
-    pub fn is_removal(&self) -> bool {
-        matches!(self.task, Task::Uninstall { .. } | Task::Render(NewSide::Manifest(_)))
-    }
-
     /// With no cluster, what Flux does follows from what the base would have deployed.
     pub fn follow(&mut self, base: &Self) {
         let (Task::Render(NewSide::Chart(own)), Task::Render(NewSide::Chart(old))) =
@@ -57,7 +48,7 @@ impl Work {
         if is_same_but_for_files {
             let reason =
                 format!("the chart's version is still {}, although it changed", self.label.1);
-            (self.task, self.remarks) = (Task::Untouched, vec![nothing_deployed(&reason)]);
+            (self.task, self.remarks) = (Task::Untouched, vec![Remark::nothing_deployed(&reason)]);
         }
     }
 }
