@@ -338,3 +338,18 @@ fn with_a_base_only_this_change_counts() {
     );
     assert_eq!(offline.matches("Rendered with no cluster").count(), 1, "{offline}");
 }
+
+#[test]
+fn only_the_user_can_read_the_copies_of_values() {
+    let sandbox = scene(
+        r#"releases:
+- name: web
+  namespace: NS
+  chart: ./c
+  values: [{color: '{{ exec "sh" (list "-c" "ls -ld $HELM_RDIFF_STAND_IN") | trunc 10 }}'}]
+"#,
+    );
+    let web = release(&preview(&sandbox, Helm::V4, ""), "web");
+    let config_map = items(&web["objects"]).iter().find(|object| object["name"] == "web").unwrap();
+    assert_eq!(config_map["after"]["data"]["color"], "drwx------");
+}

@@ -1,6 +1,7 @@
 //! Has Helm fetch a URL, with its own settings and getter plugins.
 
 use super::{Error, Helm};
+use crate::io::folders;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use std::fs;
 
@@ -9,7 +10,7 @@ const MARK: &str = "# fetched:";
 impl Helm {
     /// Helm has no command for this, so it renders a chart that prints one `--set-file` value.
     pub async fn fetch(&self, url: &str) -> Result<Vec<u8>, Error> {
-        let chart = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
+        let chart = folders::scratch()?;
         fs::create_dir(chart.path().join("templates"))?;
         fs::write(
             chart.path().join("Chart.yaml"),

@@ -3,6 +3,7 @@
 use super::call::{Call, FOLDER_VARIABLE, Folder, Note, Setting};
 use super::stand_in;
 use super::state::{self, Entry, Key};
+use crate::io::folders;
 use crate::io::helm::{HELM_DIFF_VERSION, Helm, plugins_named};
 use crate::io::process::{Process, spare_collections};
 use anyhow::{Context, Result, bail};
@@ -59,7 +60,7 @@ struct Run<'a> {
 impl Helmfile {
     /// Runs it in the folder `place`. Fails only if the helmfile itself cannot be read.
     pub async fn list(&self, place: &Path) -> Result<Listing> {
-        let temporary = tempfile::Builder::new().prefix("helm-rdiff-").tempdir()?;
+        let temporary = folders::scratch()?;
         let mut run = Run::prepare(self, place, Folder(temporary.path().to_owned())).await?;
         let mut entries = run.entries(&self.selectors).await?;
         if let Err(error) = run.diff(&self.selectors).await? {
