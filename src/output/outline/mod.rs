@@ -82,6 +82,10 @@ impl Outline {
                 sections.push(section);
             }
         }
+        // A report of one release has no overview to hold them.
+        if let ([only], []) = (sections.as_mut_slice(), quiet.as_slice()) {
+            only.notes.append(&mut notes);
+        }
         sections.sort_by_key(|section| section.tone());
         let is_drift = plan
             .releases

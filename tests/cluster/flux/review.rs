@@ -255,3 +255,21 @@ fn a_release_in_sync_is_rendered_only_to_prove_an_unread_value() {
         .put("case/templates/all.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}");
     assert_says(&findings(&preview(), "unread-value"), "a (HelmRelease web)");
 }
+
+#[test]
+fn a_report_of_one_release_tells_what_it_leaves_out() {
+    let scene = Scene::deployed(FROM_REPOSITORY);
+    scene.put(
+        "apps/plain.yaml",
+        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: plain, namespace: NS}}",
+    );
+    for changes_release in [false, true] {
+        if changes_release {
+            scene.settings("values: {a: one}");
+        }
+        for format in ["", "-o summary", "-o markdown", "-o html"] {
+            let outcome = scene.run(&format!("--base HEAD {format}"));
+            assert_eq!(outcome.stdout.matches("touches 1 object").count(), 1, "{outcome:?}");
+        }
+    }
+}
