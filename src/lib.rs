@@ -36,6 +36,8 @@ pub mod model;
 
 pub mod secret;
 
+pub mod sequence;
+
 pub mod wording;
 
 pub mod yaml;

@@ -2,7 +2,7 @@
 
 use helm_rdiff::cli::{Cli, Command, Environment};
 use helm_rdiff::commands::{self, Exit, post_render};
-use helm_rdiff::io::{files, progress};
+use helm_rdiff::io::{files, progress, threads};
 use helm_rdiff::report::Masked;
 use helm_rdiff::sources::helmfile::stand_in;
 use helm_rdiff::wording::visible_lines;
@@ -18,6 +18,10 @@ const TERMINATED: u8 = 143;
 const COULD_NOT_TELL: u8 = Exit::CouldNotTell as u8;
 
 fn main() -> ExitCode {
+    // By default freed memory is kept for a second, which is longer than most runs.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    // Addresses are reserved in steps of so many KiB, so that a limit on them is not met early.
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 32 << 10);
     // A panic's own message may quote a secret, and the YAML parser's panics are caught and
     // reported as errors.
     std::panic::set_hook(Box::new(|panic| {
@@ -79,7 +83,7 @@ fn run_until_interrupted(
     env: Environment,
     cli: Cli,
 ) -> std::io::Result<Result<u8, Masked<String>>> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = threads::start()?;
     let outcome = runtime.block_on(async {
         let interruption = interruption()?;
         // Dropping the command ends its child processes and deletes its temporary files.

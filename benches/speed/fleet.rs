@@ -1,6 +1,6 @@
 //! Measures the commands that cover many releases.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::Options;
 use crate::lab::{Job, Lab, Program};

@@ -1,6 +1,6 @@
 //! Measures `flux` on a repository that is deployed, against Helm's renders alone.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::Options;
 use crate::fleet::{WORKLOAD, install};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::Options;
 use crate::lab::{Figures, Job, Lab, Program};

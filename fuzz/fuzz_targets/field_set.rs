@@ -3,7 +3,7 @@
 #![no_main]
 
 use helm_rdiff::model::{field_set::FieldSet, schema::Shape};
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 libfuzzer_sys::fuzz_target!(|json: &[u8]| {
     let Ok(value) = serde_json::from_slice::<Value>(json) else { return };

@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (rule, path) = text.split_once('\n').unwrap_or((text, text));
     let path: FieldPath = path.parse().unwrap_or_default();
     assert_eq!(path.to_string().parse().as_ref(), Ok(&path));
-    let mut value = serde_json::json!({"a": [{"b": 1}, 2]});
+    let mut value = helm_rdiff::object::json!({"a": [{"b": 1}, 2]});
     path.put(&mut value, Some(true.into()));
     if let Ok(pattern) = rule.parse::<PathPattern>() {
         assert_eq!(pattern.to_string().parse().as_ref(), Ok(&pattern));

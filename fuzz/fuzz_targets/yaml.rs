@@ -17,7 +17,7 @@ fn spare_the_parser() {
 libfuzzer_sys::fuzz_target!(init: spare_the_parser(), |text: &str| {
     let _ = yaml::load_first_with_lines(text);
     let mut values = yaml::load_all(text).unwrap_or_default();
-    values.push(serde_json::json!({text: [text]}));
+    values.push(helm_rdiff::object::json!({text: [text]}));
     for value in values {
         for printed in [print::document(&value), print::inline(&value)] {
             assert_eq!(yaml::load_first(&printed).as_ref(), Ok(&value), "{printed}");

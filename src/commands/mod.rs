@@ -26,9 +26,17 @@ use crate::io::helm::HELM_DIFF_VERSION;
 use crate::io::progress;
 use crate::report::Masked;
 use context::{Context, say};
+use futures::future::LocalBoxFuture;
 
 /// Every error leaves through here, with the secrets that the run has met taken out of it.
-pub async fn run(cli: Cli, env: Environment) -> Result<Exit, Masked<String>> {
+///
+/// The box keeps the compiler from building every command again for the binary.
+#[inline(never)]
+pub fn run(cli: Cli, env: Environment) -> LocalBoxFuture<'static, Result<Exit, Masked<String>>> {
+    Box::pin(run_masking_errors(cli, env))
+}
+
+async fn run_masking_errors(cli: Cli, env: Environment) -> Result<Exit, Masked<String>> {
     if !matches!(cli.command, Command::PostRender(_)) {
         progress::start(env.flag("HELM_DEBUG") == Some(true));
     }

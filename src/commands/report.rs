@@ -32,7 +32,7 @@ pub(super) fn read(path: &Path) -> Result<Masked<Plan>> {
 /// As much of a plan as every version has.
 #[derive(Deserialize)]
 struct Envelope<'a> {
-    version: Option<serde_json::Value>,
+    version: Option<crate::object::Value>,
     #[serde(borrow)]
     releases: Option<&'a RawValue>,
 }
@@ -53,7 +53,7 @@ fn plans_in(text: &str) -> Result<Masked<Plan>> {
         let broken = || format!("the plan that begins on {} is broken or cut short", place(start));
         let Envelope { version, releases: listed } = envelope.with_context(broken)?;
         done = start + stream.byte_offset();
-        match (version.as_ref().and_then(serde_json::Value::as_u64), listed) {
+        match (version.as_ref().and_then(crate::object::Value::as_u64), listed) {
             (Some(version), _) if version > PLAN_VERSION.into() => {
                 bail!(
                     "the plan has version {version}, and this helm rdiff reads version {PLAN_VERSION}: update it"

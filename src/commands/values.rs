@@ -7,6 +7,7 @@ use crate::io::files;
 use crate::io::helm::RenderOptions;
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::object::FieldPath;
+use crate::object::json;
 use crate::pipeline::ChartSpec;
 use crate::report::unread_message;
 use crate::values::{self, Chart, Imports, Mask, Merging, Resolution, Reuse};
@@ -169,7 +170,7 @@ fn show(
         (ValuesFormat::Text, false) => {
             explanations.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
         }
-        (ValuesFormat::Yaml, false) => yaml::print::document(&serde_json::to_value(explanations)?),
+        (ValuesFormat::Yaml, false) => yaml::print::document(&json!(explanations)),
         (ValuesFormat::Json, false) => values::json(&explanations)?,
     })
 }

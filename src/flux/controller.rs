@@ -1,9 +1,8 @@
 //! The helm-controller that a cluster runs, and the Helm inside of it.
 
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::object::{items, text_of};
+use crate::object::{Value, items, text_of};
 use semver::Version;
-use serde_json::Value;
 
 /// The first version of the controller with each Helm, from its `go.mod`.
 const HELMS: [(Version, Version); 9] = [

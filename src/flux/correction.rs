@@ -1,9 +1,8 @@
 //! Which drift helm-controller puts right by itself. Upstream: `internal/action/diff.go`.
 
 use super::selector::Target;
-use crate::object::{FieldPath, ObjectRef, PathStep, items};
+use crate::object::{FieldPath, ObjectRef, PathStep, Value, items};
 use serde::Deserialize;
-use serde_json::Value;
 
 const EXEMPTION: &str = "helm.toolkit.fluxcd.io/driftDetection";
 

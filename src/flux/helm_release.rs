@@ -7,9 +7,8 @@ use super::origin::HelmChart;
 use super::post_rendering::{Metadata, PostRenderer, PostRendering};
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::operation::{ApplyFlags, Driver, OnFailure};
-use crate::object::{items, sha256};
+use crate::object::{Value, items, sha256};
 use serde::Deserialize;
-use serde_json::Value;
 
 const LONGEST_NAME: usize = 53;
 

@@ -3,9 +3,8 @@
 //! Upstream: `Generator.GenerateManifest` in fluxcd/pkg, `kustomize/`.
 
 use super::object::Reference;
-use crate::object::{Map, items};
+use crate::object::{Map, Value, items};
 use serde::Deserialize;
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -1,10 +1,9 @@
 //! An object that a Kustomization builds or the cluster holds, and how Flux marks it.
 
-use crate::object::{FieldPath, ObjectRef, annotation, drop_nulls, members, text_of};
+use crate::object::{FieldPath, ObjectRef, Value, annotation, drop_nulls, members, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -101,7 +100,7 @@ impl Object {
         let values = spec.as_object_mut().and_then(|spec| spec.remove("values"));
         drop_nulls(&mut spec);
         FieldPath::of(&["values"]).put(&mut spec, values);
-        serde_json::from_value(spec).map_err(|error| format!("{} is invalid: {error}", self.key()))
+        spec.to_typed().map_err(|error| format!("{} is invalid: {error}", self.key()))
     }
 
     /// Whether it has the label or annotation `kustomize.toolkit.fluxcd.io/NAME` with this value.

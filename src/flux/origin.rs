@@ -2,10 +2,10 @@
 
 use super::object::Reference;
 use crate::model::helm_behaviour::HelmBehaviour;
+use crate::object::Value;
 use crate::values::covers;
 use semver::Version;
 use serde::Deserialize;
-use serde_json::Value;
 
 /// A HelmRepository, OCIRepository or GitRepository.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

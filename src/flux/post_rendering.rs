@@ -6,11 +6,10 @@ use super::object::Key;
 use super::selector::Target;
 use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
-use crate::object::{FieldPath, map_at, members, sha256};
+use crate::object::{FieldPath, Value, json, map_at, members, sha256};
 use crate::yaml::located::{self, Node};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, LazyLock};
 

@@ -1,9 +1,8 @@
 //! Chooses objects by their labels, and by Flux's targets.
 
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Value};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::str::FromStr;
 
 /// A label selector as kubectl takes it, such as `tier=web,zone in (a,b),!canary`.

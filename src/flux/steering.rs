@@ -7,9 +7,8 @@ use super::post_rendering::PostRendering;
 use crate::model::operation::ApplyFlags;
 use crate::model::ownership::Owner;
 use crate::model::release::{History, Record, Status};
-use crate::object::{is_empty, items};
+use crate::object::{Value, is_empty, items};
 use semver::Version;
-use serde_json::Value;
 
 /// What Flux decides about one release.
 #[derive(Clone, Debug, PartialEq)]

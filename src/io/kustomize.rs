@@ -2,7 +2,7 @@
 
 use super::folders;
 use super::process::{DEFAULT_TIMEOUT, Process, spare_collections};
-use serde_json::{Value, json};
+use crate::object::{Value, json};
 use std::path::Path;
 use std::process::Stdio;
 use tokio::process::Command;

@@ -11,3 +11,4 @@ pub mod kustomize;
 pub mod memo;
 pub(crate) mod process;
 pub mod progress;
+pub mod threads;

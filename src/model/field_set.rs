@@ -3,8 +3,7 @@
 //! A port of `fieldpath.Set` in sigs.k8s.io/structured-merge-diff v6.3.0.
 
 use crate::model::schema::Shape;
-use crate::object::{Map, PathStep, is_empty, members, text_of};
-use serde_json::Value;
+use crate::object::{Map, PathStep, Value, is_empty, members, text_of};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, PartialEq)]

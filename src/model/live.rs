@@ -3,8 +3,7 @@
 use crate::model::field_set::FieldSet;
 use crate::model::operation::Driver;
 use crate::model::schema::{Schema, Shape, TABLE_MINOR_VERSION};
-use crate::object::{FieldPath, Map, ObjectRef, drop_nulls, items};
-use serde_json::Value;
+use crate::object::{FieldPath, Map, ObjectRef, Value, drop_nulls, items};
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -122,6 +121,12 @@ impl Live {
             drop_nulls(&mut body);
         }
         Self { body: Arc::new(body), status, managers, resource_version, uid, is_terminating }
+    }
+
+    /// Saves memory where the object is as a manifest has it.
+    pub fn shared_with(mut self, manifest: &Value) -> Self {
+        Arc::make_mut(&mut self.body).share_with(manifest);
+        self
     }
 }
 

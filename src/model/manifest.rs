@@ -3,10 +3,11 @@
 use super::hook::Hook;
 use super::release::Record;
 use super::resource::Resource;
-use crate::object::{ObjectRef, annotation, map_at};
+use crate::object::{ObjectRef, Value, annotation, map_at};
 use crate::yaml;
+use arcstr::{ArcStr, Substr};
 use rayon::prelude::*;
-use serde_json::{Value, value::RawValue};
+use serde_json::value::RawValue;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{collections::HashMap, sync::Arc};
 
@@ -32,6 +33,7 @@ impl Manifest {
     pub fn of_record(record: &Record, earlier: &Self) -> Result<Self, ManifestError> {
         let hooks = record.hooks.iter().map(|hook| Document {
             text: &hook.manifest,
+            whole: &hook.manifest,
             line: 1,
             source: Some(&hook.path),
         });
@@ -54,16 +56,26 @@ impl Manifest {
             !resource.in_list && annotation(&resource.body, "helm.sh/hook").is_some()
         };
         let (hooks, resources): (Vec<_>, _) =
-            parse_documents(split(text), &earlier.resources)?.into_iter().partition(is_hook);
+            parse_documents(split(&text.into()), &earlier.resources)?
+                .into_iter()
+                .partition(is_hook);
         Ok(Self { resources, hooks: hooks.into_iter().filter_map(Hook::of).collect() })
     }
 
     /// The resources of whole files, given by path and text.
-    pub fn resources_of_files(files: &[(String, String)]) -> Result<Vec<Resource>, ManifestError> {
+    pub fn resources_of_files(files: &[(String, ArcStr)]) -> Result<Vec<Resource>, ManifestError> {
         let documents = files.iter().flat_map(|(path, text)| {
             split(text).into_iter().map(|document| Document { source: Some(path), ..document })
         });
         parse_documents(documents.collect(), &[])
+    }
+
+    /// A quick guess at the Secrets in a record's manifest, for which little of it is parsed.
+    pub fn likely_secrets(record: &Record) -> Vec<ObjectRef> {
+        let mut documents = split(&record.manifest);
+        documents.retain(|document| document.text.contains("\nkind: Secret\n"));
+        let resources = parse_documents(documents, &[]).unwrap_or_default();
+        resources.into_iter().map(|resource| resource.object).collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Resource> {
@@ -77,14 +89,16 @@ impl Manifest {
 
 struct Document<'a> {
     text: &'a str,
+    /// The text that it is a part of.
+    whole: &'a ArcStr,
     line: usize,
     source: Option<&'a str>,
 }
 
 /// Cuts at each line that starts with `---`, whatever follows on it.
-fn split(text: &str) -> Vec<Document<'_>> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if let Some(documents) = split_json(text) {
+fn split(whole: &ArcStr) -> Vec<Document<'_>> {
+    let text = whole.strip_prefix('\u{feff}').unwrap_or(whole);
+    if let Some(documents) = split_json(text, whole) {
         return documents;
     }
     let mut line = 1;
@@ -102,7 +116,7 @@ fn split(text: &str) -> Vec<Document<'_>> {
         let (body, first_line) =
             body.strip_prefix('\n').map_or((body, line), |body| (body, line + 1));
         let source = body.lines().next().and_then(|first| first.strip_prefix("# Source: "));
-        documents.push(Document { text: body, line: first_line, source });
+        documents.push(Document { text: body, whole, line: first_line, source });
         line += piece.bytes().filter(|byte| *byte == b'\n').count();
     }
     // Helm prints these before the manifest of a chart from a registry.
@@ -117,7 +131,7 @@ fn split(text: &str) -> Vec<Document<'_>> {
 }
 
 /// Kubernetes also takes JSON objects one after another, as `jq` prints them.
-fn split_json(text: &str) -> Option<Vec<Document<'_>>> {
+fn split_json<'a>(text: &'a str, whole: &'a ArcStr) -> Option<Vec<Document<'a>>> {
     let mut objects = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let (mut documents, mut line, mut counted) = (Vec::new(), 1, 0);
     while let Some(object) = objects.next().filter(|_| documents.len() <= MAX_DOCUMENTS) {
@@ -125,7 +139,7 @@ fn split_json(text: &str) -> Option<Vec<Document<'_>>> {
         let start = objects.byte_offset() - object.len();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        documents.push(Document { text: object, line, source: None });
+        documents.push(Document { text: object, whole, line, source: None });
     }
     Some(documents)
 }
@@ -138,15 +152,10 @@ fn parse_documents(
         return Err(document.fault(1, "there are more than 100,000 documents"));
     }
     let budget = yaml::Budget::default();
-    let known: HashMap<&str, &Resource> = earlier
-        .iter()
-        .filter(|resource| !resource.in_list)
-        .map(|resource| (&*resource.text, resource))
-        .collect();
-    let parse = |document: &Document| {
-        known
-            .get(document.text)
-            .map_or_else(|| document.parse(&budget), |&resource| Ok(vec![resource.clone()]))
+    let earlier = Earlier::of(earlier);
+    let parse = |document: &Document| match earlier.by_text.get(document.text) {
+        Some(&resource) => Ok(vec![resource.clone()]),
+        None => document.parse(&budget).map(|resources| earlier.shared_with(resources)),
     };
     // The first fault is the one to tell, so documents after a faulty one need not be read.
     let first_fault = AtomicUsize::new(usize::MAX);
@@ -164,6 +173,34 @@ fn parse_documents(
     })
 }
 
+/// The resources of another manifest, most likely of the same release.
+struct Earlier<'a> {
+    by_text: HashMap<&'a str, &'a Resource>,
+    by_kind_and_name: HashMap<(&'a str, &'a str), &'a Value>,
+}
+
+impl<'a> Earlier<'a> {
+    fn of(resources: &'a [Resource]) -> Self {
+        let mut earlier = Self { by_text: HashMap::new(), by_kind_and_name: HashMap::new() };
+        for resource @ Resource { object, body, text, in_list, .. } in resources {
+            earlier.by_kind_and_name.insert((&object.kind, &object.name), body);
+            if !in_list {
+                earlier.by_text.insert(text, resource);
+            }
+        }
+        earlier
+    }
+
+    fn shared_with(&self, mut resources: Vec<Resource>) -> Vec<Resource> {
+        for Resource { object, body, .. } in &mut resources {
+            if let Some(earlier) = self.by_kind_and_name.get(&(&object.kind, &object.name)) {
+                Arc::make_mut(body).share_with(earlier);
+            }
+        }
+        resources
+    }
+}
+
 impl Document<'_> {
     fn fault(&self, line: usize, problem: &str) -> ManifestError {
         let line = self.line + line - 1;
@@ -177,14 +214,14 @@ impl Document<'_> {
         let value = yaml::load_first_within(self.text, budget)
             .map_err(|error| self.fault(error.line, &error.problem))?;
         let mut resources = Vec::new();
-        self.flatten(value, &Arc::from(self.text), false, &mut resources)?;
+        self.flatten(value, &self.whole.substr_from(self.text), false, &mut resources)?;
         Ok(resources)
     }
 
     fn flatten(
         &self,
         mut value: Value,
-        text: &Arc<str>,
+        text: &Substr,
         in_list: bool,
         resources: &mut Vec<Resource>,
     ) -> Result<(), ManifestError> {
@@ -204,7 +241,7 @@ impl Document<'_> {
             for mut item in list.as_array_mut().map(std::mem::take).unwrap_or_default() {
                 if let Some(map) = item.as_object_mut().filter(|map| !map.contains_key("kind")) {
                     map.insert("kind".into(), kind.trim_end_matches("List").into());
-                    map.entry("apiVersion").or_insert(api_version.clone().into());
+                    map.get_or_insert("apiVersion", api_version.clone().into());
                 }
                 self.flatten(item, text, true, resources)?;
             }

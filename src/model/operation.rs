@@ -1,7 +1,7 @@
 //! What Helm is asked to do, and what that does to an object. Saved plans spell these names.
 
+use crate::object::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,8 +2,7 @@
 
 use crate::model::live::strip;
 use crate::model::resource::Resource;
-use crate::object::{FieldPath, annotation, map_at, members};
-use serde_json::{Value, json};
+use crate::object::{FieldPath, Value, annotation, json, map_at, members};
 use std::sync::Arc;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";

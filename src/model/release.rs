@@ -1,8 +1,10 @@
 //! Helm's record of one revision, and which revisions an upgrade starts from.
 
+use crate::object::Value;
+use arcstr::ArcStr;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Value, value::RawValue};
+use serde_json::value::RawValue;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{borrow::Cow, fmt, io::Read, sync::Arc};
 
@@ -17,7 +19,7 @@ pub struct Record {
     pub revision: u32,
     pub info: Info,
     #[serde(default)]
-    pub manifest: String,
+    pub manifest: ArcStr,
     #[serde(default)]
     pub hooks: Vec<StoredHook>,
     /// The user's values.
@@ -74,7 +76,7 @@ pub struct StoredHook {
     #[serde(default)]
     pub path: String,
     #[serde(default)]
-    pub manifest: String,
+    pub manifest: ArcStr,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -214,7 +216,7 @@ impl History {
     /// The same revisions, with no values that the user gave, and no manifests.
     pub fn without_values(&self) -> Self {
         let bare = |record: &Arc<Record>| {
-            let (manifest, hooks, config) = (String::new(), Vec::new(), Value::Null);
+            let (manifest, hooks, config) = (ArcStr::new(), Vec::new(), Value::Null);
             Arc::new(Record { manifest, hooks, config, ..Record::clone(record) })
         };
         Self { newest: bare(&self.newest), deployed: self.deployed.as_ref().map(bare) }

@@ -1,7 +1,7 @@
 //! One object of a manifest.
 
-use crate::object::{ObjectRef, annotation, items};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, annotation, items};
+use arcstr::Substr;
 use std::sync::Arc;
 
 pub const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
@@ -14,7 +14,7 @@ pub struct Resource {
     /// The template that it came from.
     pub source: Option<String>,
     /// The whole document that holds it.
-    pub text: Arc<str>,
+    pub text: Substr,
     /// Helm does not look at the annotations of a list's items.
     pub in_list: bool,
 }

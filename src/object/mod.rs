@@ -6,16 +6,16 @@ mod id;
 mod path;
 mod pattern;
 pub mod quantity;
+mod value;
 
+pub use crate::json;
 pub use fingerprint::{Fingerprint, sha256};
 pub use id::{ObjectRef, ResourceId};
 pub use path::{FieldPath, PathError, PathStep};
 pub use pattern::{PathPattern, glob_matches};
+pub use value::{Map, Number, Value};
 
-use serde_json::Value;
 use std::borrow::Cow;
-
-pub type Map = serde_json::Map<String, Value>;
 
 /// Stands for a value that the server will allocate.
 pub const KNOWN_LATER: &str = "(known after the upgrade)";
@@ -63,7 +63,7 @@ pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
 
 /// The map under `key`, put there first if it is absent or not a map.
 pub fn map_at<'a>(parent: &'a mut Map, key: &str) -> &'a mut Map {
-    let slot = parent.entry(key).or_insert(Value::Null);
+    let slot = parent.get_or_insert(key, Value::Null);
     if !slot.is_object() {
         *slot = Value::Object(Map::new());
     }

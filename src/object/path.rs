@@ -1,9 +1,9 @@
 //! Paths to fields, and their text form: `spec.containers[name=web].args[0]`,
 //! `metadata.labels["a.b/c"]`.
 
+use super::Value;
 use super::text_of;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
 use std::{fmt, str::FromStr};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,7 +132,7 @@ impl FieldPath {
                 } else {
                     Value::Array(vec![])
                 };
-                map.entry(name).or_insert(empty);
+                map.get_or_insert(name, empty);
             }
             let Some(child) = step.get_mut(parent) else { return };
             parent = child;
@@ -310,7 +310,7 @@ impl<'de> Deserialize<'de> for FieldPath {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
+    use crate::object::json;
 
     #[test]
     fn text_form_reads_back() {

@@ -1,7 +1,7 @@
 //! Field paths with wildcards: `*` within a name, `[*]` for any list item, `**` for any depth.
 
+use super::Value;
 use super::{FieldPath, PathError, PathStep, items, text_of};
-use serde_json::Value;
 use std::{fmt, str::FromStr};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn an_item_matches_by_any_of_its_names() {
-        let service = serde_json::json!({"ports": [{"name": "dns", "port": 53}, {"name": "http", "port": 80}]});
+        let service = crate::object::json!({"ports": [{"name": "dns", "port": 53}, {"name": "http", "port": 80}]});
         let path: FieldPath = "ports[port=80].targetPort".parse().unwrap();
         let covers =
             |text: &str| text.parse::<PathPattern>().unwrap().covers_in(&path, &[&service]);

@@ -1,11 +1,10 @@
 //! The formats, and the choices that shape them.
 
 use crate::model::diff::apply_some;
-use crate::object::{ObjectRef, PathStep};
+use crate::object::{ObjectRef, PathStep, Value};
 use crate::report::plan::ObjectReport;
 use jiff::Timestamp;
 use regex::Regex;
-use serde_json::Value;
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

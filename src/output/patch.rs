@@ -3,10 +3,9 @@
 use super::wording::sentence;
 use super::{Options, inert_json};
 use crate::engine::drift::Restore;
-use crate::object::{ObjectRef, is_empty};
+use crate::object::{ObjectRef, Value, is_empty};
 use crate::report::plan::{ObjectReport, Plan};
 use crate::wording::shell_word;
-use serde_json::Value;
 
 /// Under another name, the restored field would count as edited by hand.
 const AS_HELM: &str = "--field-manager=helm";

@@ -2,14 +2,13 @@
 
 use crate::engine::drift::Fate;
 use crate::model::operation::{Action, Method, Operation};
-use crate::object::KNOWN_LATER;
+use crate::object::{KNOWN_LATER, Value};
 use crate::report::plan::{Report, Revision};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
 use crate::wording::visible;
 pub use crate::wording::{count, some_of, verb};
 use crate::yaml::print;
 use jiff::Timestamp;
-use serde_json::Value;
 
 /// A value on one line. The marks that stand in for values go without quotes.
 pub fn scalar(value: &Value) -> String {

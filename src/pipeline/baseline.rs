@@ -14,7 +14,7 @@ use super::{admission, rights};
 use crate::engine::drift::ReleaseDrift;
 use crate::engine::predict::Groundwork;
 use crate::engine::verdict::{Admission, Question};
-use crate::io::cluster::{self, Client};
+use crate::io::cluster::{self, Client, Likely};
 use crate::io::progress;
 use crate::model::hook::Hook;
 use crate::model::live::Snapshot;
@@ -69,6 +69,13 @@ struct Watch {
 pub struct Wanted<'a> {
     pub resources: Vec<&'a Resource>,
     pub hooks: Vec<&'a Hook>,
+    pub likely: Likely,
+}
+
+impl Wanted<'_> {
+    pub fn all(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().copied().chain(self.hooks.iter().map(|hook| &hook.resource))
+    }
 }
 
 impl Baseline {
@@ -152,6 +159,21 @@ impl Baseline {
         Ok(reads.view.clone())
     }
 
+    /// The cluster as it is if those of these objects that were not read yet are absent, as new
+    /// ones nearly always are. `None` if there is nothing to guess, or no dry run to begin early.
+    pub async fn guessed_view(&self, wanted: &Wanted<'_>) -> Option<View> {
+        let (mut view, unread) = {
+            let reads = self.reads.lock().await;
+            (reads.view.clone(), reads.unread(wanted))
+        };
+        if unread.is_empty() || view.may_write != Some(true) {
+            return None;
+        }
+        let cluster = Arc::make_mut(&mut view.cluster);
+        gather::kinds(&self.client, &unread, cluster).await.ok()?;
+        gather::schemas(&self.client, &unread, cluster).await.is_empty().then_some(view)
+    }
+
     /// For objects that someone wrote to since they were read.
     pub async fn view_after_reading_again(&self, objects: &[ObjectRef]) -> Result<View> {
         let mut reads = self.reads.lock().await;
@@ -203,11 +225,16 @@ async fn read_stored(
         .iter()
         .filter(|hook| !hook.is_test() && hook.is_deleted_before())
         .collect();
-    reads.add(client, owner, &Wanted { resources: stored.resources(), hooks }, evidence).await?;
+    let wanted = Wanted { resources: stored.resources(), hooks, likely: Likely::Present };
+    reads.add(client, owner, &wanted, evidence).await?;
     Ok((stored, reads))
 }
 
 impl Reads {
+    fn unread<'a>(&self, wanted: &'a Wanted<'_>) -> Vec<&'a Resource> {
+        wanted.all().filter(|resource| !self.answered.contains(&resource.object)).collect()
+    }
+
     async fn add(
         &mut self,
         client: &Client,
@@ -215,10 +242,7 @@ impl Reads {
         wanted: &Wanted<'_>,
         evidence: EvidenceMode,
     ) -> Result<()> {
-        let all =
-            wanted.resources.iter().copied().chain(wanted.hooks.iter().map(|hook| &hook.resource));
-        let missing: Vec<&Resource> =
-            all.filter(|resource| !self.answered.contains(&resource.object)).collect();
+        let missing = self.unread(wanted);
         let needs_probe = self.view.may_write.is_none() && evidence == EvidenceMode::Auto;
         if missing.is_empty() && !needs_probe {
             return Ok(());
@@ -229,7 +253,7 @@ impl Reads {
             if needs_probe { rights::typical(&wanted.resources, owner, cluster) } else { None };
         let (may_write, mut failures) = tokio::join!(
             rights::may_write(client, typical),
-            gather::objects(client, &missing, cluster)
+            gather::objects(client, &missing, wanted.likely, cluster)
         );
         if let Some(old) = &self.replaced {
             cluster.objects.retain(|_, live| !old.owns(&live.body) || is_kept(&live.body));

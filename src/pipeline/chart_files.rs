@@ -4,14 +4,13 @@ use super::compute::compute;
 use crate::io::chart::{self, Chart, CrdFile};
 use crate::model::helm_behaviour::HelmBehaviour;
 use crate::model::release::Record;
-use crate::object::{FieldPath, is_empty};
+use crate::object::{FieldPath, Value, is_empty};
 use crate::values::usage::{ChartUsage, suspects};
 use crate::values::{
     Arguments, Engine, GivenValues, Merging, Recorded, Reuse, Review, blamed_values,
 };
 use anyhow::{Result, anyhow};
 use semver::Version;
-use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
@@ -19,11 +18,15 @@ use tokio::sync::OnceCell;
 /// How many values an error names.
 const MOST_BLAMED: usize = 8;
 
+/// Clones share what is loaded.
+#[derive(Clone)]
 pub struct ChartFiles {
     path: PathBuf,
-    loaded: OnceCell<Result<Arc<Chart>, String>>,
-    usage: OnceCell<Result<Arc<ChartUsage>, String>>,
+    loaded: Arc<Loaded<Chart>>,
+    usage: Arc<Loaded<ChartUsage>>,
 }
+
+type Loaded<T> = OnceCell<Result<Arc<T>, String>>;
 
 /// What decides a chart's values, beside the chart and the arguments.
 #[derive(Clone)]
@@ -60,7 +63,16 @@ fn recorded(record: &Record) -> Recorded<'_> {
 impl ChartFiles {
     /// Reads nothing yet.
     pub fn at(path: PathBuf) -> Self {
-        Self { path, loaded: OnceCell::new(), usage: OnceCell::new() }
+        Self { path, loaded: Arc::default(), usage: Arc::default() }
+    }
+
+    /// A failure shows where the files are needed.
+    pub fn load_in_background(&self) {
+        let files = self.clone();
+        tokio::spawn(async move {
+            let _ = files.chart().await;
+            let _ = files.usage().await;
+        });
     }
 
     pub async fn chart(&self) -> Result<&Arc<Chart>> {
@@ -157,7 +169,7 @@ impl ChartFiles {
 }
 
 async fn once<T: Send + Sync + 'static>(
-    cell: &OnceCell<Result<Arc<T>, String>>,
+    cell: &Loaded<T>,
     load: impl FnOnce() -> Result<T, chart::Error> + Send + 'static,
 ) -> Result<&Arc<T>> {
     let load = move || load().map(Arc::new).map_err(|error| format!("{:#}", anyhow!(error)));

@@ -5,6 +5,7 @@ use super::gather;
 use super::job::{Job, revision_of};
 use super::stored::StoredManifests;
 use crate::engine::drift::{ObjectDrift, ReleaseDrift};
+use crate::io::cluster::Likely;
 use crate::io::cluster::{self, Client, Revisions};
 use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
@@ -77,7 +78,7 @@ impl LiveObjects {
         }
         let resources: Vec<_> =
             releases.iter().flat_map(|release| release.stored.resources()).collect();
-        let failures = gather::objects(client, &resources, &mut cluster).await;
+        let failures = gather::objects(client, &resources, Likely::Present, &mut cluster).await;
         Self { cluster, failures }
     }
 

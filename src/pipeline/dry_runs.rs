@@ -11,16 +11,13 @@ use crate::engine::verdict::{Admission, Answer, Refusal, Reply, Unchecked, class
 use crate::io::cluster::{self, ApiResource, Client, DryRun, Response, Verb};
 use crate::model::live::Live;
 use crate::model::operation::Driver;
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Value};
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
-use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
-
-const WRITES_IN_FLIGHT: usize = 64;
 
 pub struct DryRuns<'a> {
     pub client: &'a Client,
@@ -37,7 +34,8 @@ impl DryRuns<'_> {
     /// An answer for each step. Once a kind is refused in a namespace for lack of rights, the
     /// writes of it that still wait are not sent.
     pub async fn try_all(&self, steps: &[Step]) -> Result<Vec<Result<Answer, Stale>>> {
-        let (turns, forbidden) = (Semaphore::new(WRITES_IN_FLIGHT), RefCell::new(BTreeSet::new()));
+        let (turns, forbidden) =
+            (Semaphore::new(cluster::MAX_IN_FLIGHT), RefCell::new(BTreeSet::new()));
         let attempt = async |at: usize| {
             let _turn = turns.acquire().await;
             let (step, object) = (&steps[at], steps[at].object());
@@ -82,11 +80,26 @@ impl DryRuns<'_> {
                 Reply::Unchecked(Unchecked::NoRights)
             }
             (Some(write), Some(api)) if !step.needs_earlier_step => {
-                return self.try_write(step, write, &api).await;
+                if !self.accepts_excerpt(step, &api).await? {
+                    return self.try_write(step, write, &api).await;
+                }
+                Reply::NotNeeded
             }
             _ => Reply::Unchecked(Unchecked::NeedsEarlierStep),
         };
         Ok(Ok(reply.into()))
+    }
+
+    async fn accepts_excerpt(&self, step: &Step, api: &ApiResource) -> Result<bool> {
+        let Some(excerpt) = &step.excerpt else { return Ok(false) };
+        if self.mode == EvidenceMode::Server
+            || self.admission.watches(step.object(), &self.view.cluster)
+        {
+            return Ok(false);
+        }
+        let response = self.send(step.object(), excerpt, api, false).await?;
+        // The server looks for the name only once it has no other objection.
+        Ok(response.refusal()["reason"] == "AlreadyExists" && response.warnings.is_empty())
     }
 
     async fn try_write(
@@ -160,7 +173,7 @@ impl DryRuns<'_> {
             .dry_run(DryRun {
                 verb,
                 path,
-                body: write.body.clone(),
+                body: write.body.to_bytes(),
                 strict: write.is_strict,
                 force,
                 driver: self.driver,
@@ -183,7 +196,7 @@ impl DryRuns<'_> {
             let mut after = Arc::unwrap_or_clone(result.body);
             mark_allocated(&object, &mut after, &ours);
             anyhow::Ok((
-                if after == *ours { ours } else { Arc::new(after) },
+                if after.share_with(&ours) { ours } else { Arc::new(after) },
                 result.resource_version,
             ))
         })

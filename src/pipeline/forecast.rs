@@ -7,7 +7,7 @@ use super::spec::EvidenceMode;
 use crate::engine::blocker::Blocker;
 use crate::engine::predict::{self, Intent, Manifests, Phase, Prediction, namespace_to_create};
 use crate::engine::verdict::{self, Answer, Outcome, Question, Reads, Surroundings};
-use crate::io::cluster::{self, ApiResource, Client};
+use crate::io::cluster::{self, ApiResource, Client, Likely};
 use crate::io::progress;
 use crate::model::hook::running_hooks;
 use crate::model::manifest::Manifest;
@@ -43,6 +43,9 @@ struct Confirmed {
     answers: Vec<Answer>,
     surroundings: Surroundings,
 }
+
+/// The error has the objects that someone wrote to meanwhile.
+type Attempt = Result<Confirmed, Vec<ObjectRef>>;
 
 pub async fn run(baseline: &Baseline, request: Request) -> Result<LiveState> {
     progress::stage("asking the server");
@@ -87,7 +90,7 @@ async fn without_unreadable_namespace(
 }
 
 async fn confirm(baseline: &Baseline, request: &Arc<Request>) -> Result<Confirmed> {
-    let Request { intent, new, definitions, evidence, .. } = &**request;
+    let Request { intent, new, definitions, .. } = &**request;
     let namespace = namespace_to_create(intent);
     let wanted = Wanted {
         resources: new.resources.iter().chain(definitions).chain(&namespace).collect(),
@@ -96,38 +99,69 @@ async fn confirm(baseline: &Baseline, request: &Arc<Request>) -> Result<Confirme
         } else {
             running_hooks(intent.operation, &new.hooks)
         },
+        likely: Likely::Absent,
     };
-    let mut view = baseline.view_with(&wanted, *evidence).await?;
-    let mut attempt = 1;
-    loop {
-        let prediction = predict_from(baseline, request, &view).await?;
-        let dry_runs = DryRuns {
-            client: &baseline.client,
-            view: &view,
-            admission: &baseline.admission,
-            mode: *evidence,
-            driver: intent.flags.driver,
-        };
-        let surroundings =
-            async { Ok(baseline.surroundings.read(verdict::questions(&prediction.steps)).await?) };
-        let (results, surroundings) =
-            tokio::try_join!(dry_runs.try_all(&prediction.steps), surroundings)?;
-        let (mut answers, mut stale) = (Vec::new(), Vec::new());
-        for result in results {
-            match result {
-                Ok(answer) => answers.push(answer),
-                Err(Stale(object)) => stale.push(object),
-            }
-        }
-        match stale.first() {
-            None => return Ok(Confirmed { view, prediction, answers, surroundings }),
-            Some(object) if attempt == ATTEMPTS => {
-                return Err(cluster::Error::Changed(object.to_string()).into());
-            }
-            Some(_) => view = baseline.view_after_reading_again(&stale).await?,
-        }
-        attempt += 1;
+    let mut result = first_attempt(baseline, request, &wanted).await?;
+    for _ in 1..ATTEMPTS {
+        let Err(stale) = &result else { break };
+        let view = baseline.view_after_reading_again(stale).await?;
+        result = attempt(baseline, request, view).await?;
     }
+    result.map_err(|stale| cluster::Error::Changed(stale[0].to_string()).into())
+}
+
+/// Goes ahead while the new objects are looked for, and starts again if one of them exists.
+async fn first_attempt(
+    baseline: &Baseline,
+    request: &Arc<Request>,
+    wanted: &Wanted<'_>,
+) -> Result<Attempt> {
+    let read = async || baseline.view_with(wanted, request.evidence).await;
+    let Some(guess) = baseline.guessed_view(wanted).await else {
+        return attempt(baseline, request, read().await?).await;
+    };
+    let check_guess = async {
+        let is_right = |view: &View| {
+            let exists = |view: &View, object| view.cluster.live(object).is_some();
+            wanted.all().all(|own| exists(view, &own.object) == exists(&guess, &own.object))
+        };
+        match read().await {
+            Ok(view) if is_right(&view) => Ok(()),
+            other => Err(other),
+        }
+    };
+    let on_guess = async { Ok(attempt(baseline, request, guess.clone()).await) };
+    match tokio::try_join!(check_guess, on_guess) {
+        Ok(((), result)) => result,
+        Err(view) => attempt(baseline, request, view?).await,
+    }
+}
+
+async fn attempt(baseline: &Baseline, request: &Arc<Request>, view: View) -> Result<Attempt> {
+    let prediction = predict_from(baseline, request, &view).await?;
+    let dry_runs = DryRuns {
+        client: &baseline.client,
+        view: &view,
+        admission: &baseline.admission,
+        mode: request.evidence,
+        driver: request.intent.flags.driver,
+    };
+    let surroundings =
+        async { Ok(baseline.surroundings.read(verdict::questions(&prediction.steps)).await?) };
+    let (results, surroundings) =
+        tokio::try_join!(dry_runs.try_all(&prediction.steps), surroundings)?;
+    let (mut answers, mut stale) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(answer) => answers.push(answer),
+            Err(Stale(object)) => stale.push(object),
+        }
+    }
+    Ok(if stale.is_empty() {
+        Ok(Confirmed { view, prediction, answers, surroundings })
+    } else {
+        Err(stale)
+    })
 }
 
 async fn predict_from(

@@ -1,6 +1,6 @@
 //! Fills a snapshot: which kinds are served, their schemas, and the live objects.
 
-use crate::io::cluster::{ApiResource, Client, Error};
+use crate::io::cluster::{ApiResource, Client, Error, Likely};
 use crate::model::live::{ServedKind, Snapshot};
 use crate::model::resource::Resource;
 use crate::model::schema::{Schema, TABLE_MINOR_VERSION};
@@ -55,17 +55,15 @@ pub async fn kinds(
 pub async fn objects(
     client: &Client,
     resources: &[&Resource],
+    likely: Likely,
     cluster: &mut Snapshot,
 ) -> BTreeMap<ObjectRef, Error> {
     let named = resources.iter().filter(|resource| !resource.object.name.is_empty());
     let wanted = named
         .filter_map(|resource| Some((api_of(cluster, &resource.object)?, *resource)))
         .collect();
-    let kinds = one_of_each_kind(resources);
-    let schemas = join_all(kinds.iter().map(|object| schema(client, object, cluster)));
-    let (read, schemas) = tokio::join!(client.live(wanted), schemas);
-
-    let mut failures = BTreeMap::new();
+    let (read, mut failures) =
+        tokio::join!(client.live(wanted, likely), schemas(client, resources, cluster));
     for (object, live) in read {
         match live {
             Ok(Some(live)) => {
@@ -75,10 +73,22 @@ pub async fn objects(
                 cluster.objects.remove(&object);
             }
             Err(error) => {
-                failures.insert(object, error);
+                failures.entry(object).or_insert(error);
             }
         }
     }
+    failures
+}
+
+/// Reads the schemas of the resources' kinds, and returns the resources for which that failed.
+pub async fn schemas(
+    client: &Client,
+    resources: &[&Resource],
+    cluster: &mut Snapshot,
+) -> BTreeMap<ObjectRef, Error> {
+    let kinds = one_of_each_kind(resources);
+    let schemas = join_all(kinds.iter().map(|object| schema(client, object, cluster))).await;
+    let mut failures = BTreeMap::new();
     for (object, schema) in kinds.into_iter().zip(schemas) {
         match (schema, cluster.kinds.get_mut(&kind_key(object))) {
             (Ok(schema), Some(kind)) => kind.schema = schema,

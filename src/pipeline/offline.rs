@@ -14,11 +14,11 @@ use crate::model::manifest::Manifest;
 use crate::model::operation::{ApplyFlags, Operation};
 use crate::model::ownership::Owner;
 use crate::model::scope::with_namespaces;
+use crate::object::Value;
 use crate::report::Notice;
 use crate::report::plan::Revision;
 use crate::report::preview::{Base, BaseSide, Basis, Heading, Preview, Traces, UnforecastRun};
 use anyhow::{Context, Result};
-use serde_json::Value;
 
 /// Renders for one release in one namespace.
 struct Offline<'a> {
@@ -95,7 +95,7 @@ pub async fn since(
     let mut preview = offline.preview(&old, &new).await;
     let mut unread = Vec::new();
     if preview.traces.unread.as_ref().is_some_and(|unread| !unread.is_empty()) {
-        let questions = Questions { old_values: None, generated: Generated::Never };
+        let questions = Questions { old_values: None, generated: Generated::Never, begun: None };
         let before = offline.trace(&Side::default(), &old, questions).await.unread;
         unread.extend(before.into_iter().flatten().map(|value| value.path));
     }
@@ -174,7 +174,7 @@ impl<'a> Offline<'a> {
         let generated = if finds_generated { Generated::Always } else { Generated::Never };
         let (from, to) = (old.revision().await, new.revision().await);
         let heading = Heading { from, to, ..self.heading(Operation::Compare) };
-        let questions = Questions { old_values: old_values.as_ref(), generated };
+        let questions = Questions { old_values: old_values.as_ref(), generated, begun: None };
         let traces = self.trace(old, new, questions).await;
         let (old, new) = (old.manifest.clone(), new.manifest.clone());
         Preview { traces, ..Preview::new(heading, old, new, Basis::OldManifest(None)) }

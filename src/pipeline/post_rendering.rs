@@ -6,6 +6,7 @@ use crate::io::kustomize::Kustomize;
 use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
 use anyhow::{Context, Result};
+use arcstr::Substr;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -19,10 +20,11 @@ pub async fn post_render(mut manifest: Manifest, rules: &Arc<PostRendering>) -> 
     })
     .await?;
     if !files.is_empty() && manifest.all().next().is_some() {
-        let mut documents: Vec<&Arc<str>> = manifest.all().map(|resource| &resource.text).collect();
+        let mut documents: Vec<&Substr> = manifest.all().map(|resource| &resource.text).collect();
         // The items of a list share one document.
-        documents.dedup_by(|left, right| Arc::ptr_eq(left, right));
-        let mut text = documents.into_iter().cloned().collect::<Vec<_>>().join("\n---\n");
+        documents.dedup_by(|left, right| Substr::shallow_eq(left, right));
+        let mut text =
+            documents.into_iter().map(Substr::as_str).collect::<Vec<_>>().join("\n---\n");
         for file in files {
             let transformed = Kustomize::find().await?.transform(file, &text).await;
             text = transformed.context("Flux's post-rendering fails")?;

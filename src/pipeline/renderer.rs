@@ -3,12 +3,11 @@
 use super::job::Job;
 use super::secrets::{SecretSource, Secrets};
 use crate::io::cluster::{Foreseen, Relay};
-use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering};
+use crate::io::helm::{self, Helm, RenderRequest, Rendered, Rendering, Waiting};
 use crate::model::release::History;
-use crate::object::items;
+use crate::object::{ObjectRef, items, json};
 use crate::values::Reuse;
 use anyhow::{Result, anyhow, ensure};
-use serde_json::json;
 
 /// Set for the Helm that renders for us, so that our own post-renderer does not report a second
 /// time.
@@ -34,7 +33,7 @@ pub struct Renderer {
 }
 
 /// A Helm that was started before the release's history was known.
-pub struct HeadStart(Rendering);
+pub struct HeadStart(Waiting);
 
 impl Renderer {
     /// `request` is typical of those to come.
@@ -82,13 +81,30 @@ impl Renderer {
     ) -> Result<Rendered> {
         let (helm, namespace) = self.helm_for(history);
         let rendered = match started {
-            Some(HeadStart(rendering)) if namespace == self.namespace => {
-                rendering.finish(history).await
+            Some(HeadStart(waiting)) if namespace == self.namespace => {
+                waiting.given(history).finish().await
             }
             _ if self.needs_real_storage => self.on_real_storage(&helm, request, history).await,
             _ => in_memory(&helm, request, history).await,
         };
         self.checked(rendered)
+    }
+
+    /// Starts a render that may turn out not to be needed. Dropping it ends that Helm.
+    pub fn begin(&self, request: &RenderRequest, history: &History) -> Option<Rendering> {
+        self.relay.as_ref()?;
+        let (helm, _) = self.helm_for(Some(history));
+        Some(helm.start_rendering(request).ok()?.given(Some(history)))
+    }
+
+    pub async fn finish(&self, begun: Rendering) -> Result<Rendered> {
+        self.checked(begun.finish().await)
+    }
+
+    pub fn expect_lookups(&self, secrets: &[ObjectRef]) {
+        if let Some(relay) = &self.relay {
+            relay.expect_lookups(secrets);
+        }
     }
 
     /// Renders with none of the release's stored values, so that the request has all of them.
@@ -160,5 +176,5 @@ async fn in_memory(
     request: &RenderRequest,
     history: Option<&History>,
 ) -> Result<Rendered, helm::Error> {
-    helm.start_rendering(request)?.finish(history).await
+    helm.start_rendering(request)?.given(history).finish().await
 }

@@ -6,9 +6,9 @@
 
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
+use crate::object::Value;
 use crate::secret::KnownSecrets;
 use crate::values::{Arguments, Chart};
-use serde_json::Value;
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use crate::engine::predict::Standing;
 use crate::io::cluster::{self, Connection};
 use crate::io::helm::{ChartSource, Helm, LocalChart};
 use crate::io::memo::Memo;
+use crate::io::threads::cores;
 use anyhow::{Result, anyhow};
 use semver::Version;
 use std::collections::HashMap;
@@ -46,7 +47,6 @@ pub struct ReleaseReads {
 
 impl Shared {
     pub fn new(access: Access) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             streams: Memo::default(),
             charts: Memo::default(),
@@ -54,7 +54,7 @@ impl Shared {
             session: OnceCell::new(),
             helm_version: OnceCell::new(),
             reads: Mutex::default(),
-            renders: Semaphore::new(cores.clamp(2, MOST_RENDERS)),
+            renders: Semaphore::new(cores().clamp(2, MOST_RENDERS)),
         }
     }
 

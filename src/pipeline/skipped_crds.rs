@@ -14,10 +14,9 @@ use crate::model::live::builtin_shape;
 use crate::model::manifest::Manifest;
 use crate::model::operation::Evidence;
 use crate::model::resource::Resource;
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Value, json};
 use crate::report::preview::{DefinitionSource, SkippedCrds};
 use futures::future::join_all;
-use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
@@ -114,11 +113,13 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
         namespaced: false,
     };
     let name = object.name.clone();
-    let live = client.object(&api, &object).await.map_err(|_| name.clone())?;
+    let definition = Resource { object: object.clone(), ..definition };
+    let live = client.live_form(&api, &definition).await.map_err(|_| name.clone())?;
     let outcome = compute(move || {
-        let after = versions_of(&object, definition.body);
+        let mut after = versions_of(&object, definition.body);
         let before = live.map(|live| versions_of(&object, live.body));
-        (before.as_ref() != Some(&after)).then(|| Outcome {
+        let is_current = before.as_ref().is_some_and(|before| after.share_with(before));
+        (!is_current).then(|| Outcome {
             object,
             source: definition.source,
             membership: Membership::Outside,

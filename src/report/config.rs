@@ -1,9 +1,9 @@
 //! The contents of `.rdiff.yaml`.
 
+use crate::object::Value;
 use crate::report::ignore::Rule;
 use crate::values::ListRule;
 use crate::yaml::{self, Error, Lines};
-use serde_json::Value;
 
 #[derive(Debug, Default)]
 pub struct Config {

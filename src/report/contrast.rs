@@ -4,9 +4,8 @@ use super::plan::{ObjectReport, Report};
 use crate::model::diff::{self, Change};
 use crate::model::live::builtin_shape;
 use crate::model::operation::Action;
-use crate::object::{FieldPath, KNOWN_LATER, PathStep, ResourceId, text_of};
+use crate::object::{FieldPath, KNOWN_LATER, PathStep, ResourceId, Value, text_of};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
-use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 

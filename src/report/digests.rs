@@ -6,10 +6,9 @@ use super::contrast::is_masked;
 use super::plan::ObjectReport;
 use crate::model::diff::Side;
 use crate::model::operation::Action;
-use crate::object::{FieldPath, leaves};
+use crate::object::{FieldPath, Value, json, leaves};
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use ring::hmac;
-use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug)]

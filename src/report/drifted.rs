@@ -9,8 +9,7 @@ use crate::engine::drift::{self, Drift, Fate, ObjectDrift, Restore, stored_form}
 use crate::engine::tracing::KeptEdit;
 use crate::model::operation::Operation;
 use crate::model::resource::Resource;
-use crate::object::{FieldPath, ObjectRef, ResourceId};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, ResourceId, Value};
 use std::collections::{BTreeMap, HashMap};
 
 pub struct DriftedObject {

@@ -2,8 +2,7 @@
 
 use crate::model::diff::Change;
 use crate::model::ownership::Owner;
-use crate::object::{FieldPath, ObjectRef, PathPattern, PathStep, glob_matches};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, PathPattern, PathStep, Value, glob_matches};
 use std::str::FromStr;
 
 /// Every part that is given must match.

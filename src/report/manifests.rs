@@ -5,8 +5,7 @@ use crate::engine::server::fold_string_data;
 use crate::engine::verdict::Outcome;
 use crate::model::operation::Evidence;
 use crate::model::resource::{Resource, is_kept};
-use crate::object::{ObjectRef, ResourceId, annotation};
-use serde_json::Value;
+use crate::object::{ObjectRef, ResourceId, Value, annotation};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 

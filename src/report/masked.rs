@@ -8,6 +8,8 @@ use super::preview::Preview;
 use crate::secret::KnownSecrets;
 use std::ops::Deref;
 
+const TOO_MANY_SECRETS: &str = "the input holds more than 100,000 secrets, too many to mask";
+
 /// A report, a plan or a message in which no secret is left, unless the user asked to see them.
 ///
 /// The formats accept nothing else, and only this file can make one.
@@ -28,9 +30,12 @@ impl Masked<Report> {
         let report = build::report(preview, options);
         Self(match options.secrets {
             SecretPolicy::Masked => {
+                let Some(masker) = Masker::new(preview, known) else {
+                    return Self::of_failure(&report, Masked(TOO_MANY_SECRETS.into()));
+                };
                 let plain: Vec<_> =
                     report.entries().map(|(entry, _)| entry.after.clone()).collect();
-                let mut masked = Masker::new(preview, known).report(report);
+                let mut masked = masker.report(report);
                 for (entry, plain) in masked.entries_mut().zip(plain) {
                     if let (Some(key), Some(plain)) = (&options.digest_key, plain) {
                         entry.digests = key.digests(entry, &plain);
@@ -59,10 +64,10 @@ impl Masked<Report> {
 
 impl Masked<String> {
     pub fn of_message(message: &str, known: &KnownSecrets, policy: SecretPolicy) -> Self {
-        Self(if policy == SecretPolicy::Masked {
-            known.scrubber().scrub_message(message)
-        } else {
-            message.to_owned()
+        Self(match policy {
+            SecretPolicy::Masked if known.are_too_many() => TOO_MANY_SECRETS.into(),
+            SecretPolicy::Masked => known.scrubber().scrub_message(message),
+            _ => message.to_owned(),
         })
     }
 }

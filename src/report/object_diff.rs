@@ -7,8 +7,7 @@ use crate::engine::verdict::Outcome;
 use crate::model::diff::{self, Change, Diff, ListKeys};
 use crate::model::operation::Action;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, ObjectRef};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, Value};
 
 pub struct ObjectDiff {
     pub outcome: Outcome,

@@ -4,9 +4,8 @@
 use crate::engine::drift::{Drift, Restore};
 use crate::model::diff::{Change, ChangeCause, ListKeys, ValueChange};
 use crate::model::operation::{Action, Evidence, Method, Operation};
-use crate::object::{FieldPath, ObjectRef};
+use crate::object::{FieldPath, ObjectRef, Value};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::{fmt, ops::Not, sync::Arc};
 

@@ -4,9 +4,9 @@ use super::plan::ObjectReport;
 use super::preview::Preview;
 use crate::model::diff::{self, Diff};
 use crate::model::operation::Action;
+use crate::object::Value;
+use crate::sequence::{self, DiffTag};
 use crate::yaml;
-use serde_json::Value;
-use similar::{ChangeTag, TextDiff};
 use std::collections::{BTreeSet, HashMap};
 
 /// How many created objects a deleted one is compared with: those that share its rarest lines.
@@ -103,7 +103,10 @@ impl<'a> CreatedByLine<'a> {
 /// The share of a whole diff's lines that are removed or added, which is what helm-diff's threshold
 /// means.
 fn changed_share(old: &str, new: &str) -> f32 {
-    let tags: Vec<_> =
-        TextDiff::from_lines(old, new).iter_all_changes().map(|line| line.tag()).collect();
-    tags.iter().filter(|tag| **tag != ChangeTag::Equal).count() as f32 / tags.len() as f32
+    let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
+    let equal_runs =
+        sequence::runs(&old, &new).into_iter().filter(|run| run.tag() == DiffTag::Equal);
+    let equal: usize = equal_runs.map(|run| run.old_range().len()).sum();
+    let changed = old.len() + new.len() - 2 * equal;
+    changed as f32 / (changed + equal) as f32
 }

@@ -3,14 +3,16 @@
 use super::names::{is_owner, is_property, place_under};
 use super::text::secrets_in;
 use super::{Place, scalars, shape};
-use crate::object::{items, members, text_of};
+use crate::object::{Value, items, members, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::Value;
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// A shorter text is searched about as fast as it is looked up.
 const LONG: usize = 200;
+
+/// Following one takes a few kilobytes, and a release's record has no room for this many.
+const MOST_FOLLOWED: usize = 100_000;
 
 /// The secret values in play, and the public names that must not be mistaken for them.
 #[derive(Clone, Default)]
@@ -30,6 +32,10 @@ pub struct KnownSecrets {
 }
 
 impl KnownSecrets {
+    pub fn are_too_many(&self) -> bool {
+        self.values.len() > MOST_FOLLOWED
+    }
+
     /// Adds a secret value, and the credentials inside it if it is a file.
     fn add(&mut self, value: &[u8]) {
         self.add_whole(value);

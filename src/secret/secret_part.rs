@@ -1,8 +1,7 @@
 //! Decides how much of a value is secret, given its place.
 
 use super::{Place, addresses, shape};
-use crate::object::text_of;
-use serde_json::Value;
+use crate::object::{Value, text_of};
 use std::ops::Range;
 
 impl Place {

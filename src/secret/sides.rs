@@ -1,7 +1,7 @@
 //! Masks the old and the new side of a text together, so that the same lines differ afterwards.
 
 use super::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, merge_spans};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use crate::sequence::{self, DiffOp};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const NAME_REACH: usize = 80;
 pub fn mask_sides(old: (&str, Vec<Range<usize>>), new: (&str, Vec<Range<usize>>)) -> [String; 2] {
     let mut old = Side::new(old.0, old.1, HIDDEN_OLD);
     let mut new = Side::new(new.0, new.1, HIDDEN_NEW);
-    for op in capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines) {
+    for op in sequence::runs(&old.lines, &new.lines) {
         if let DiffOp::Replace { old_index, old_len, new_index, new_len } = op {
             for offset in 0..old_len.min(new_len) {
                 let spans = old.spans_within(old_index + offset, 1);

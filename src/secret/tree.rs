@@ -3,8 +3,7 @@
 use super::arguments::argument;
 use super::names::{is_owner, is_property, is_structure, place_under};
 use super::{Place, shape};
-use crate::object::{FieldPath, PathStep, items};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, items};
 
 /// Annotations in which tools keep a copy of the whole object.
 const COPIES_OF_THE_OBJECT: [&str; 4] =

@@ -3,11 +3,10 @@
 use crate::io::git::Checkout;
 use crate::io::helm::{HeldFile, Helm};
 use crate::io::{files, folders};
-use crate::object::items;
+use crate::object::{Value, items};
 use crate::pipeline::ChartSpec;
 use crate::yaml;
 use anyhow::{Context, Result};
-use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;

@@ -5,9 +5,8 @@ use super::origin::{Origin, Source};
 use super::resolve::Resolution;
 use super::tree::Node;
 use crate::model::diff::{self, Change, ValueChange};
-use crate::object::{FieldPath, PathStep, items, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, text_of};
 use crate::secret::{Place, scalars};
-use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
 /// One record's values.

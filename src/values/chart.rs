@@ -4,9 +4,9 @@
 //! (`pkg/chart`).
 
 use super::{Error, file, origin::Source};
-use crate::object::{FieldPath, PathStep, items, members, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, members, text_of};
 use crate::yaml;
-use serde_json::Value;
+use arcstr::ArcStr;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub struct Template {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CrdFile {
     pub path: String,
-    pub text: String,
+    pub text: ArcStr,
 }
 
 #[derive(Clone, Debug)]

@@ -7,9 +7,8 @@ use super::traced::set_key;
 use super::tree::{Content, Node, Table};
 use super::{Error, file, set};
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value, json};
 use semver::Version;
-use serde_json::{Value, json};
 
 /// One key of a ConfigMap or Secret.
 #[derive(PartialEq)]

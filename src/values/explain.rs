@@ -5,10 +5,9 @@ use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
 use super::tree::{Node, Table};
 use super::{Mask, Resolution};
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use crate::yaml::print;
 use serde::Serialize;
-use serde_json::Value;
 use std::{cell::OnceCell, collections::BTreeSet, fmt};
 
 #[derive(Debug, Serialize)]

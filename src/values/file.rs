@@ -2,8 +2,8 @@
 
 use super::{Error, origin::Source, tree::Table};
 use crate::model::helm_behaviour::HelmBehaviour;
+use crate::object::Value;
 use crate::yaml::{self, Lines};
-use serde_json::Value;
 
 /// The size of the buffer through which Helm 4 reads lines.
 const LINE_BUFFER: usize = 4096;

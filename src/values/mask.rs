@@ -4,8 +4,8 @@ use super::origin::{SetKind, Source};
 use super::tree::Table;
 use super::{Arguments, Chart, file, set};
 use crate::model::helm_behaviour::HelmBehaviour;
+use crate::object::Value;
 use crate::secret::{KnownSecrets, Place, Scrubber};
-use serde_json::Value;
 
 impl Arguments {
     /// Adds the secrets in the arguments. A malformed one is searched as text, since that is when

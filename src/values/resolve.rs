@@ -11,7 +11,7 @@ use super::origin::Source;
 use super::tree::{Node, Table};
 use super::{Error, lists::ListRule};
 use crate::model::helm_behaviour::HelmBehaviour;
-use serde_json::Value;
+use crate::object::Value;
 use std::rc::Rc;
 
 /// The values in a release's record.

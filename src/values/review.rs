@@ -10,9 +10,8 @@ use super::resolve::{Engine, Recorded, Resolution, Reuse};
 use super::traced::with_origins;
 use super::tree::{Content, Node, Table};
 use crate::model::diff::ValueChange;
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value, json};
 use crate::wording::{count, first_of};
-use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
 
 /// How many paths a warning names.

@@ -3,9 +3,8 @@
 //! Upstream: `ValidateAgainstSchema` in Helm 3.19.0 (`pkg/chartutil/jsonschema.go`).
 
 use super::resolve::Resolution;
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use boon::{Compiler, ErrorKind, InstanceToken, Schemas, SchemeUrlLoader, ValidationError};
-use serde_json::Value;
 
 const LOCATION: &str = "file:///values.schema.json";
 
@@ -53,7 +52,8 @@ fn faults(schema: &[u8], values: &Value) -> Option<Vec<(FieldPath, String)>> {
     compiler.add_resource(LOCATION, schema).ok()?;
     let compiled = compiler.compile(LOCATION, &mut schemas).ok()?;
     let mut faults = Vec::new();
-    if let Err(error) = schemas.validate(values, compiled) {
+    let values = serde_json::Value::from(values);
+    if let Err(error) = schemas.validate(&values, compiled) {
         collect(&error, &mut faults);
     }
     Some(faults)
@@ -89,7 +89,7 @@ fn problem(kind: &ErrorKind<'_, '_>) -> String {
             let wanted: Vec<String> = want.iter().map(|kind| kind.to_string()).collect();
             format!("must be {}, not {got}", wanted.join(" or "))
         }
-        ErrorKind::Enum { want } => format!("must be one of {}", Value::from(want.as_slice())),
+        ErrorKind::Enum { want } => format!("must be one of {}", Value::from(want.to_vec())),
         ErrorKind::Const { want } => format!("must be {want}"),
         ErrorKind::Pattern { want, .. } => format!("must match {want}"),
         ErrorKind::Format { want, .. } => format!("must have the format {want}"),

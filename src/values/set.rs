@@ -7,7 +7,7 @@ use super::Error;
 use super::origin::{Origin, SetKind, Source};
 use super::tree::{Content, Node, Table};
 use crate::model::helm_behaviour::HelmBehaviour;
-use serde_json::Value;
+use crate::object::Value;
 use std::cell::RefCell;
 
 const MAX_INDEX: usize = 65536;

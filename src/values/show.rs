@@ -4,11 +4,10 @@ use super::coalesce::GLOBAL;
 use super::origin::{SetKind, Source};
 use super::tree::{Content, Node};
 use super::{Mask, Resolution};
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use crate::secret::KnownSecrets;
 use crate::yaml::print;
 use serde::Serialize;
-use serde_json::Value;
 
 /// From here up a template prints a float with an exponent.
 const FIRST_EXPONENT: u64 = 1_000_000;

@@ -5,9 +5,8 @@ use super::given::Arguments;
 use super::origin::{Origin, SetKind, Source};
 use super::resolve::Engine;
 use super::tree::{Content, Node, Table};
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use regex::bytes::Regex;
-use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::LazyLock;
 

@@ -5,9 +5,8 @@
 //! the engine must share alike.
 
 use super::origin::Origin;
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, Number, PathStep, Value};
 use crate::yaml::Lines;
-use serde_json::{Number, Value};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 #[derive(Clone, Debug)]

@@ -2,9 +2,11 @@
 
 use super::error::Error;
 use libyaml_safer::{EventData, Parser, ScalarStyle};
-use std::io::{Chain, Read};
+use std::io::{BufReader, Chain, Read};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const CHUNK: usize = 4 << 10;
 
 pub enum Event {
     Scalar {
@@ -27,7 +29,7 @@ pub enum Event {
 }
 
 pub struct Events<'a> {
-    parser: Parser<Chain<&'a [u8], &'static [u8]>>,
+    parser: Parser<BufReader<Chain<&'a [u8], &'static [u8]>>>,
     /// Where the latest event began.
     pub line: usize,
     /// The bytes that the latest event was read from.
@@ -41,7 +43,8 @@ impl<'a> Events<'a> {
         // The parser panics on a block scalar that ends without a newline.
         let ending: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
         let mut parser = Parser::new();
-        parser.set_input(text.as_bytes().chain(ending));
+        // It decodes all that it is offered at once, into four bytes for each character.
+        parser.set_input(BufReader::with_capacity(CHUNK, text.as_bytes().chain(ending)));
         Self { parser, line: 1, span: 0..0, past_open_line: None }
     }
 
@@ -73,7 +76,9 @@ impl<'a> Events<'a> {
                     {
                         value.pop();
                     }
-                    Event::Scalar { text: value, plain: style == ScalarStyle::Plain, tag, anchor }
+                    // The parser's buffer has room to spare, which a copy does without.
+                    let text = value.as_str().to_owned();
+                    Event::Scalar { text, plain: style == ScalarStyle::Plain, tag, anchor }
                 }
                 EventData::SequenceStart { anchor, .. } => Event::List { anchor },
                 EventData::MappingStart { anchor, .. } => Event::Map { anchor },

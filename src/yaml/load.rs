@@ -2,12 +2,11 @@
 //!
 //! It follows `decoder` in go.yaml.in/yaml v2.4.2 (`decode.go`).
 
-use super::budget::{Budget, MAP_WEIGHT, VALUE_WEIGHT};
+use super::budget::{Budget, VALUE_WEIGHT, weight_of_string};
 use super::error::Error;
 use super::events::{Event, Events};
 use super::resolve;
-use crate::object::Map;
-use serde_json::Value;
+use crate::object::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
 
 /// With a plan's own levels on top, this stays within what the JSON reader accepts.
@@ -105,8 +104,7 @@ impl<'a> Loader<'a> {
     fn node(&mut self, event: Event, depth: usize) -> Result<Loaded, Error> {
         self.check_depth(depth)?;
         let weight = match &event {
-            Event::Scalar { text, .. } => VALUE_WEIGHT + text.len(),
-            Event::Map { .. } => VALUE_WEIGHT + MAP_WEIGHT,
+            Event::Scalar { text, .. } => VALUE_WEIGHT + weight_of_string(text),
             _ => VALUE_WEIGHT,
         };
         // The lines are a second tree of the same shape.
@@ -167,17 +165,21 @@ impl<'a> Loader<'a> {
                 Event::Close => break,
                 event => self.child(event, node, depth)?,
             };
+            // An item is a line, as a key with its value is.
+            self.owed += VALUE_WEIGHT;
+            node.weight += VALUE_WEIGHT;
             if self.records_lines {
                 node.lines.children.insert(list.len().to_string(), item.lines);
             }
             list.push(item.value);
         }
+        list.shrink_to_fit();
         node.value = Value::Array(list);
         Ok(())
     }
 
     fn map(&mut self, node: &mut Loaded, depth: usize) -> Result<(), Error> {
-        let mut map = Map::new();
+        let mut members = Vec::new();
         loop {
             let event = match self.events.next()? {
                 Event::Close => break,
@@ -190,7 +192,7 @@ impl<'a> Loader<'a> {
             let event = self.events.next()?;
             let member = self.child(event, node, depth)?;
             if is_merge {
-                self.merge(&mut map, &mut node.lines, member)?;
+                self.merge(&mut members, &mut node.lines, member)?;
                 continue;
             }
             if self.records_lines {
@@ -198,14 +200,19 @@ impl<'a> Loader<'a> {
                     .children
                     .insert(name.clone(), Lines { line: key.lines.line, ..member.lines });
             }
-            map.insert(name, member.value);
+            members.push((name, member.value));
         }
-        node.value = Value::Object(map);
+        node.value = Value::Object(Map::from_iter(members));
         Ok(())
     }
 
     /// `<<` overwrites the keys above it, and the first map of a list wins. Upstream: `merge`.
-    fn merge(&self, map: &mut Map, lines: &mut Lines, mut source: Loaded) -> Result<(), Error> {
+    fn merge(
+        &self,
+        map: &mut Vec<(String, Value)>,
+        lines: &mut Lines,
+        mut source: Loaded,
+    ) -> Result<(), Error> {
         let mut sources = Vec::new();
         if let Value::Array(list) = source.value {
             for (at, item) in list.into_iter().enumerate().rev() {
@@ -231,7 +238,7 @@ impl<'a> Loader<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
+    use crate::object::json;
 
     #[test]
     fn scalars_are_typed_as_kubernetes_types_them() {

@@ -1,8 +1,7 @@
 //! Prints values as YAML that reads back the same, with no raw control character in it.
 
 use super::resolve::{self, Plain};
-use crate::object::{FieldPath, Map, PathStep};
-use serde_json::Value;
+use crate::object::{FieldPath, Map, PathStep, Value};
 
 /// A character that YAML forbids or reads as a line break, or that a terminal would act on.
 pub fn is_unprintable(c: char) -> bool {
@@ -85,7 +84,7 @@ pub fn block_header(text: &str) -> Option<&'static str> {
 /// A map's members in reading order: what identifies it, then the rest by name.
 pub fn ordered(map: &Map) -> impl Iterator<Item = (&String, &Value)> {
     const FIRST: [&str; 4] = ["apiVersion", "kind", "name", "metadata"];
-    let first = FIRST.iter().filter_map(|key| map.get_key_value(*key));
+    let first = FIRST.iter().filter_map(|key| map.get_key_value(key));
     first.chain(map.iter().filter(|(key, _)| !FIRST.contains(&key.as_str())))
 }
 

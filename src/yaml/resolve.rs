@@ -2,8 +2,8 @@
 //!
 //! A port of `resolve` in go.yaml.in/yaml v2.4.2 (`resolve.go`).
 
+use crate::object::{Number, Value};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Number, Value};
 
 /// What an unquoted scalar means.
 pub enum Plain {

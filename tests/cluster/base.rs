@@ -2,7 +2,7 @@
 
 use crate::fixtures::assert_says;
 use crate::support::{Helm, Outcome, Sandbox, items, text};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 const TEMPLATE: &str = "
 {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {one: '{{ .Values.one }}', two: '{{ .Values.two }}'}}

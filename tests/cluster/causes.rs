@@ -1,7 +1,7 @@
 //! `upgrade --why`.
 
 use crate::support::{Helm, Outcome, Sandbox, items, text};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 use std::collections::BTreeMap;
 
 /// The causes by the last name on each change's path, or by the name of an object that comes or

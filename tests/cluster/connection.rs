@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::support::{Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, text};
 

@@ -1,7 +1,7 @@
 //! What a report says that the changes mean, and the cases that users have reported against other
 //! tools.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::fixtures::{assert_says, claim, crd, deployment, object};
 use crate::support::{Helm, Sandbox, items};

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::fixtures::{deployment, object};
 use crate::support::{Cluster, Helm, Home, Outcome, ROOT, Record, Sandbox, items};

@@ -1,7 +1,7 @@
 //! A variable given twice in a long list, where the outcome hangs on the order in which Go's
 //! unstable sort leaves the two.
 
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 use crate::fixtures::deployment;
 use crate::support::{Helm, Sandbox, items, text};

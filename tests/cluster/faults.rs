@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use helm_rdiff::io::cluster::{self, Client, Connection, Relay};
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::support::{
     Asked, Cluster, Fault, Helm, Home, Record, Sandbox, Settings, User, in_parallel, is_from_helm,

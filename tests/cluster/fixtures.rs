@@ -1,6 +1,6 @@
 //! Small manifests and readers that the hand-written tests share.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::support::{Helm, Outcome, Sandbox, items, text};
 

@@ -1,6 +1,6 @@
 //! A gate that was asked for holds in every mode, and a field has one name.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::fixtures::{claim, deployment, object};
 use crate::support::{Helm, Outcome, Sandbox};

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use serde_json::{Map, Value};
+use helm_rdiff::object::{Map, Value};
 
 use crate::differential::compare::{Effect, entries_by_id};
 use crate::differential::scenario::{MODES, Mode};
@@ -84,7 +84,7 @@ fn merge_patch(from: &Value, to: &Value) -> Value {
     let changed = changed.map(|(key, value)| {
         (key.clone(), merge_patch(from.get(key).unwrap_or(&Value::Null), value))
     });
-    Value::Object(removed.chain(changed).collect::<Map<_, _>>())
+    Value::Object(removed.chain(changed).collect::<Map>())
 }
 
 fn play(mode: Mode, force: bool, seeds: Range<u64>, tally: &mut Tally) {

@@ -7,8 +7,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener};
 
 use helm_rdiff::cli::{Cli, Environment, HelmCommandLine};
+use helm_rdiff::object::json;
 use regex::Regex;
-use serde_json::json;
 
 use crate::support::{Helm, Home, Sandbox};
 
@@ -154,7 +154,7 @@ fn publish(home: &Home, archive: Vec<u8>) -> SocketAddr {
         }
         json!({"mediaType": media, "digest": digest, "size": body.len()})
     };
-    let bytes = |value: serde_json::Value| value.to_string().into_bytes();
+    let bytes = |value: helm_rdiff::object::Value| value.to_string().into_bytes();
     let metadata = json!({"apiVersion": "v2", "name": "example", "version": "1.0.0", "urls": ["example-1.0.0.tgz"]});
     let blob = "/v2/example/blobs/DIGEST";
     let layer = add(

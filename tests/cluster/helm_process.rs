@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Stdio;
 
+use helm_rdiff::object::json;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::json;
 
 use crate::support::{BINARY, Helm, Sandbox, Settings, items, wait_until};
 

@@ -1,7 +1,7 @@
 //! Runs the real helmfile, with us under the name `diff`.
 
 use crate::support::{Helm, Record, Sandbox};
-use serde_json::json;
+use helm_rdiff::object::json;
 
 const TEMPLATE: &str = "\
 {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {color: {{ .Values.color }} }}

@@ -2,7 +2,7 @@
 
 use crate::fixtures::{assert_says, crd};
 use crate::support::{Helm, Outcome, Registry, Sandbox, items, text};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 const TEMPLATE: &str = "{{ if .Values.broken }}{{ fail \"broken on purpose\" }}{{ end -}}
 {apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Release.Name }}'}, data: {color: '{{ .Values.color }}', size: '{{ .Values.size }}'}}";

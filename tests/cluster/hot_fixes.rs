@@ -1,8 +1,8 @@
 //! `drift --chart CHART --output values`.
 
 use crate::support::{Helm, Outcome, Sandbox};
+use helm_rdiff::object::json;
 use helm_rdiff::yaml::load_first;
-use serde_json::json;
 
 const MORE: &str = "
 {apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: '{{ .Values.auth.password }}'}}

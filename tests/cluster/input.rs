@@ -1,6 +1,6 @@
 //! Manifests and `.rdiff.yaml` as people save them, and past the limits.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::support::{Helm, Home, Settings};
 
@@ -97,7 +97,8 @@ fn input_past_a_limit_is_refused() {
     for (manifest, cause) in [
         ("[".repeat(100_000), "nested more than 120"),
         (within_limits.repeat(1000), "aliases expand"),
-        (format!("[{}]", "{},".repeat(500_000)), "too many values"),
+        (format!("[{}]", "{},".repeat(600_000)), "too many values"),
+        (format!("a: |\n{}", "  b\n".repeat(600_000)), "too many values"),
         ("---\n".repeat(200_000), "100,000 documents"),
         (" ".repeat(64 << 20), "larger than 64 MiB"),
     ] {

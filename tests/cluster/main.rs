@@ -35,6 +35,7 @@ mod remedies;
 mod scenarios;
 mod secrets;
 mod setup;
+mod shortcuts;
 mod sweep;
 mod unread;
 mod values;

@@ -169,9 +169,10 @@ fn the_manifest_passes_untouched_and_the_report_is_seen() {
             "{outcome:?}"
         );
         assert!(stage.read("diff.md").contains("color: green"));
-        let plan: serde_json::Value = serde_json::from_str(&stage.read("plan.json")).unwrap();
+        let plan: helm_rdiff::object::Value =
+            serde_json::from_str(&stage.read("plan.json")).unwrap();
         let changes =
-            serde_json::json!([{"path": "data.color", "before": "blue", "after": "green"}]);
+            helm_rdiff::object::json!([{"path": "data.color", "before": "blue", "after": "green"}]);
         assert_eq!(plan["releases"][0]["objects"][0]["changes"], changes);
         stage.assert_passed(stage.upgrade("green", "--fail-on=change"), "No changes", "green");
     });

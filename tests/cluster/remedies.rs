@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::fixtures::{claim, crd, deployment, object, stateful_set};
 use crate::support::{Helm, Record, Sandbox, items, text};

@@ -178,8 +178,8 @@ fn masking_keeps_each_change_and_gives_no_length() {
         object("Secret", "web", "stringData: {a: two, b: one, c: same, d: a-much-longer-value}");
     let changes =
         sandbox.preview(Helm::V3, &new, "-o plan").release()["objects"][0]["changes"].clone();
-    let expected = ["a", "b", "d"].map(|key| serde_json::json!({"path": format!("data.{key}"), "before": "(hidden: old value)", "after": "(hidden: new value)"}));
-    assert_eq!(changes, serde_json::json!(expected));
+    let expected = ["a", "b", "d"].map(|key| helm_rdiff::object::json!({"path": format!("data.{key}"), "before": "(hidden: old value)", "after": "(hidden: new value)"}));
+    assert_eq!(changes, helm_rdiff::object::json!(expected));
 }
 
 #[test]
@@ -375,7 +375,7 @@ fn the_values_section_shows_defaults_and_what_the_objects_show() {
     for value in values.as_array_mut().unwrap() {
         value.as_object_mut().unwrap().remove("origin");
     }
-    let expected = serde_json::json!([
+    let expected = helm_rdiff::object::json!([
         {"path": "code", "before": 0, "after": "(hidden: new value)"},
         {"path": "tag", "before": "v1", "after": "v2"},
         {"path": "word", "before": "none", "after": "(hidden: new value)"},

@@ -71,7 +71,7 @@ fn a_value_that_the_new_chart_reads_elsewhere_has_its_line_effect_and_name() {
         let moved = preview(&sandbox, helm, &new, "--set service.spec.type=ClusterIP");
         assert_eq!(
             moved.release()["warnings"],
-            serde_json::json!([]),
+            helm_rdiff::object::json!([]),
             "the old name is not to be given again"
         );
         let reused = preview(&sandbox, helm, &new, "");

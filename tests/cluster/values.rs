@@ -1,7 +1,7 @@
 //! `values --release`, and the values section of an upgrade's report.
 
 use crate::support::{Helm, Sandbox, items, text};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 const DUMP: (&str, &str) = (
     "templates/dump.yaml",

@@ -7,7 +7,7 @@ use helm_rdiff::model::live::{Live, ServedKind, Snapshot, builtin_shape};
 use helm_rdiff::model::manifest::Manifest;
 use helm_rdiff::model::ownership::Owner;
 use helm_rdiff::model::resource::Resource;
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 fn owner(name: &str) -> Owner {
     Owner { name: name.into(), namespace: "shop".into() }

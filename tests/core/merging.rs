@@ -7,8 +7,7 @@ use helm_rdiff::engine::server::normalize;
 use helm_rdiff::model::diff::changes;
 use helm_rdiff::model::field_set::FieldSet;
 use helm_rdiff::model::schema::{Schema, Shape};
-use helm_rdiff::object::ObjectRef;
-use serde_json::{Value, json};
+use helm_rdiff::object::{ObjectRef, Value, json};
 
 const SEEDS: u64 = 1000;
 

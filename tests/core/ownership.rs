@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use helm_rdiff::engine::merge::apply::{Ownership, ambiguous_items, apply};
 use helm_rdiff::model::field_set::FieldSet;
 use helm_rdiff::model::schema::{Schema, Shape};
-use helm_rdiff::object::{FieldPath, ObjectRef};
-use serde_json::{Value, json};
+use helm_rdiff::object::{FieldPath, ObjectRef, Value, json};
 
 fn shape() -> Shape<'static> {
     let pod = ObjectRef { api_version: "v1".into(), kind: "Pod".into(), ..ObjectRef::default() };

@@ -2,8 +2,8 @@
 
 use crate::plans::*;
 use crate::support::{BINARY, Home, Run};
+use helm_rdiff::object::json;
 use helm_rdiff::output::Format;
-use serde_json::json;
 use std::fs;
 use std::io::Read;
 use std::process::Stdio;

@@ -2,9 +2,9 @@
 
 use crate::plans::*;
 use helm_rdiff::model::operation::Action;
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::output::{Format, Options};
 use helm_rdiff::report::plan::{Finding, FindingKind, ObjectReport, Plan};
-use serde_json::{Value, json};
 
 fn labelled(version: &str, image: &str) -> Value {
     json!({"metadata": {"labels": {"chart": version}}, "spec": {"template": {"image": image}}})

@@ -4,13 +4,12 @@ use crate::plans::*;
 use crate::support::Home;
 use helm_rdiff::engine::drift::{Drift, Restore};
 use helm_rdiff::model::diff::ValueChange;
-use helm_rdiff::object::{FieldPath, PathStep};
+use helm_rdiff::object::{FieldPath, PathStep, Value, json};
 use helm_rdiff::output::{Format, Options};
 use helm_rdiff::report::plan::{
     BlockerReport, Finding, FindingKind, Plan, Reason, Remedy, Revision,
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
 
 pub const HOSTILE: &str = "x\u{1b}[2J\u{9b}\u{7}\r\u{202e}\0 </details></script><script>document.title='run'</script> <img src=x> \

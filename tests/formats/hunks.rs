@@ -1,9 +1,9 @@
 //! How the lines of one difference read.
 
 use crate::plans::*;
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::output::{Context, Options};
 use helm_rdiff::yaml;
-use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 fn hunks_with(before: Value, after: Value, options: Options) -> String {
@@ -141,7 +141,7 @@ fn wide_characters_wrap_within_the_terminal_under_their_sign() {
 
 fn any_value(rng: &mut fastrand::Rng, depth: u8) -> Value {
     match rng.u8(..if depth == 0 { 2 } else { 6 }) {
-        0 => rng.u8(..3).into(),
+        0 => rng.i32(0..3).into(),
         1 => ["a", "a\nb\n", "a\nc", ""][rng.usize(..4)].into(),
         2 | 3 => (0..rng.u8(..4)).map(|_| any_value(rng, depth - 1)).collect(),
         _ => (0..rng.u8(..4))

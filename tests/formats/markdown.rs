@@ -1,9 +1,9 @@
 //! Markdown fits a comment.
 
 use crate::plans::*;
+use helm_rdiff::object::json;
 use helm_rdiff::output::Format;
 use helm_rdiff::report::plan::{ObjectReport, Plan};
-use serde_json::json;
 
 fn bulky(name: usize) -> ObjectReport {
     let text = |word| json!({"text": format!("{word} {name} 漢字\n").repeat(300)});

@@ -2,9 +2,9 @@
 
 use crate::plans::*;
 use crate::support::Home;
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::output::Format;
 use helm_rdiff::report::plan::Plan;
-use serde_json::{Value, json};
 
 const HELPERS: &str = r#"
     const titles = () => all(".entry").filter((entry) => entry.checkVisibility()).map((entry) => entry.querySelector(".title").textContent);

@@ -2,16 +2,15 @@
 
 use helm_rdiff::model::diff;
 use helm_rdiff::model::operation::Action;
-use helm_rdiff::object::ObjectRef;
+use helm_rdiff::object::{ObjectRef, Value};
 use helm_rdiff::output::{self, Format, Options};
 use helm_rdiff::report::Masked;
 use helm_rdiff::report::plan::{ObjectReport, Plan, Report};
 use helm_rdiff::yaml;
-use serde_json::Value;
 
 pub fn sample() -> Plan {
     let mut report: Report =
-        serde_json::from_value(yaml::load_first(include_str!("sample.yaml")).unwrap()).unwrap();
+        yaml::load_first(include_str!("sample.yaml")).unwrap().to_typed().unwrap();
     for object in report.objects.iter_mut().filter(|object| object.changes.is_empty()) {
         if let (Some(before), Some(after)) = (&object.before, &object.after) {
             object.changes = diff::changes(before, after);

@@ -1,9 +1,9 @@
 //! The ways out of a blocker, as people get to see them.
 
 use crate::plans::*;
+use helm_rdiff::object::json;
 use helm_rdiff::output::{Format, Options};
 use helm_rdiff::report::plan::{BlockerReport, Plan, Reason, Remedy};
-use serde_json::json;
 
 const COMMAND: &str = "kubectl delete StatefulSet.v1.apps/db --cascade=orphan --namespace prod";
 

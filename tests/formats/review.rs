@@ -1,9 +1,9 @@
 //! What keeps a report short for a reviewer: the summary, the folds, and caveats said once.
 
 use crate::plans::*;
+use helm_rdiff::object::json;
 use helm_rdiff::output::{Format, Options};
 use helm_rdiff::report::plan::{Finding, FindingKind, ObjectReport, Plan, Report};
-use serde_json::json;
 
 fn dashboard(nth: usize) -> ObjectReport {
     let text = |word: &str| json!({"text": format!("{word} {nth}\n").repeat(10)});

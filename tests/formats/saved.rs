@@ -2,10 +2,9 @@
 
 use crate::plans::*;
 use crate::support::{BINARY, Home, Outcome, items, text};
-use helm_rdiff::object::members;
+use helm_rdiff::object::{Value, members};
 use helm_rdiff::output::Format;
 use helm_rdiff::report::plan::Plan;
-use serde_json::Value;
 
 fn merged(input: &str) -> Outcome {
     Home::empty().program(BINARY).line("report - -o plan").stdin(input).run()
@@ -22,7 +21,7 @@ fn plans_are_found_among_other_text() {
     let input = format!(
         "\u{feff}Comparing release=a, chart={{x}}\n{a}\n{{\"version\": \"v3\"}}\r\n\x1b[0m{b}{compact}\nDone\n"
     );
-    let plan: Plan = serde_json::from_value(merged(&input).json()).unwrap();
+    let plan: Plan = merged(&input).json().to_typed().unwrap();
     assert_eq!(
         plan.releases.iter().map(|report| report.name.as_str()).collect::<Vec<_>>(),
         ["a", "b", "c"]
@@ -170,7 +169,7 @@ pub fn against_schema(plan: &Value) -> Result<(), String> {
 #[test]
 fn the_schema_describes_every_member() {
     for plan in [sample(), crate::hostile::plan()] {
-        let mut plan = serde_json::to_value(plan).unwrap();
+        let mut plan = helm_rdiff::json!(plan);
         assert_eq!(against_schema(&plan), Ok(()));
         plan["releases"][0]["objects"][0]["novel"] = true.into();
         assert_eq!(against_schema(&plan), Err("the schema lacks the member novel".to_owned()));

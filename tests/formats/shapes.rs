@@ -4,10 +4,10 @@ use crate::plans::*;
 use crate::support::ROOT;
 use helm_rdiff::engine::drift::{Drift, Fate};
 use helm_rdiff::model::operation::{Action, Operation};
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::output::{Context, Format, Options};
 use helm_rdiff::report::plan::{Plan, Report};
 use regex::Regex;
-use serde_json::{Value, json};
 
 #[test]
 fn each_format_matches_its_snapshot() {

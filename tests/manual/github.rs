@@ -1,6 +1,6 @@
 //! A loopback stand-in for GitHub's API, with the comments of one pull request.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use helm_rdiff::object::Value;
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{items, text, wait_until};
@@ -75,7 +75,7 @@ impl Api {
     }
 
     pub fn delete(&self, path: &str) {
-        self.succeed("DELETE", path, JSON, &serde_json::json!({}));
+        self.succeed("DELETE", path, JSON, &helm_rdiff::object::json!({}));
     }
 
     /// Waits until discovery and OpenAPI have caught up with a CRD, which takes them a moment.

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use helm_rdiff::object::json;
 use rustls::{ServerConnection, StreamOwned};
-use serde_json::json;
 
 use super::{Api, Sandbox, User};
 

@@ -1,7 +1,7 @@
 //! Flux's kinds, for a cluster that runs none of its controllers.
 
 use super::Sandbox;
-use serde_json::json;
+use helm_rdiff::object::json;
 
 const KINDS: [(&str, &str, &str); 7] = [
     ("helm", "HelmRelease", "helmreleases"),

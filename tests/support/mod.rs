@@ -75,11 +75,11 @@ pub fn in_parallel<T: Sync, R: Send>(
 }
 
 /// A JSON string's text, or nothing.
-pub fn text(value: &serde_json::Value) -> &str {
+pub fn text(value: &helm_rdiff::object::Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
 /// A JSON array's items, or none.
-pub fn items(value: &serde_json::Value) -> &[serde_json::Value] {
+pub fn items(value: &helm_rdiff::object::Value) -> &[helm_rdiff::object::Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::{Api, items, text};
 

@@ -1,7 +1,7 @@
 //! Serves a folder of packaged charts on loopback: as a Helm repository, and as an OCI registry in
 //! which `NAME-VERSION.tgz` is `ANY/NAME:VERSION`. A `NAME.git` in it is served as git does.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use helm_rdiff::object::Value;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
 
 use super::User;
 

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::{Api, Audit, Cluster, Home, text};
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::thread;
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use helm_rdiff::object::{Value, json};
 use rustls::{ServerConnection, StreamOwned};
-use serde_json::{Value, json};
 
 use super::{Sandbox, items, wait_until};
 

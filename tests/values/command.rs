@@ -1,7 +1,7 @@
 //! What `helm rdiff values` prints: origins, explanations, masks and errors.
 
 use crate::support::{Helm, Home, Outcome};
-use serde_json::json;
+use helm_rdiff::object::json;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
 

@@ -1,8 +1,8 @@
 //! Corners of the input that the generators do not reach, each judged by real Helm.
 
 use crate::oracle::{Case, HELMS, check_all};
+use helm_rdiff::object::json;
 use helm_rdiff::values::SetKind;
-use serde_json::json;
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect()

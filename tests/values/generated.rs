@@ -2,8 +2,8 @@
 
 use crate::oracle::{Case, HELMS, check_all};
 use fastrand::Rng;
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::values::SetKind;
-use serde_json::{Value, json};
 
 /// So few that layers keep meeting.
 const KEYS: [&str; 3] = ["a", "b", "c"];

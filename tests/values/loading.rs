@@ -4,8 +4,8 @@ use crate::oracle::{DUMP, dumped};
 use crate::support::{Helm, Home};
 use flate2::{Compression, write::GzEncoder};
 use helm_rdiff::io::chart;
+use helm_rdiff::object::json;
 use helm_rdiff::values::Engine;
-use serde_json::json;
 use std::io::Read;
 
 fn metadata(name: &str, rest: &str) -> String {

@@ -2,7 +2,7 @@
 
 use crate::oracle::{DUMP, dumped};
 use crate::support::{Helm, Home};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 use std::os::unix::fs::PermissionsExt;
 
 const ENV: &str = "env:\n- {name: A, value: default}\n- {name: B, value: default, extra: 1}\n";

@@ -1,8 +1,8 @@
 //! Asks real Helm and the engine for the same `.Values`.
 
 use crate::support::{Helm, Home};
+use helm_rdiff::object::Value;
 use helm_rdiff::values::{self, Arguments, Engine, Merging, SetKind, ValuesFile};
-use serde_json::Value;
 use std::{sync::LazyLock, time::Duration};
 
 /// Prints `.Values` in a comment, where Helm's YAML parser leaves it alone.
@@ -130,7 +130,7 @@ impl Case {
             .crds(&resolution.overrides())
             .unwrap()
             .into_iter()
-            .map(|file| file.text)
+            .map(|file| file.text.to_string())
             .collect();
         Ok((
             serde_json::from_str(&values::json(&resolution.values()).unwrap()).unwrap(),
@@ -144,7 +144,7 @@ impl Case {
                 let changes = helm_rdiff::model::diff::changes(&theirs.0, &ours.0);
                 format!(
                     "from Helm to the engine: {}\nCRDs: {:?}, {:?}",
-                    serde_json::json!(changes),
+                    helm_rdiff::object::json!(changes),
                     theirs.1,
                     ours.1
                 )

@@ -186,10 +186,7 @@ impl Hook<'_> {
             let approved = Plan::clone(&approved);
             // What a webhook adds in a dry run would differ from a plan that was made by reads
             // alone.
-            let mut entries = approved.releases.iter().flat_map(|report| &report.objects);
-            if evidence == EvidenceMode::Auto
-                && entries.all(|entry| entry.evidence == Evidence::Local)
-            {
+            if evidence == EvidenceMode::Auto && is_from_reads_alone(&approved) {
                 evidence = EvidenceMode::Local;
             }
             options.approved = Some(Arc::new(approved));
@@ -200,6 +197,14 @@ impl Hook<'_> {
             Pipeline::new(env.access(), context.secrets.clone()).report(&spec, &options).await?;
         Ok(report.into_iter().collect())
     }
+}
+
+/// A plan whose writes needed no dry run has no evidence of the server's either, but leaves nothing
+/// unchecked.
+fn is_from_reads_alone(plan: &Plan) -> bool {
+    let mut entries = plan.releases.iter().flat_map(|report| &report.objects);
+    entries.all(|entry| entry.evidence == Evidence::Local)
+        && plan.releases.iter().any(|report| report.unchecked.is_some())
 }
 
 async fn run_own_renderer(args: &PostRenderArgs, input: Vec<u8>) -> Result<Vec<u8>> {

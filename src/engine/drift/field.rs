@@ -1,9 +1,8 @@
 //! What is known of drift: one field, and all of an object's.
 
 use crate::model::diff::present;
-use crate::object::{FieldPath, ObjectRef};
+use crate::object::{FieldPath, ObjectRef, Value};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Not;
 

@@ -2,8 +2,7 @@
 
 use crate::model::live::{Live, Manager};
 use crate::model::ownership::Owner;
-use crate::object::{FieldPath, glob_matches};
-use serde_json::Value;
+use crate::object::{FieldPath, Value, glob_matches};
 
 /// Command lines, consoles and bare HTTP clients, in lower case.
 const TOOLS_FOR_PEOPLE: [&str; 21] = [

@@ -5,10 +5,10 @@ use super::walk::stored_form;
 use crate::model::live::Live;
 use crate::model::operation::Method;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, PathStep, items};
+use crate::object::json;
+use crate::object::{FieldPath, PathStep, Value, items};
 use json_patch::{PatchOperation, TestOperation};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -101,9 +101,9 @@ fn put_back(unit: &FieldPath, expected: &Value, target: &mut Value) {
 /// A JSON patch goes by index, so it first tests that each value it overwrites is still the one
 /// that we saw.
 fn guarded_patch(live: &Value, target: &Value) -> Value {
-    let mut scratch = live.clone();
+    let mut scratch = serde_json::Value::from(live);
     let mut operations = Vec::new();
-    for operation in json_patch::diff(live, target).0 {
+    for operation in json_patch::diff(&scratch, &target.into()).0 {
         let current = scratch
             .pointer(operation.path().as_str())
             .filter(|_| !matches!(operation, PatchOperation::Add(_)));
@@ -117,5 +117,5 @@ fn guarded_patch(live: &Value, target: &Value) -> Value {
         let _ = json_patch::patch(&mut scratch, std::slice::from_ref(&operation));
         operations.push(operation);
     }
-    serde_json::to_value(operations).unwrap_or_default()
+    json!(operations)
 }

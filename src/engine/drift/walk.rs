@@ -8,8 +8,7 @@ use crate::model::field_set::FieldSet;
 use crate::model::live::{Live, Manager};
 use crate::model::ownership::Owner;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, PathStep, is_empty, is_zero};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, is_empty, is_zero};
 use std::collections::BTreeMap;
 
 /// One field in each form of the object.

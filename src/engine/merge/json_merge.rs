@@ -2,8 +2,7 @@
 //!
 //! Helm creates them and the server applies them with github.com/evanphx/json-patch v4.12.
 
-use crate::object::{Map, drop_nulls};
-use serde_json::Value;
+use crate::object::{Map, Value, drop_nulls};
 
 /// The patch that turns `old` into `new`, with no regard to the live object. Upstream: `getDiff`.
 pub fn create(old: &Value, new: &Value) -> Value {
@@ -26,7 +25,27 @@ pub fn create(old: &Value, new: &Value) -> Value {
 /// Upstream: `MergePatch`.
 pub fn apply(live: &mut Value, mut patch: Value) {
     drop_nulls_within_lists(&mut patch);
-    json_patch::merge(live, &patch);
+    merge(live, patch);
+}
+
+/// The RFC's own algorithm: maps merge, null deletes, and all else replaces.
+pub fn merge(target: &mut Value, patch: Value) {
+    let Value::Object(members) = patch else {
+        *target = patch;
+        return;
+    };
+    let mut merged = match target.take() {
+        Value::Object(map) => map,
+        _ => Map::new(),
+    };
+    for (key, member) in members {
+        if member.is_null() {
+            merged.remove(&key);
+        } else {
+            merge(merged.get_or_insert(&key, Value::Null), member);
+        }
+    }
+    *target = merged.into();
 }
 
 /// The RFC leaves a list as it is, but upstream's `pruneAryNulls` does not.

@@ -6,8 +6,7 @@ use super::step::WriteKind;
 use crate::engine::server::{Problem, normalize};
 use crate::model::live::Live;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, is_empty};
-use serde_json::{Value, json};
+use crate::object::{FieldPath, Value, is_empty, json};
 
 /// `pasted` is the new manifest's `metadata`. `unsent` is the old one's where Helm sends only what
 /// differs from that.

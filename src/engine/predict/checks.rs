@@ -10,7 +10,7 @@ use crate::model::ownership::Owner;
 use crate::model::release::{History, Status};
 use crate::model::resource::Resource;
 use crate::model::schema::Shape;
-use serde_json::Value;
+use crate::object::Value;
 
 /// What an upgrade finds of its release.
 #[derive(Clone, Debug)]

@@ -2,8 +2,7 @@
 //! label, and the descriptions in a CRD. A dry run of one tells nothing new.
 
 use super::record::is_label;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 
 const VERSION_LABELS: [&str; 3] = ["helm.sh/chart", "app.kubernetes.io/version", "chart"];
 /// Under these keys of a schema is data, in which `description` means nothing special.
@@ -39,7 +38,7 @@ fn is_relabelled(before: &Value, after: &Value) -> bool {
     })
 }
 
-fn is_redescribed(before: &Value, after: &Value) -> bool {
+pub(super) fn is_redescribed(before: &Value, after: &Value) -> bool {
     if let (Value::Array(old), Value::Array(new)) = (before, after) {
         return old.len() == new.len()
             && old.iter().zip(new).all(|(old, new)| old == new || is_redescribed(old, new));
@@ -53,7 +52,7 @@ fn is_redescribed(before: &Value, after: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
+    use crate::object::json;
 
     #[test]
     fn only_valid_version_labels_and_descriptions_are_cosmetic() {

@@ -2,8 +2,7 @@
 
 use super::step::{Phase, Step};
 use crate::model::resource::Resource;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]

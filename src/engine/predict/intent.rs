@@ -6,8 +6,7 @@ use crate::model::operation::{ApplyFlags, Driver, Method, Operation};
 use crate::model::ownership::{Owner, without_null_metadata};
 use crate::model::release::{History, Record};
 use crate::model::resource::Resource;
-use crate::object::{ObjectRef, ResourceId};
-use serde_json::Value;
+use crate::object::{ObjectRef, ResourceId, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]

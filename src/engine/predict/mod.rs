@@ -3,6 +3,7 @@
 mod bookkeeping;
 mod checks;
 mod cosmetic;
+mod excerpt;
 mod groundwork;
 mod intent;
 mod offline;

@@ -4,7 +4,7 @@ use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::server::{immutable_changes, store};
 use crate::model::live::{Live, builtin_shape};
 use crate::model::manifest::Manifest;
-use serde_json::Value;
+use crate::object::Value;
 use std::collections::HashMap;
 
 /// The immutable fields that change, in a cluster that matches `old`.

@@ -52,7 +52,8 @@ pub(super) fn is_label(key: &str, value: &str) -> bool {
 /// The size of the record with this JSON, if it is near the limit or over it.
 pub fn size_if_large(json: &[u8]) -> Option<RecordSize> {
     // Each estimate is too high and much cheaper than the next, so most records are never packed.
-    if in_base64(json.len()) < LARGE || stored_size(json, Compression::fast()) < LARGE {
+    let fits_at = |level| stored_size(json, Compression::new(level)) < LARGE;
+    if in_base64(json.len()) < LARGE || fits_at(1) || fits_at(4) {
         return None;
     }
     let bytes = stored_size(json, Compression::best());

@@ -14,9 +14,8 @@ use crate::model::operation::Operation;
 use crate::model::ownership::{Owner, as_sent};
 use crate::model::resource::{RESOURCE_POLICY, Resource, defines, is_kept};
 use crate::model::schema::{Schema, Shape};
-use crate::object::{KNOWN_LATER, ObjectRef, ResourceId, annotation};
+use crate::object::{KNOWN_LATER, ObjectRef, ResourceId, Value, annotation, json};
 use rayon::prelude::*;
-use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 

@@ -4,8 +4,7 @@ use crate::engine::blocker::Blocker;
 use crate::model::operation::Action;
 use crate::model::ownership::Owner;
 use crate::model::resource::Resource;
-use crate::object::{FieldPath, ObjectRef};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, Value};
 use std::sync::Arc;
 
 /// The parts of an operation, in Helm's order.
@@ -48,7 +47,7 @@ pub enum Membership {
 #[derive(Clone, Debug)]
 pub struct Write {
     pub kind: WriteKind,
-    pub body: Vec<u8>,
+    pub body: Value,
     /// Unknown fields are refused.
     pub is_strict: bool,
     /// Conflicts are overridden.
@@ -71,13 +70,8 @@ pub enum WriteKind {
 }
 
 impl Write {
-    pub(super) fn new(kind: WriteKind, body: &impl serde::Serialize, is_strict: bool) -> Self {
-        Self {
-            kind,
-            body: serde_json::to_vec(body).unwrap_or_default(),
-            is_strict,
-            is_forced: false,
-        }
+    pub(super) fn new(kind: WriteKind, body: Value, is_strict: bool) -> Self {
+        Self { kind, body, is_strict, is_forced: false }
     }
 
     pub fn is_stand_in(&self) -> bool {
@@ -99,6 +93,9 @@ pub struct Step {
     pub is_idle: bool,
     /// It changes only what no check of the server's own can object to.
     pub is_cosmetic: bool,
+    /// A far smaller write that the server accepts only if it would accept `write`, admission
+    /// aside.
+    pub excerpt: Option<Write>,
     /// An earlier step makes the object or gives its kind another schema, which a dry run cannot
     /// know.
     pub needs_earlier_step: bool,
@@ -130,6 +127,7 @@ impl Step {
             write: None,
             is_idle: false,
             is_cosmetic: false,
+            excerpt: None,
             needs_earlier_step: false,
             blockers: Vec::new(),
             expected_refusals: Vec::new(),

@@ -3,8 +3,7 @@
 use crate::engine::server::normalize;
 use crate::model::diff::{self, Change, Side};
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, PathStep, items, members};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, items, members};
 
 /// The fields that differ between the old and the new manifest, and are not in `after` as the new
 /// one has them.

@@ -2,6 +2,7 @@
 //! stores.
 
 use super::cosmetic::is_cosmetic;
+use super::excerpt::{Update, excerpt};
 use super::intent::Intent;
 use super::step::{Phase, Step, Write, WriteKind};
 use super::{bookkeeping, undelivered};
@@ -18,13 +19,13 @@ use crate::model::operation::{Action, Operation};
 use crate::model::ownership::as_sent;
 use crate::model::resource::Resource;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Map, drop_nulls, is_empty, items};
-use serde_json::Value;
-use std::borrow::Cow;
+use crate::object::{FieldPath, Map, Value, drop_nulls, is_empty, items};
 use std::sync::Arc;
 
 /// The server refuses a request of 3 MiB.
 const SURELY_FITS: usize = 2 << 20;
+/// The server takes about a round trip's time over a CRD whose manifest has this many bytes.
+const WORTH_AN_EXCERPT: usize = 32 << 10;
 
 /// What Helm takes for the old side of a client-side patch.
 #[derive(Clone, Copy)]
@@ -77,7 +78,7 @@ impl Writer<'_> {
         let kind = if applies { WriteKind::Apply } else { WriteKind::Create };
         self.check_request(kind, None, step);
         let sent_as = if self.superseded.is_some() { WriteKind::StandInCreate } else { kind };
-        step.write = Some(Write::new(sent_as, &self.with_status(), applies));
+        step.write = Some(Write::new(sent_as, self.with_status(), applies));
         let mut after = self.as_stored(self.desired.clone(), None, step);
         if let Some(former) = self.superseded {
             take_ip_family(&self.resource.object, &mut after, &former.body);
@@ -119,7 +120,7 @@ impl Writer<'_> {
         }
         step.is_idle = step.expected_refusals.is_empty()
             && (sends_no_change || (self.is_unchanged_in_chart() && step.action() == Action::None));
-        step.is_cosmetic = !step.is_idle && self.is_cosmetic(live, step);
+        self.find_shortcut(live, step);
         step.undelivered = self.undelivered(live, step.after.as_ref().unwrap_or(&live.body));
         if step.after.as_ref().is_some_and(|after| self.ends_deletion(live, after)) {
             step.after = None;
@@ -153,20 +154,30 @@ impl Writer<'_> {
             && matches!(self.old, OldSide::Stored(old) if old.body == self.resource.body)
     }
 
-    fn is_cosmetic(&self, live: &Live, step: &Step) -> bool {
+    /// Marks an update that needs no dry run of the whole object.
+    fn find_shortcut(&self, live: &Live, step: &mut Step) {
         let (OldSide::Stored(old), Some(write), Some(after)) = (self.old, &step.write, &step.after)
         else {
-            return false;
+            return;
         };
-        let is_plain =
-            !self.intent.migrates && !live.is_terminating && step.expected_refusals.is_empty();
+        let is_plain = !self.intent.migrates
+            && !live.is_terminating
+            && step.expected_refusals.is_empty()
+            && write.kind != WriteKind::Replace;
         // A custom resource's schema may have become stricter since it was written.
-        is_plain
-            && (self.shape.is_go || old.object.is_crd())
-            && write.kind != WriteKind::Replace
-            && write.body.len() < SURELY_FITS
-            && is_cosmetic(&old.object, &old.body, &self.resource.body)
-            && is_cosmetic(&old.object, &live.body, after)
+        let has_fixed_rules = self.shape.is_go || old.object.is_crd();
+        if step.is_idle || !is_plain || !has_fixed_rules || write.body.size() >= SURELY_FITS {
+            return;
+        }
+        let in_chart = Update { old: &old.body, new: &self.resource.body };
+        let in_cluster = Update { old: &live.body, new: after };
+        step.is_cosmetic = [in_chart, in_cluster]
+            .iter()
+            .all(|update| is_cosmetic(&old.object, update.old, update.new));
+        if !step.is_cosmetic && old.object.is_crd() && self.resource.text.len() > WORTH_AN_EXCERPT {
+            step.excerpt = excerpt(in_chart, in_cluster)
+                .map(|body| Write::new(WriteKind::StandInCreate, body, true));
+        }
     }
 
     fn blocker(&self, cause: Cause, path: FieldPath) -> Blocker {
@@ -219,10 +230,10 @@ impl Writer<'_> {
     }
 
     /// Helm also sends a template's `status`. The server checks it, and then passes over it.
-    fn with_status(&self) -> Cow<'_, Value> {
-        let mut body = Cow::Borrowed(&self.desired);
+    fn with_status(&self) -> Value {
+        let mut body = self.desired.clone();
         if let Some(status) = self.resource.body.get("status") {
-            body.to_mut()["status"] = status.clone();
+            body["status"] = status.clone();
         }
         body
     }
@@ -263,7 +274,7 @@ impl Writer<'_> {
         let write = if has_migrated {
             stand_in(live, &applied.object, true)
         } else {
-            Write { is_forced, ..Write::new(WriteKind::Apply, &self.with_status(), true) }
+            Write { is_forced, ..Write::new(WriteKind::Apply, self.with_status(), true) }
         };
         Request { write, merged: applied.object }
     }
@@ -272,7 +283,7 @@ impl Writer<'_> {
         let mut body = self.desired.clone();
         FieldPath::of(&["metadata", "resourceVersion"])
             .put(&mut body, Some(live.resource_version.clone()));
-        let write = Write::new(WriteKind::Replace, &body, self.intent.helm.replaces_strictly);
+        let write = Write::new(WriteKind::Replace, body, self.intent.helm.replaces_strictly);
         Request { write, merged: self.desired.clone() }
     }
 
@@ -284,7 +295,7 @@ impl Writer<'_> {
                 if patch.is_empty() {
                     return Ok(None);
                 }
-                let write = Write::new(WriteKind::StrategicPatch, &patch, false);
+                let write = Write::new(WriteKind::StrategicPatch, patch.clone().into(), false);
                 let mut merged = Map::clone(current);
                 strategic::apply(&mut merged, patch, self.shape)?;
                 Ok(Some(Request { write, merged: merged.into() }))
@@ -314,7 +325,7 @@ impl Writer<'_> {
             return None;
         }
         Some(Request {
-            write: Write::new(WriteKind::MergePatch, &patch, false),
+            write: Write::new(WriteKind::MergePatch, patch.clone(), false),
             merged: merged_with(live, patch),
         })
     }
@@ -338,6 +349,7 @@ impl Writer<'_> {
     fn as_stored(&self, mut merged: Value, live: Option<&Live>, step: &mut Step) -> Value {
         let object = &self.resource.object;
         let faults = store(object, &mut merged, live.map(|live| &*live.body), self.shape);
+        merged.share_with(&self.desired);
         let mut familiar = Vec::new();
         if let Some(live) = live
             && !self.is_redefined
@@ -362,12 +374,15 @@ impl Writer<'_> {
             };
             step.expected_refusals.push(self.blocker(cause, path));
         }
+        if let Some(live) = live {
+            merged.share_with(&live.body);
+        }
         merged
     }
 }
 
 fn stand_in(live: &Live, merged: &Value, is_strict: bool) -> Write {
-    Write::new(WriteKind::StandInPatch, &json_merge::create(&live.body, merged), is_strict)
+    Write::new(WriteKind::StandInPatch, json_merge::create(&live.body, merged), is_strict)
 }
 
 fn merged_with(live: &Live, patch: Value) -> Value {

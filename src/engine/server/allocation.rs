@@ -2,8 +2,7 @@
 //! clears when they no longer apply. Ported from `pkg/registry/core/service` (1.37).
 
 use super::fields::{fill, get, has, inherit, is, is_external, map_in, maps_in, text};
-use crate::object::{KNOWN_LATER, Map, ObjectRef, items};
-use serde_json::{Value, json};
+use crate::object::{KNOWN_LATER, Map, ObjectRef, Value, items, json};
 
 /// Completes a normalised object that replaces `live`, or is new.
 pub fn settle(object: &ObjectRef, after: &mut Value, live: Option<&Value>, minor_version: u32) {
@@ -164,7 +163,7 @@ fn copy_marks(from_server: &mut Value, local: &Value) {
     match from_server {
         _ if local == KNOWN_LATER => from_server.clone_from(local),
         Value::Object(map) => {
-            for (key, member) in map {
+            for (key, member) in map.iter_mut() {
                 copy_marks(member, &local[key]);
             }
         }

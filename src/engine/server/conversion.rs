@@ -2,8 +2,7 @@
 //! version.
 
 use crate::model::live::Live;
-use crate::object::{FieldPath, items};
-use serde_json::Value;
+use crate::object::{FieldPath, Value, items};
 
 /// Whether an apply that changes this manager's field at `path` really conflicts with it.
 ///

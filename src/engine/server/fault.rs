@@ -1,7 +1,6 @@
 //! What the server would object to in an object, and where.
 
-use crate::object::{FieldPath, PathStep};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value};
 
 #[derive(Debug, PartialEq)]
 pub struct Fault {

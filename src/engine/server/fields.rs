@@ -1,7 +1,6 @@
 //! Reads and fills the fields of one struct.
 
-use crate::object::{Map, items, members};
-use serde_json::Value;
+use crate::object::{Map, Value, items, members};
 
 /// A field's value, which is null if the field is absent.
 pub fn get<'a>(fields: &'a Map, name: &str) -> &'a Value {
@@ -51,7 +50,7 @@ pub fn inherit(fields: &mut Map, name: &str, old: &Map) {
 
 /// Appends to a list, which is made if it is absent.
 pub fn append(fields: &mut Map, name: &str, item: Value) {
-    if let Value::Array(list) = fields.entry(name).or_insert_with(|| Value::Array(Vec::new())) {
+    if let Value::Array(list) = fields.get_or_insert_with(name, || Value::Array(Vec::new())) {
         list.push(item);
     }
 }

@@ -21,8 +21,7 @@ pub use immutable::immutable_changes;
 pub use normalize::normalize;
 
 use crate::model::schema::Shape;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 
 /// Rewrites an object that replaces `before`, or is new, as the server would store it. Returns what
 /// the server would object to, apart from `immutable_changes`.

@@ -5,9 +5,8 @@ use super::defaults;
 use super::fault::{Fault, Problem, within_field, within_item};
 use crate::model::schema::{Shape, Type};
 use crate::object::quantity::Quantity;
-use crate::object::{Map, is_empty, is_zero, text_of};
+use crate::object::{Map, Value, is_empty, is_zero, text_of};
 use base64::engine::{Engine, GeneralPurpose, GeneralPurposeConfig};
-use serde_json::Value;
 
 /// Go's decoder does not mind stray bits in the last character.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -110,7 +109,7 @@ fn map(members: &mut Map, shape: Shape<'_>, faults: &mut Vec<Fault>) {
         if let Some(default) = &property.default
             && (!shape.is_go || property.keeps_zero || !is_zero(default))
         {
-            members.entry(name).or_insert_with(|| default.clone());
+            members.get_or_insert_with(name, || default.clone());
         }
     }
     for (name, member) in members.iter_mut() {

@@ -4,8 +4,7 @@
 use super::fault::{Fault, Problem, within_field, within_item};
 use super::fields::{get, has, is};
 use crate::model::schema::{Shape, Type};
-use crate::object::{KNOWN_LATER, Map, items, members, text_of};
-use serde_json::Value;
+use crate::object::{KNOWN_LATER, Map, Value, items, members, text_of};
 use std::collections::HashSet;
 
 /// What the server would refuse in an object that is ready to be stored.

@@ -7,9 +7,8 @@ use super::footprint::{Footprint, State, Subject};
 use super::groups::{Group, telling_groups};
 use super::variants::{changed_paths, revert};
 use crate::model::diff::{Change, ChangeCause};
-use crate::object::FieldPath;
+use crate::object::{FieldPath, Value};
 use crate::values::GivenValues;
-use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What is still open after this many renders is reported as uncertain.

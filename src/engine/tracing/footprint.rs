@@ -8,8 +8,7 @@ use crate::model::diff::{self, Change};
 use crate::model::live::builtin_shape;
 use crate::model::manifest::Manifest;
 use crate::model::resource::Resource;
-use crate::object::{FieldPath, ObjectRef, PathStep, ResourceId, items, text_of};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, PathStep, ResourceId, Value, items, text_of};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -5,9 +5,8 @@ use super::variants::set;
 use crate::engine::drift::{ReleaseDrift, stored_form};
 use crate::model::live::Snapshot;
 use crate::model::manifest::Manifest;
-use crate::object::{FieldPath, ObjectRef, leaves, text_of};
+use crate::object::{FieldPath, ObjectRef, Value, json, leaves, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::sync::Arc;
 

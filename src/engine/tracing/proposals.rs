@@ -1,9 +1,9 @@
 //! Guesses which value could make a chart render an edit. Each guess is then tried by a render.
 
 use super::keeping::{Edit, Trial};
-use crate::object::{FieldPath, PathStep, items, leaves, text_of};
+use crate::engine::merge::json_merge;
+use crate::object::{FieldPath, PathStep, Value, items, leaves, text_of};
 use crate::values::usage::ChartUsage;
-use serde_json::Value;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -34,7 +34,7 @@ impl<'a> Proposer<'a> {
         given: &Value,
     ) -> Self {
         let mut values = usage.defaults().clone();
-        json_patch::merge(&mut values, given);
+        json_merge::merge(&mut values, given.clone());
         let (section, in_template) = usage.named_by(source);
         Self { edit, rendered, live: edit.live(), values, usage, section, in_template }
     }
@@ -199,7 +199,7 @@ impl<'a> Proposer<'a> {
                 item["value"].clone(),
             ));
         }
-        let mut list = Value::from(items(current));
+        let mut list = Value::from(items(current).to_vec());
         FieldPath(vec![place.0.last()?.clone()]).put(&mut list, item.cloned());
         (current.is_array() || current.is_null()).then(|| (path.clone(), list))
     }
@@ -218,7 +218,7 @@ impl<'a> Proposer<'a> {
 
 /// From a file, a large number would be printed with an exponent.
 fn typed_like(current: &Value, text: &str) -> Value {
-    match text.parse::<Value>() {
+    match serde_json::from_str(text) {
         Ok(Value::Number(number)) if current.is_number() && text.len() < 7 => number.into(),
         Ok(Value::Bool(switch)) if current.is_boolean() => switch.into(),
         _ => text.into(),

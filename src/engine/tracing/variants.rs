@@ -1,7 +1,6 @@
 //! Edits a set of values for one more render.
 
-use crate::object::{FieldPath, Map, PathStep, map_at, members};
-use serde_json::Value;
+use crate::object::{FieldPath, Map, PathStep, Value, map_at, members};
 use std::collections::BTreeSet;
 
 /// Sets a value, with a map wherever the way has none.
@@ -47,7 +46,7 @@ fn change(value: &mut Value) {
         Value::Number(number) => *value = number.as_i64().unwrap_or(0).wrapping_add(1).into(),
         Value::String(text) => text.push('x'),
         Value::Array(list) if list.is_empty() => list.push("x".into()),
-        Value::Object(map) if map.is_empty() => *value = serde_json::json!({"x": "x"}),
+        Value::Object(map) if map.is_empty() => *value = crate::object::json!({"x": "x"}),
         Value::Array(list) => list.iter_mut().for_each(change),
         Value::Object(map) => map.values_mut().for_each(change),
     }

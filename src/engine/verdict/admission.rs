@@ -4,9 +4,8 @@ use crate::model::live::Snapshot;
 use crate::model::operation::Action;
 use crate::model::ownership::Owner;
 use crate::model::release::Record;
-use crate::object::{ObjectRef, items};
+use crate::object::{ObjectRef, Value, items};
 use jiff::Timestamp;
-use serde_json::Value;
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 

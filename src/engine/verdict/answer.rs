@@ -1,7 +1,7 @@
 //! What came of asking the server about one step.
 
 use crate::engine::blocker::Blocker;
-use serde_json::Value;
+use crate::object::Value;
 use std::sync::Arc;
 
 pub struct Answer {

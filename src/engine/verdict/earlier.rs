@@ -8,8 +8,7 @@ use super::world::{Edit, World};
 use crate::engine::blocker::Obstacle;
 use crate::engine::predict::Step;
 use crate::model::operation::Action;
-use crate::object::{ObjectRef, items, members};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, items, members};
 
 const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 const POLICY_KINDS: [&str; 2] = ["MutatingAdmissionPolicy", "ValidatingAdmissionPolicy"];

@@ -3,8 +3,7 @@
 
 use crate::engine::blocker::Obstacle;
 use crate::engine::predict::Step;
-use crate::object::{FieldPath, items};
-use serde_json::Value;
+use crate::object::{FieldPath, Value, items};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::net::IpAddr;

@@ -3,8 +3,7 @@
 
 use crate::engine::blocker::{Blocker, Cause};
 use crate::engine::predict::{Phase, Step};
-use crate::object::{ObjectRef, items};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, items};
 
 pub fn blocker(hook: &Step, later: &[Step]) -> Option<Blocker> {
     let (object, body) = (hook.object(), hook.after.as_ref()?);

@@ -7,8 +7,7 @@ use super::usage::{amount, usage_of};
 use super::world::World;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::predict::Step;
-use crate::object::{ObjectRef, is_empty, items, members, text_of};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, is_empty, items, members, text_of};
 
 /// What stands in the way of a step in this state of the cluster.
 pub fn find(world: &World<'_>, step: &Step) -> Vec<Blocker> {

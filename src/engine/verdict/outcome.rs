@@ -2,8 +2,7 @@
 
 use crate::engine::predict::Membership;
 use crate::model::operation::{Action, Evidence};
-use crate::object::{FieldPath, ObjectRef};
-use serde_json::Value;
+use crate::object::{FieldPath, ObjectRef, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]

@@ -6,10 +6,9 @@
 use super::answer::Unchecked;
 use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::predict::Step;
-use crate::object::{FieldPath, ObjectRef, items, members, text_of};
+use crate::object::{FieldPath, ObjectRef, Value, items, members, text_of};
 use crate::secret::{HIDDEN, replace_spans};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::Value;
 
 #[derive(Debug, PartialEq)]
 pub enum Refusal {

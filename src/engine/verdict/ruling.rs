@@ -7,7 +7,7 @@ use crate::engine::blocker::{Blocker, Cause, Obstacle};
 use crate::engine::drift::ObjectDrift;
 use crate::engine::predict::{Step, Write};
 use crate::model::operation::{Action, Evidence};
-use serde_json::Value;
+use crate::object::Value;
 use std::sync::Arc;
 
 pub struct Ruling {

@@ -5,8 +5,7 @@ use crate::engine::blocker::Blocker;
 use crate::engine::predict::Step;
 use crate::model::live::Live;
 use crate::model::operation::Action;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -4,8 +4,7 @@ use super::surroundings::storage_class_of;
 use crate::engine::predict::Step;
 use crate::model::live::Snapshot;
 use crate::object::quantity::Quantity;
-use crate::object::{ObjectRef, items, members, text_of};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, items, members, text_of};
 use std::collections::BTreeMap;
 
 /// By the name that quotas give a resource, in billionths.

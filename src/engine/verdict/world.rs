@@ -7,8 +7,7 @@ use super::usage::{Usage, usage_of};
 use crate::engine::predict::Step;
 use crate::model::live::{Live, Snapshot};
 use crate::model::operation::Action;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 use std::collections::{BTreeMap, HashMap};
 
 /// All that was read of the cluster.

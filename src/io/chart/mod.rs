@@ -72,7 +72,7 @@ fn assemble(
             }
         } else if path.starts_with("crds/") {
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            chart.crds.push(CrdFile { path, text: text.into_owned() });
+            chart.crds.push(CrdFile { path, text: text.into() });
         } else if path == "values.yaml" {
             chart.values = bytes;
         } else if path == "values.schema.json" {

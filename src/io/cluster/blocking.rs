@@ -1,15 +1,7 @@
 //! Keeps long decoding off tokio's workers, which must stay free to meet the requests' deadlines.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-use tokio::sync::Semaphore;
-
 /// Less than this is decoded sooner than it is handed to another thread.
 const LARGE_INPUT: usize = 16 << 10;
-
-/// More decoders than cores would only add to the peak of memory.
-static CORES: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
 
 /// Runs `work`, whose input has `size` bytes.
 pub async fn decode<T: Send + 'static>(
@@ -19,7 +11,6 @@ pub async fn decode<T: Send + 'static>(
     if size < LARGE_INPUT {
         return work();
     }
-    let _core = CORES.acquire().await;
     match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
         Ok(result) => result,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),

@@ -11,8 +11,8 @@ use super::sender::{DryRun, Sender, Unavailable};
 use super::settings::Settings;
 use crate::io::memo::Memo;
 use crate::model::schema::Schema;
+use crate::object::Value;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use std::sync::Arc;
 
 /// Clones share one connection, and what is known about the server's APIs.

@@ -5,12 +5,13 @@
 
 use super::credentials::Credentials;
 use super::error::Error;
+use super::kubeconfig_types::{Cluster, Kubeconfig, User, find};
 use super::settings::{Pod, Settings};
-use super::transport::Transport;
-use super::{kubeconfig, proxy, tls};
-use http::Uri;
+use super::transport::{Destination, Transport};
+use super::{impersonation, kubeconfig, proxy, tls};
+use http::{HeaderMap, Uri};
 use hyper_util::client::proxy::matcher::Intercept;
-use kube::config::{AuthInfo, Cluster, Config, Kubeconfig};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub struct Connection {
     server: Uri,
     cluster: Cluster,
     proxy: Option<Intercept>,
-    impersonation: AuthInfo,
+    impersonation: HeaderMap,
     pub(super) credentials: Arc<Credentials>,
     namespace: String,
     /// How many contexts there were to choose from.
@@ -30,7 +31,7 @@ pub struct Connection {
 #[derive(Default)]
 struct KubeContext {
     cluster: Cluster,
-    user: AuthInfo,
+    user: User,
     namespace: Option<String>,
 }
 
@@ -38,9 +39,9 @@ impl Connection {
     /// Reads the kubeconfig, and none of the credentials that it names.
     pub fn resolve(settings: &Settings) -> Result<Self, Error> {
         let file = kubeconfig::read_all(&settings.kubeconfigs, settings.requires_kubeconfig)?;
-        let contexts = file.contexts.len();
+        let contexts = file.contexts.iter().map(|entry| &entry.name).collect::<HashSet<_>>().len();
         let mut context = match settings.context.clone().or(file.current_context.clone()) {
-            Some(name) => KubeContext::named(&name, file)?,
+            Some(name) => KubeContext::named(&name, &file)?,
             None => KubeContext::default(),
         };
         context.override_with(settings);
@@ -54,10 +55,10 @@ impl Connection {
             Some(address) => parse_server(address)?,
             None => return Err(no_cluster(&settings.kubeconfigs)),
         };
-        let impersonation = impersonation_by(&user)?;
+        let impersonation = impersonation::headers(&user)?;
         if server.scheme_str() != Some("https") {
             // No credentials travel in the clear.
-            user = AuthInfo::default();
+            user = User::default();
         }
         Ok(Self {
             proxy: proxy::choose(&server, cluster.proxy_url.as_deref(), &settings.proxies)?,
@@ -96,30 +97,27 @@ impl Connection {
     }
 
     pub(super) fn transport(&self) -> Result<Transport, Error> {
-        let mut config = Config::new(self.server.clone());
-        if let Some(pem) = kubeconfig::certificate_authority(&self.cluster)? {
-            let roots = tls::certificates(&pem, "the certificate authority")?;
-            config.root_cert = Some(roots.iter().map(|root| root.to_vec()).collect());
-        }
-        config.accept_invalid_certs = self.cluster.insecure_skip_tls_verify.unwrap_or(false);
-        config.tls_server_name = self.cluster.tls_server_name.clone();
-        config.disable_compression = self.cluster.disable_compression.unwrap_or(false);
-        config.auth_info = self.impersonation.clone();
-        Transport::new(config, self.proxy.clone())
+        let authority = kubeconfig::certificate_authority(&self.cluster)?;
+        Transport::new(Destination {
+            server: self.server.clone(),
+            server_name: self.cluster.tls_server_name.clone(),
+            tls: tls::trusting(authority.as_deref(), self.cluster.insecure_skip_tls_verify)?,
+            proxy: self.proxy.clone(),
+            impersonation: self.impersonation.clone(),
+            compresses: !self.cluster.disable_compression,
+        })
     }
 }
 
 impl KubeContext {
-    fn named(name: &str, file: Kubeconfig) -> Result<Self, Error> {
-        let context = file.contexts.into_iter().find(|entry| entry.name == name);
-        let Some(context) = context.and_then(|entry| entry.context) else {
+    fn named(name: &str, file: &Kubeconfig) -> Result<Self, Error> {
+        let Some(context) = find(&file.contexts, name) else {
             return Err(Error::Kubeconfig(format!(
                 "the kubeconfig has no context {name:?}; see `kubectl config get-contexts`"
             )));
         };
-        let cluster = file.clusters.into_iter().find(|entry| entry.name == context.cluster);
-        let cluster = match cluster.and_then(|entry| entry.cluster) {
-            Some(cluster) => cluster,
+        let cluster = match find(&file.clusters, &context.cluster) {
+            Some(cluster) => cluster.clone(),
             // In a pod, `kubectl config set-context` makes contexts that hold only a namespace.
             None if context.cluster.is_empty() => Cluster::default(),
             None => {
@@ -129,10 +127,8 @@ impl KubeContext {
                 )));
             }
         };
-        let user =
-            file.auth_infos.into_iter().find(|entry| Some(&entry.name) == context.user.as_ref());
-        let user = user.and_then(|entry| entry.auth_info).unwrap_or_default();
-        Ok(Self { cluster, user, namespace: context.namespace })
+        let user = find(&file.users, &context.user).cloned().unwrap_or_default();
+        Ok(Self { cluster, user, namespace: context.namespace.clone() })
     }
 
     fn override_with(&mut self, settings: &Settings) {
@@ -149,18 +145,18 @@ impl KubeContext {
         }
         // Either way to trust the server replaces all of the kubeconfig's.
         if settings.insecure || settings.ca_file.is_some() {
-            cluster.insecure_skip_tls_verify = Some(settings.insecure);
+            cluster.insecure_skip_tls_verify = settings.insecure;
             cluster.certificate_authority = settings.ca_file.clone();
             cluster.certificate_authority_data = None;
         }
         if let Some(token) = &settings.token {
-            user.token = Some(token.clone().into());
+            user.token = Some(token.clone());
         }
         if settings.as_user.is_some() {
-            user.impersonate = settings.as_user.clone();
+            user.as_user = settings.as_user.clone();
         }
         if !settings.as_groups.is_empty() {
-            user.impersonate_groups = Some(settings.as_groups.clone());
+            user.as_groups = settings.as_groups.clone();
         }
     }
 
@@ -198,23 +194,6 @@ fn parse_server(address: &str) -> Result<Uri, Error> {
     url.parse().map_err(|_| Error::Kubeconfig(format!("{address:?} is not a server address")))
 }
 
-/// The user's impersonation settings, without the credentials.
-fn impersonation_by(user: &AuthInfo) -> Result<AuthInfo, Error> {
-    let has_groups = user.impersonate_groups.as_ref().is_some_and(|groups| !groups.is_empty());
-    if has_groups && user.impersonate.is_none() {
-        return Err(Error::Kubeconfig(
-            "to impersonate a group, name a user too with --kube-as-user".into(),
-        ));
-    }
-    Ok(AuthInfo {
-        impersonate: user.impersonate.clone(),
-        impersonate_uid: user.impersonate_uid.clone(),
-        impersonate_groups: user.impersonate_groups.clone(),
-        impersonate_user_extra: user.impersonate_user_extra.clone(),
-        ..AuthInfo::default()
-    })
-}
-
 fn no_cluster(files: &[PathBuf]) -> Error {
     let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
     Error::Kubeconfig(format!(
@@ -227,12 +206,12 @@ fn no_cluster(files: &[PathBuf]) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
+    use crate::object::json;
     use std::fs;
     use tempfile::TempDir;
 
     /// The settings in a pod of the namespace `account`. Nothing here connects.
-    fn in_pod(context: Option<serde_json::Value>) -> (Settings, TempDir) {
+    fn in_pod(context: Option<crate::object::Value>) -> (Settings, TempDir) {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("token"), "first\n").unwrap();
         fs::write(folder.path().join("namespace"), "account\n").unwrap();

@@ -5,13 +5,12 @@
 
 use super::error::Error;
 use super::exec_plugin::ExecPlugin;
+use super::kubeconfig_types::{AuthProvider, Cluster, User};
 use super::{kubeconfig, tls};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::HeaderValue;
 use jiff::{SignedDuration, Timestamp};
-use kube::config::{AuthInfo, AuthProviderConfig, Cluster};
 use rustls::sign::CertifiedKey;
-use secrecy::ExposeSecret;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -26,7 +25,7 @@ const RENEW_OIDC: &str = "The OIDC id-token needs renewing, and helm rdiff does 
     kubeconfig. Run `helm list` or any kubectl command to renew it, or log in again";
 
 pub struct Credentials {
-    user: AuthInfo,
+    user: User,
     plugin: Option<ExecPlugin>,
     /// Locked while logging in, so that concurrent requests share one run of the plugin. A
     /// failure stays: each further run might ask the user for a password again.
@@ -57,7 +56,7 @@ impl Login {
 
 impl Credentials {
     /// Reads no file and runs no plugin yet.
-    pub fn new(mut user: AuthInfo, cluster: &Cluster, timeout: Duration) -> Self {
+    pub fn new(mut user: User, cluster: &Cluster, timeout: Duration) -> Self {
         let has_other_credentials = user.token.is_some()
             || user.token_file.is_some()
             || user.username.is_some()
@@ -163,11 +162,11 @@ async fn plugin_login(plugin: &ExecPlugin) -> Result<Login, Error> {
     Ok(login)
 }
 
-fn authorization(user: &AuthInfo) -> Result<Option<HeaderValue>, Error> {
+fn authorization(user: &User) -> Result<Option<HeaderValue>, Error> {
     let (scheme, value) = if let Some(token) = bearer_token(user)? {
         ("Bearer", token)
     } else if let Some(name) = &user.username {
-        let password = user.password.as_ref().map_or("", ExposeSecret::expose_secret);
+        let password = user.password.as_deref().unwrap_or_default();
         ("Basic", BASE64_STANDARD.encode(format!("{name}:{password}")))
     } else if let Some(provider) = &user.auth_provider {
         ("Bearer", id_token(provider)?)
@@ -178,8 +177,8 @@ fn authorization(user: &AuthInfo) -> Result<Option<HeaderValue>, Error> {
 }
 
 /// A token file outranks a token, even that of `--kube-token`, unless it cannot be read.
-fn bearer_token(user: &AuthInfo) -> Result<Option<String>, Error> {
-    let inline = user.token.as_ref().map(|token| token.expose_secret().to_owned());
+fn bearer_token(user: &User) -> Result<Option<String>, Error> {
+    let inline = user.token.clone();
     let Some(file) = &user.token_file else { return Ok(inline) };
     let problem = match std::fs::read_to_string(file) {
         Ok(text) if !text.trim().is_empty() => return Ok(Some(text.trim().to_owned())),
@@ -193,24 +192,24 @@ fn bearer_token(user: &AuthInfo) -> Result<Option<String>, Error> {
 }
 
 /// The refresh token is never used: see `RENEW_OIDC`.
-fn id_token(provider: &AuthProviderConfig) -> Result<String, Error> {
+fn id_token(provider: &AuthProvider) -> Result<String, Error> {
     if provider.name != "oidc" {
         let name = &provider.name;
         return Err(Error::Kubeconfig(format!(
             "Kubernetes no longer has the auth-provider {name:?}; use a credential plugin (`exec`)"
         )));
     }
-    match provider.config.get("id-token") {
-        Some(token) if !token.is_empty() => Ok(token.clone()),
+    match provider.config["id-token"].as_str() {
+        Some(token) if !token.is_empty() => Ok(token.to_owned()),
         _ => Err(Error::Kubeconfig(format!("the kubeconfig's user has no id-token. {RENEW_OIDC}"))),
     }
 }
 
-fn client_certificate(user: &AuthInfo) -> Result<Option<Arc<CertifiedKey>>, Error> {
+fn client_certificate(user: &User) -> Result<Option<Arc<CertifiedKey>>, Error> {
     let (data, file) =
         (user.client_certificate_data.as_deref(), user.client_certificate.as_deref());
     let Some(chain) = kubeconfig::pem("client-certificate", data, file)? else { return Ok(None) };
-    let data = user.client_key_data.as_ref().map(ExposeSecret::expose_secret);
+    let data = user.client_key_data.as_deref();
     let Some(key) = kubeconfig::pem("client-key", data, user.client_key.as_deref())? else {
         return Err(Error::Kubeconfig(
             "the kubeconfig's user has a client certificate but no key".into(),

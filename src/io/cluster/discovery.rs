@@ -5,17 +5,32 @@ use super::error::Error;
 use super::resource::{ApiResource, api_path, escape};
 use super::response::JSON;
 use crate::model::schema::Schema;
-use crate::object::ObjectRef;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResource, APIResourceList};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
+use crate::object::{items, text_of};
+use serde::Deserialize;
 use std::sync::Arc;
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+/// An entry of an `APIResourceList`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Served {
+    name: String,
+    kind: String,
+    namespaced: bool,
+}
+
+#[derive(Deserialize)]
+struct ServedList {
+    resources: Option<Vec<Served>>,
+}
 
 impl Client {
     /// Asks in the background for what every look at live objects begins with.
     pub fn start_discovery(&self) {
         let client = self.clone();
+        tokio::task::spawn_blocking(Schema::builtin);
         tokio::spawn(async move {
             tokio::join!(client.minor_version(), client.index("/api"), client.index("/apis"))
         });
@@ -51,9 +66,9 @@ impl Client {
         let (path, what) =
             (format!("/apis/{}", escape(object.group())), format!("the API {}", object.group()));
         let response = self.discover(&path, JSON, &what).await?;
-        let versions = decode(response, &what, |group: APIGroup| group.versions).await?;
-        for version in versions.unwrap_or_default() {
-            if self.serves(&version.group_version, &object.kind).await? {
+        let group = decode(response, &what, |group: Value| group).await?.unwrap_or_default();
+        for version in items(&group["versions"]) {
+            if self.serves(&text_of(&version["groupVersion"]), &object.kind).await? {
                 return Ok(true);
             }
         }
@@ -107,10 +122,10 @@ impl Client {
         self.schemas().try_get(api_version, ask).await
     }
 
-    async fn resources(&self, api_version: &str) -> Result<Vec<APIResource>, Error> {
+    async fn resources(&self, api_version: &str) -> Result<Vec<Served>, Error> {
         let what = format!("the API {api_version}");
         let response = self.discover(&api_path(api_version), JSON, &what).await?;
-        Ok(decode(response, &what, |list: APIResourceList| list.resources)
+        Ok(decode(response, &what, |list: ServedList| list.resources.unwrap_or_default())
             .await?
             .unwrap_or_default())
     }

@@ -2,11 +2,11 @@
 
 use super::error::Error;
 use super::kubeconfig;
+use super::kubeconfig_types::{Cluster, ExecConfig, find};
 use crate::io::process::{Process, TIMEOUT_VARIABLE};
+use crate::object::{Value, json};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use kube::config::{Cluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
-use serde_json::{Value, json};
 use std::io::IsTerminal;
 use std::process::Stdio;
 use std::time::Duration;
@@ -58,8 +58,8 @@ impl ExecPlugin {
     }
 
     fn command(&self) -> Result<Command, Error> {
-        let is_interactive = std::io::stdin().is_terminal()
-            && self.config.interactive_mode != Some(ExecInteractiveMode::Never);
+        let is_interactive =
+            std::io::stdin().is_terminal() && self.config.interactive_mode != "Never";
         let mut request = json!({
             "apiVersion": self.config.api_version,
             "kind": "ExecCredential",
@@ -68,13 +68,9 @@ impl ExecPlugin {
         if self.config.provide_cluster_info {
             request["spec"]["cluster"] = self.cluster_info()?;
         }
-        let mut command = Command::new(self.program());
-        command.args(self.config.args.iter().flatten());
-        for variable in self.config.env.iter().flatten() {
-            if let (Some(name), Some(value)) = (variable.get("name"), variable.get("value")) {
-                command.env(name, value);
-            }
-        }
+        let mut command = Command::new(&self.config.command);
+        command.args(&self.config.args);
+        command.envs(self.config.env.iter().map(|variable| (&variable.name, &variable.value)));
         command.env("KUBERNETES_EXEC_INFO", request.to_string());
         command.stdin(if is_interactive { Stdio::inherit() } else { Stdio::null() });
         command.stdout(Stdio::piped());
@@ -83,25 +79,19 @@ impl ExecPlugin {
 
     fn cluster_info(&self) -> Result<Value, Error> {
         let cluster = &self.cluster;
-        let extension =
-            cluster.extensions.iter().flatten().find(|entry| entry.name == CLUSTER_EXTENSION);
         let authority = kubeconfig::certificate_authority(cluster)?;
         Ok(json!({
             "server": cluster.server,
             "tls-server-name": cluster.tls_server_name,
-            "insecure-skip-tls-verify": cluster.insecure_skip_tls_verify.unwrap_or(false),
+            "insecure-skip-tls-verify": cluster.insecure_skip_tls_verify,
             "certificate-authority-data": authority.map(|pem| BASE64_STANDARD.encode(pem)),
             "proxy-url": cluster.proxy_url,
-            "config": extension.map(|entry| &entry.extension),
+            "config": find(&cluster.extensions, CLUSTER_EXTENSION),
         }))
     }
 
-    fn program(&self) -> &str {
-        self.config.command.as_deref().unwrap_or_default()
-    }
-
     fn failure(&self, problem: String) -> Error {
-        Error::CredentialPlugin { command: self.program().to_owned(), problem }
+        Error::CredentialPlugin { command: self.config.command.clone(), problem }
     }
 }
 

@@ -5,13 +5,14 @@ use super::client::{Client, decode};
 use super::error::Error;
 use super::resource::{ApiResource, escape};
 use super::response::JSON;
+use super::throttle::MAX_IN_FLIGHT;
 use crate::model::live::Live;
 use crate::model::resource::Resource;
-use crate::object::{Map, ObjectRef, members};
+use crate::object::{Map, ObjectRef, Value, members};
 use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, value::RawValue};
-use std::collections::{BTreeMap, HashSet};
+use serde_json::value::RawValue;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub const METADATA_LIST: &str =
@@ -22,6 +23,13 @@ const PAGE_SIZE: usize = 500;
 const WORTH_LISTING: usize = 6;
 /// A list is dropped once it has brought this many objects for each one that was wanted.
 const MAX_LISTED_PER_WANTED: usize = 5;
+
+/// Whether the objects to be read are expected to exist.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Likely {
+    Present,
+    Absent,
+}
 
 type LiveObjects = BTreeMap<ObjectRef, Live>;
 
@@ -83,7 +91,7 @@ impl Client {
         &self,
         resource: &ApiResource,
         object: &ObjectRef,
-        convert: fn(&ObjectRef, Value) -> T,
+        convert: impl FnOnce(&ObjectRef, Value) -> T + Send + 'static,
     ) -> Result<Option<T>, Error> {
         let (what, wanted) = (object.to_string(), object.clone());
         let response = self.read(&resource.path(object), JSON, &what).await?;
@@ -100,14 +108,17 @@ impl Client {
     pub async fn live(
         &self,
         wanted: Vec<(ApiResource, &Resource)>,
+        likely: Likely,
     ) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
+        // A list does not prove an object absent, so it would only delay the single reads.
+        let tries_lists = likely == Likely::Present || wanted.len() > MAX_IN_FLIGHT;
         let mut kinds: BTreeMap<ApiResource, BTreeMap<&ObjectRef, &Resource>> = BTreeMap::new();
         for (api, resource) in wanted {
             kinds.entry(api).or_default().insert(&resource.object, resource);
         }
         let mut reads = Vec::new();
         for (api, resources) in &kinds {
-            reads.push(self.live_of_kind(api, resources.values().copied().collect()));
+            reads.push(self.live_of_kind(api, resources.values().copied().collect(), tries_lists));
         }
         join_all(reads).await.into_iter().flatten().collect()
     }
@@ -116,19 +127,32 @@ impl Client {
         &self,
         api: &ApiResource,
         resources: Vec<&Resource>,
+        tries_lists: bool,
     ) -> Vec<(ObjectRef, Result<Option<Live>, Error>)> {
-        let mut listed = self.listed(api, &resources).await;
+        let mut listed =
+            if tries_lists { self.listed(api, &resources).await } else { LiveObjects::new() };
         let mut reads = Vec::new();
-        for Resource { object, .. } in resources {
+        for resource @ Resource { object, .. } in resources {
             let found = listed.remove(object);
             reads.push(async move {
                 match found {
                     Some(live) => (object.clone(), Ok(Some(live))),
-                    None => (object.clone(), self.object(api, object).await),
+                    None => (object.clone(), self.live_form(api, resource).await),
                 }
             });
         }
         join_all(reads).await
+    }
+
+    pub async fn live_form(
+        &self,
+        api: &ApiResource,
+        resource: &Resource,
+    ) -> Result<Option<Live>, Error> {
+        let manifest = resource.body.clone();
+        let convert =
+            move |object: &ObjectRef, body| Live::new(object, body).shared_with(&manifest);
+        self.object_as(api, &resource.object, convert).await
     }
 
     /// Those of the resources that lists turn up. What a list misses or fails on is read singly.
@@ -162,8 +186,8 @@ impl Client {
         namespace: &str,
         group: &[&Resource],
     ) -> Result<LiveObjects, Error> {
-        let wanted: Arc<HashSet<_>> =
-            Arc::new(group.iter().map(|resource| resource.object.clone()).collect());
+        let wanted = group.iter().map(|resource| (resource.object.clone(), resource.body.clone()));
+        let wanted: Arc<HashMap<_, _>> = Arc::new(wanted.collect());
         let query = format!(
             "{}?labelSelector={}",
             api.collection(namespace),
@@ -238,7 +262,7 @@ impl Client {
             None => Err(Error::Failed {
                 what: what.to_owned(),
                 status: 404,
-                message: "Not LiveObjects".into(),
+                message: "Not Found".into(),
             }),
         }
     }
@@ -248,7 +272,7 @@ impl Client {
 fn pick(
     items: Vec<Box<RawValue>>,
     sibling: &ObjectRef,
-    wanted: &HashSet<ObjectRef>,
+    wanted: &HashMap<ObjectRef, Arc<Value>>,
 ) -> serde_json::Result<LiveObjects> {
     let mut found = LiveObjects::new();
     for item in items {
@@ -257,11 +281,11 @@ fn pick(
         let text = |name: &str| metadata[name].as_str().unwrap_or_default().to_owned();
         let object =
             ObjectRef { namespace: text("namespace"), name: text("name"), ..sibling.clone() };
-        if wanted.contains(&object) {
+        if let Some(manifest) = wanted.get(&object) {
             // The items of a built-in list do not say what they are.
             body.insert("apiVersion".into(), object.api_version.clone().into());
             body.insert("kind".into(), object.kind.clone().into());
-            let live = Live::new(&object, Value::Object(body));
+            let live = Live::new(&object, Value::Object(body)).shared_with(manifest);
             found.insert(object, live);
         }
     }

@@ -1,7 +1,6 @@
 //! Adds to discovery documents the kinds that will be served by the time Helm really runs.
 
-use crate::object::items;
-use serde_json::{Value, json};
+use crate::object::{Value, items, json};
 use std::sync::Arc;
 
 const VERBS: [&str; 8] =

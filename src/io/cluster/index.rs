@@ -1,8 +1,7 @@
 //! The server's own index of its APIs, as `/api` and `/apis` give it.
 
 use super::resource::ApiResource;
-use crate::object::items;
-use serde_json::Value;
+use crate::object::{Value, items};
 use std::collections::{HashMap, HashSet};
 
 /// The media type of the index that has each API's resources too. Kubernetes has it from 1.30.

@@ -1,12 +1,10 @@
 //! Reads kubeconfig files as `ClientConfigLoadingRules.Load` does in client-go v0.34.
-//!
-//! kube's own reader is stricter, and its errors quote tokens.
 
 use super::error::Error;
+use super::kubeconfig_types::{Cluster, Kubeconfig};
+use crate::object::Value;
 use crate::yaml;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use kube::config::{Cluster, Kubeconfig};
-use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// The members that name a file, relative to the kubeconfig.
@@ -24,7 +22,10 @@ pub fn read_all(files: &[PathBuf], is_required: bool) -> Result<Kubeconfig, Erro
             Error::Kubeconfig(format!("cannot read the kubeconfig {}: {problem}", file.display()))
         };
         let next = read(file).map_err(unreadable)?;
-        merged = merged.merge(next).map_err(|error| unreadable(error.to_string()))?;
+        merged.clusters.extend(next.clusters);
+        merged.users.extend(next.users);
+        merged.contexts.extend(next.contexts);
+        merged.current_context = merged.current_context.or(next.current_context);
     }
     Ok(merged)
 }
@@ -62,14 +63,10 @@ fn read(file: &Path) -> Result<Kubeconfig, String> {
         for entry in entries {
             if let Some(settings) = entry.get_mut(member) {
                 normalize(settings, folder);
-                // kube requires a context to name a cluster.
-                if let ("context", Value::Object(context)) = (member, settings) {
-                    context.entry("cluster").or_insert("".into());
-                }
             }
         }
     }
-    serde_json::from_value(config).map_err(|_| {
+    config.to_typed().map_err(|_| {
         "a setting is missing or has the wrong type; `kubectl config view` will say which".into()
     })
 }

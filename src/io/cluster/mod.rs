@@ -19,8 +19,6 @@ mod document;
 mod foreseen;
 mod index;
 
-mod resource;
-
 // How a request is sent.
 mod sender;
 
@@ -37,7 +35,11 @@ mod credentials;
 
 mod exec_plugin;
 
+mod impersonation;
+
 mod kubeconfig;
+
+mod kubeconfig_types;
 
 mod proxy;
 
@@ -48,6 +50,8 @@ mod p521;
 mod settings;
 
 // What all of them share.
+mod resource;
+
 mod response;
 
 mod warnings;
@@ -59,6 +63,7 @@ mod error;
 pub use client::Client;
 pub use connection::Connection;
 pub use error::Error;
+pub use fetch::Likely;
 pub use foreseen::Foreseen;
 pub use relay::Relay;
 pub use resource::ApiResource;
@@ -66,3 +71,4 @@ pub use response::Response;
 pub use sender::{DryRun, Verb};
 pub use settings::{Pod, ProxyVariables, Settings};
 pub use storage::{Driver, Revisions, Storage};
+pub use throttle::MAX_IN_FLIGHT;

@@ -9,15 +9,16 @@ use super::document::Expected;
 use super::error::Error;
 use super::foreseen::Foreseen;
 use super::index::AGGREGATED;
-use super::resource::{grouped_api_version, segments};
+use super::resource::{ApiResource, api_path, grouped_api_version, segments};
 use super::response::{JSON, Response};
 use crate::io::memo::Memo;
+use crate::object::{ObjectRef, Value};
 use http::{Method, Request, StatusCode, header};
 use http_body_util::Full;
 use hyper::body::{Bytes, Incoming};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
-use serde_json::Value;
+use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use tokio::net::TcpListener;
@@ -38,8 +39,8 @@ struct RelayState {
     key: String,
     foreseen: Foreseen,
     lookups: Memo<Result<Response, Error>>,
-    /// The bodies of the lookups that read Secrets.
-    secrets: Mutex<Vec<Bytes>>,
+    /// The bodies of the lookups that read Secrets, by what was asked for.
+    secrets: Mutex<BTreeMap<String, Bytes>>,
     failure: OnceLock<Error>,
 }
 
@@ -62,10 +63,23 @@ impl Relay {
         Ok(Self { address, state, _server: server })
     }
 
+    /// Reads at once what `lookup` will need to find these Secrets. Helm would ask for one after
+    /// another.
+    pub fn expect_lookups(&self, secrets: &[ObjectRef]) {
+        let api =
+            ApiResource { api_version: "v1".into(), plural: "secrets".into(), namespaced: true };
+        let targets = secrets.iter().map(|secret| api.path(secret));
+        for target in targets.chain([api_path(&api.api_version)]) {
+            let state = self.state.clone();
+            // A failure counts only if Helm does ask.
+            tokio::spawn(async move { state.read_as_served(&target, JSON).await });
+        }
+    }
+
     /// The JSON of each Secret, or list of them, that passed through.
     pub fn secrets(&self) -> Vec<Value> {
         let bodies = self.state.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        bodies.iter().filter_map(|body| serde_json::from_slice(body).ok()).collect()
+        bodies.values().filter_map(|body| serde_json::from_slice(body).ok()).collect()
     }
 
     /// Why a request got no answer from the server. Helm would only say that the relay failed it.
@@ -115,6 +129,7 @@ async fn answer(
 impl RelayState {
     async fn read(&self, target: &str, accept: &str) -> Result<Response, Error> {
         let response = self.read_as_served(target, accept).await?;
+        self.note_secrets(target, &response);
         if self.foreseen.0.is_empty() {
             return Ok(response);
         }
@@ -157,7 +172,7 @@ impl RelayState {
             }
             Expected::OpenApi | Expected::List | Expected::Object => {
                 self.lookups
-                    .get(&format!("{target} {accept}"), self.look_up(target, accept, &what))
+                    .get(&format!("{target} {accept}"), self.client.read(target, accept, &what))
                     .await
             }
         }
@@ -170,13 +185,12 @@ impl RelayState {
         self.client.index("/apis").await.is_ok_and(|index| !index.has_resources_of(&api_version))
     }
 
-    async fn look_up(&self, target: &str, accept: &str, what: &str) -> Result<Response, Error> {
-        let response = self.client.read(target, accept, what).await?;
+    fn note_secrets(&self, target: &str, response: &Response) {
         if let ["api", "v1", "secrets", ..] | ["api", "v1", "namespaces", _, "secrets", ..] =
             segments(target)[..]
         {
-            self.secrets.lock().unwrap_or_else(PoisonError::into_inner).push(response.body.clone());
+            let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+            secrets.insert(target.to_owned(), response.body.clone());
         }
-        Ok(response)
     }
 }

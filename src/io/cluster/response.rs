@@ -2,11 +2,11 @@
 
 use super::error::Error;
 use super::warnings;
+use crate::object::Value;
 use http::{HeaderMap, HeaderName, StatusCode, header};
 use hyper::body::Bytes;
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use std::time::Duration;
 
 pub const JSON: &str = "application/json";

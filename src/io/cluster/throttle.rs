@@ -4,7 +4,8 @@ use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-const MAX_IN_FLIGHT: usize = 64;
+/// Helm's default burst.
+pub const MAX_IN_FLIGHT: usize = 100;
 
 pub struct Throttle {
     slots: Semaphore,

@@ -2,16 +2,19 @@
 
 use super::error::Error;
 use super::p521;
-use kube::{Config, client::ConfigExt};
 use rustls::client::Resumption;
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{ClientConfig, InconsistentKeys};
+use rustls::{
+    ClientConfig, DigitallySignedStruct, InconsistentKeys, RootCertStore, SignatureScheme,
+};
+use rustls_platform_verifier::BuilderVerifierExt;
 use std::sync::{Arc, LazyLock};
 
-/// ring's algorithms and P-521. kube finds them as the default of the process.
-static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
+/// ring's algorithms and P-521.
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
     #[expect(deprecated, reason = "the other provider, aws-lc, is far heavier to build")]
     let mut provider = rustls::crypto::ring::default_provider();
     let mut all = provider.signature_verification_algorithms.all.to_vec();
@@ -22,15 +25,30 @@ static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
     mapping.push((p521::SCHEME, &[&p521::Verifier::Sha512]));
     provider.signature_verification_algorithms =
         WebPkiSupportedAlgorithms { all: all.leak(), mapping: mapping.leak() };
-    // Only a program that embeds this library can have installed another, and that is its choice.
-    let _ = provider.clone().install_default();
-    provider
+    Arc::new(provider)
 });
 
-/// The settings that check the server. `config` must hold no client certificate.
-pub fn trusting(config: &Config) -> Result<ClientConfig, kube::Error> {
-    LazyLock::force(&PROVIDER);
-    config.rustls_client_config()
+/// The settings that check the server: against the PEM in `authority`, or else the system's roots.
+pub fn trusting(authority: Option<&[u8]>, is_insecure: bool) -> Result<ClientConfig, Error> {
+    let unusable =
+        |error| Error::Kubeconfig(format!("cannot use the kubeconfig's settings: {error}"));
+    let builder = ClientConfig::builder_with_provider(PROVIDER.clone())
+        .with_safe_default_protocol_versions()
+        .map_err(unusable)?;
+    let builder = match authority {
+        _ if is_insecure => {
+            builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyServer))
+        }
+        Some(pem) => {
+            let mut roots = RootCertStore::empty();
+            for root in certificates(pem, "the certificate authority")? {
+                roots.add(root).map_err(unusable)?;
+            }
+            builder.with_root_certificates(roots)
+        }
+        None => builder.with_platform_verifier().map_err(unusable)?,
+    };
+    Ok(builder.with_no_client_auth())
 }
 
 pub fn presenting(mut tls: ClientConfig, certificate: Arc<CertifiedKey>) -> ClientConfig {
@@ -67,4 +85,43 @@ pub fn client_certificate(chain_pem: &[u8], key_pem: &[u8]) -> Result<Arc<Certif
         return Err(unusable("it does not belong to the client certificate"));
     }
     Ok(Arc::new(certificate))
+}
+
+/// For `insecure-skip-tls-verify`.
+#[derive(Debug)]
+struct AnyServer;
+
+impl ServerCertVerifier for AnyServer {
+    fn verify_server_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _: &[u8],
+        _: &CertificateDer<'_>,
+        _: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Ok(HandshakeSignatureValid::assertion())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        _: &[u8],
+        _: &CertificateDer<'_>,
+        _: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Ok(HandshakeSignatureValid::assertion())
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        PROVIDER.signature_verification_algorithms.supported_schemes()
+    }
 }

@@ -1,10 +1,10 @@
-//! The HTTP stack. kube's own speaks only HTTP/1.1, with a handshake for each concurrent request.
+//! The HTTP stack. Where the server speaks HTTP/2, one connection carries all requests.
 
 use super::credentials::Login;
 use super::error::Error;
 use super::response::Response;
 use super::{blocking, tls};
-use http::{Request, Uri, header};
+use http::{HeaderMap, Request, Uri, header};
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
@@ -12,13 +12,12 @@ use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connection, HttpConnector};
 use hyper_util::client::proxy::matcher::Intercept;
 use hyper_util::rt::TokioExecutor;
-use kube::{Config, client::ConfigExt};
 use rustls::{ClientConfig, sign::CertifiedKey};
 use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use tokio::time::{Instant, error::Elapsed, timeout_at};
-use tower::{BoxError, Service, ServiceBuilder, ServiceExt, util::BoxCloneSyncService};
+use tower::{BoxError, Service, ServiceExt, util::BoxCloneSyncService};
 
 /// Each byte earns an answer this much more time: 20 kB/s is slow, and anything less has stalled.
 const TIME_PER_BYTE: Duration = Duration::from_micros(50);
@@ -28,11 +27,20 @@ const USER_AGENT: &str = concat!("helm-rdiff/", env!("CARGO_PKG_VERSION"));
 type HttpClient = BoxCloneSyncService<Request<Full<Bytes>>, http::Response<Incoming>, BoxError>;
 
 pub struct Transport {
-    /// The server, how to check it, and whom to impersonate. It holds no credentials.
-    config: Config,
-    proxy: Option<Intercept>,
-    tls: ClientConfig,
+    to: Destination,
     pool: Mutex<Option<Pool>>,
+}
+
+/// The server, how to check it, and whom to impersonate. It holds no credentials.
+pub struct Destination {
+    /// It may have a path, which every request's then starts with.
+    pub server: Uri,
+    /// The name in its certificate, if that is not its host's.
+    pub server_name: Option<String>,
+    pub tls: ClientConfig,
+    pub proxy: Option<Intercept>,
+    pub impersonation: HeaderMap,
+    pub compresses: bool,
 }
 
 /// Connections that present one client certificate, or none.
@@ -52,14 +60,12 @@ pub enum Failure {
 }
 
 impl Transport {
-    pub fn new(config: Config, proxy: Option<Intercept>) -> Result<Self, Error> {
-        let unusable = |error: BoxError| {
+    pub fn new(to: Destination) -> Result<Self, Error> {
+        let transport = Self { to, pool: Mutex::default() };
+        // A bad server name shows now, and not as a failed request.
+        transport.client(None).map_err(|error| {
             Error::Kubeconfig(format!("cannot use the kubeconfig's settings: {error}"))
-        };
-        let tls = tls::trusting(&config).map_err(|error| unusable(error.into()))?;
-        let transport = Self { config, proxy, tls, pool: Mutex::default() };
-        // A bad server name or header shows now, and not as a failed request.
-        transport.client(None).map_err(unusable)?;
+        })?;
         Ok(transport)
     }
 
@@ -75,9 +81,11 @@ impl Transport {
         login: &Login,
         timeout: Duration,
     ) -> Result<Response, Failure> {
+        *request.uri_mut() = self.address_of(request.uri())?;
         let headers = request.headers_mut();
+        headers.extend(self.to.impersonation.clone());
         headers.insert(header::USER_AGENT, header::HeaderValue::from_static(USER_AGENT));
-        if !self.config.disable_compression {
+        if self.to.compresses {
             headers.insert(header::ACCEPT_ENCODING, header::HeaderValue::from_static("gzip"));
         }
         if let Some(authorization) = &login.authorization {
@@ -93,6 +101,13 @@ impl Transport {
         Ok(Response::new(head.status, &head.headers, body.into()))
     }
 
+    fn address_of(&self, target: &Uri) -> Result<Uri, BoxError> {
+        let mut parts = self.to.server.clone().into_parts();
+        let prefix = self.to.server.path().trim_end_matches('/');
+        parts.path_and_query = Some(format!("{prefix}{target}").parse()?);
+        Ok(Uri::from_parts(parts)?)
+    }
+
     fn client(&self, certificate: Option<&Arc<CertifiedKey>>) -> Result<HttpClient, BoxError> {
         let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pool) = &*pool
@@ -102,8 +117,8 @@ impl Transport {
             return Ok(pool.client.clone());
         }
         let client = self.build_client(match certificate {
-            Some(certificate) => tls::presenting(self.tls.clone(), certificate.clone()),
-            None => self.tls.clone(),
+            Some(certificate) => tls::presenting(self.to.tls.clone(), certificate.clone()),
+            None => self.to.tls.clone(),
         })?;
         *pool = Some(Pool { certificate: certificate.cloned(), client: client.clone() });
         Ok(client)
@@ -113,7 +128,7 @@ impl Transport {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        let Some(proxy) = &self.proxy else { return self.client_over(tcp, tls) };
+        let Some(proxy) = &self.to.proxy else { return self.client_over(tcp, tls) };
         if proxy.uri().scheme_str().is_some_and(|scheme| scheme.starts_with("socks")) {
             let mut socks = SocksV5::new(proxy.uri().clone(), tcp);
             if let Some((user, password)) = proxy.raw_auth() {
@@ -141,12 +156,7 @@ impl Transport {
             .http2_initial_stream_window_size(8 << 20)
             .http2_initial_connection_window_size(32 << 20)
             .build(self.with_tls(connector, tls, HttpVersions::OneAndTwo)?);
-        let service = ServiceBuilder::new()
-            .layer(self.config.base_uri_layer())
-            .layer(self.config.extra_headers_layer()?)
-            .map_err(BoxError::from)
-            .service(client);
-        Ok(BoxCloneSyncService::new(service))
+        Ok(BoxCloneSyncService::new(client.map_err(BoxError::from)))
     }
 
     fn with_tls<C>(
@@ -156,7 +166,7 @@ impl Transport {
         versions: HttpVersions,
     ) -> Result<HttpsConnector<C>, BoxError> {
         let mut builder = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http();
-        if let Some(name) = &self.config.tls_server_name {
+        if let Some(name) = &self.to.server_name {
             builder = builder
                 .with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
         }

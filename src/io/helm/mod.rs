@@ -12,7 +12,7 @@ mod request;
 pub use decrypted::DecryptedNames;
 pub use plugins::{HELM_DIFF_VERSION, plugins_named};
 pub use pull::LocalChart;
-pub use render::{Rendered, Rendering};
+pub use render::{Rendered, Rendering, Waiting};
 pub use request::{ChartSource, HeldFile, RenderOptions, RenderRequest, ValuesInput};
 
 use crate::io::process::{DEFAULT_TIMEOUT, Process, TIMEOUT_VARIABLE, spare_collections};

@@ -2,8 +2,7 @@
 
 use super::{ChartSource, Error, Helm};
 use crate::io::folders;
-use crate::object::items;
-use serde_json::Value;
+use crate::object::{Value, items};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 

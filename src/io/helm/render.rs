@@ -4,6 +4,7 @@ use super::request::RenderRequest;
 use super::{Error, Helm, memory};
 use crate::io::process::Process;
 use crate::model::release::{History, Record};
+use crate::values::Reuse;
 use std::io::{PipeReader, PipeWriter, Write};
 use std::os::fd::AsRawFd;
 use std::process::Stdio;
@@ -17,9 +18,16 @@ pub struct Rendered {
 }
 
 /// A Helm that has started, and waits for the release's history.
-pub struct Rendering {
+pub struct Waiting {
     running: Running,
     history_pipe: PipeWriter,
+    reuse: Reuse,
+}
+
+/// A Helm that has the history, and renders.
+pub struct Rendering {
+    running: Running,
+    revision: u32,
 }
 
 /// A Helm at work on a render.
@@ -101,13 +109,14 @@ impl Helm {
     }
 
     /// Starts a render on the memory driver: exact, and free of Helm's slow checks of each object.
-    pub fn start_rendering(&self, request: &RenderRequest) -> Result<Rendering, Error> {
+    pub fn start_rendering(&self, request: &RenderRequest) -> Result<Waiting, Error> {
         // A pipe keeps the stored values off the disk, and lets Helm start up before they have
         // arrived.
         let (reader, history_pipe) = std::io::pipe()?;
         let mut command = self.command("upgrade");
         command.env("HELM_DRIVER", "memory").env("HELM_MEMORY_DRIVER_DATA", path_of(&reader));
-        Ok(Rendering { running: self.start_dry_run(command, request, vec![reader])?, history_pipe })
+        let running = self.start_dry_run(command, request, vec![reader])?;
+        Ok(Waiting { running, history_pipe, reuse: request.values.reuse })
     }
 
     /// Renders on the release's own storage, for when a post-renderer or getter must not see the
@@ -141,12 +150,19 @@ impl Running {
     }
 }
 
+impl Waiting {
+    pub fn given(self, history: Option<&History>) -> Rendering {
+        feed(self.history_pipe, memory::history_text(history, self.reuse));
+        let revision = history.map_or(0, |history| history.newest.revision) + 1;
+        Rendering { running: self.running, revision }
+    }
+}
+
 impl Rendering {
-    pub async fn finish(self, history: Option<&History>) -> Result<Rendered, Error> {
-        feed(self.history_pipe, memory::history_text(history));
+    pub async fn finish(self) -> Result<Rendered, Error> {
         let rendered = release_in(self.running.output().await?)?;
         // A history that Helm did not take up would pass for a first install.
-        if rendered.record.revision == history.map_or(0, |history| history.newest.revision) + 1 {
+        if rendered.record.revision == self.revision {
             Ok(rendered)
         } else {
             Err(Error::Unexpected("upgrade"))

@@ -2,8 +2,8 @@
 //!
 //! Each flag is one word, `--flag` or `--flag=value`, so that none can swallow or override another.
 
+use crate::object::Value;
 use crate::values::{Reuse, SetKind};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;

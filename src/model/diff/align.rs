@@ -1,8 +1,7 @@
 //! Decides which item of one list is which item of another.
 
-use crate::object::{PathStep, text_of};
-use serde_json::Value;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use crate::object::{PathStep, Value, text_of};
+use crate::sequence::{self, DiffTag};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
@@ -110,10 +109,7 @@ fn pair_up<T: Eq + Hash>(before: &[T], after: &[T], leftovers: Leftovers) -> Vec
         };
         list.iter().map(number).collect::<Vec<usize>>()
     });
-    let runs: Vec<_> = capture_diff_slices(Algorithm::Myers, &old, &new)
-        .iter()
-        .map(|op| op.as_tag_tuple())
-        .collect();
+    let runs: Vec<_> = sequence::runs(&old, &new).iter().map(|op| op.as_tag_tuple()).collect();
     let edits = || runs.iter().filter(|(tag, ..)| *tag != DiffTag::Equal);
 
     let mut removed: HashMap<usize, VecDeque<usize>> = HashMap::new();

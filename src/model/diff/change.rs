@@ -1,9 +1,8 @@
 //! One field that differs.
 
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use crate::secret::Place;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 use std::ops::Not;
 
 /// A side on which the field does not exist is left out.

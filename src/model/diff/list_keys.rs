@@ -2,9 +2,8 @@
 //! it.
 
 use super::align::{Pair, align, align_by};
-use crate::object::FieldPath;
+use crate::object::{FieldPath, Value};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// The key fields of each changed list that has some in its schema. A set has an empty list of

@@ -11,9 +11,8 @@ pub use list_keys::ListKeys;
 pub use partial::apply_some;
 
 use super::schema::{ListKind, Shape};
-use crate::object::{FieldPath, PathStep, items, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, text_of};
 use align::align_by;
-use serde_json::Value;
 
 /// How two forms of one object differ.
 #[derive(Default)]
@@ -170,8 +169,7 @@ fn item_name(pair: &Pair, before: &[Value]) -> String {
 mod tests {
     use super::*;
     use crate::model::schema::Schema;
-    use crate::object::ObjectRef;
-    use serde_json::json;
+    use crate::object::{ObjectRef, json};
 
     fn paths(before: Value, after: Value) -> Vec<String> {
         changes(&before, &after).iter().map(|change| change.path.to_string()).collect()

@@ -1,8 +1,7 @@
 //! Makes some of a diff's changes, so that comparing again shows only the others.
 
 use super::{Change, ListKeys};
-use crate::object::{FieldPath, PathStep};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value};
 
 /// `before`, with `made` of the changes that lead to `after`.
 pub fn apply_some(before: &Value, after: &Value, made: &[Change], list_keys: &ListKeys) -> Value {
@@ -65,7 +64,7 @@ impl Partial<'_> {
 mod tests {
     use super::*;
     use crate::model::diff::changes;
-    use serde_json::json;
+    use crate::object::json;
 
     #[test]
     fn whichever_changes_are_made_the_others_are_left() {

@@ -7,8 +7,7 @@ mod shape;
 pub use node::{Node, PatchRule, Type};
 pub use shape::{ListKind, Shape};
 
-use crate::object::{ObjectRef, items, members};
-use serde_json::Value;
+use crate::object::{ObjectRef, Value, items, members};
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 

@@ -1,7 +1,6 @@
 //! One OpenAPI schema, reduced to what we use.
 
-use crate::object::{items, members};
-use serde_json::Value;
+use crate::object::{Value, items, members};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

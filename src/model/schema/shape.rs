@@ -2,8 +2,7 @@
 
 use super::introduced::{is_field_newer, is_kind_newer};
 use super::{BUILTIN, Node, PatchRule, Schema, TABLE_MINOR_VERSION, Type, is_go_type};
-use crate::object::{PathStep, text_of};
-use serde_json::Value;
+use crate::object::{PathStep, Value, text_of};
 use std::sync::LazyLock;
 
 static ANYTHING: LazyLock<Node> = LazyLock::new(Node::default);

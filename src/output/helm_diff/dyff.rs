@@ -2,7 +2,7 @@
 
 use super::{Change, Entry, entries, suppression, with_remarks};
 use crate::model::diff;
-use crate::object::{FieldPath, PathStep, items, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, json, text_of};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations, Mark};
 use crate::output::text::{GREEN, PLAIN, RED, Screen, YELLOW, style_of};
@@ -10,7 +10,6 @@ use crate::report::plan::Plan;
 use crate::wording::visible;
 use crate::yaml::print;
 use anstyle::Style;
-use serde_json::{Value, json};
 
 pub fn dyff(plan: &Plan, options: &Options) -> String {
     let mut screen = Screen::unwrapped(options);

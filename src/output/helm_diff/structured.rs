@@ -3,11 +3,10 @@
 use super::{Change, Entry, records};
 use crate::engine::drift::Drift;
 use crate::model::operation::Operation;
-use crate::object::{FieldPath, items, members};
+use crate::object::{FieldPath, Value, items, members};
 use crate::output::{Error, Options, inert_json};
 use crate::report::plan::Plan;
 use serde::Serialize;
-use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ops::Not;
 

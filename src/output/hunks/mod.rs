@@ -9,8 +9,8 @@ pub use strings::line_diff;
 pub use tree::Annotations;
 
 use super::Options;
+use crate::object::Value;
 use crate::wording::visible;
-use serde_json::Value;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

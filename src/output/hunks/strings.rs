@@ -1,11 +1,11 @@
 //! Looks inside strings: for lines, for documents and for binary data.
 
 use super::{Line, Mark};
+use crate::object::Value;
 use crate::output::wording::count;
+use crate::sequence::{self, DiffTag};
 use crate::yaml::load_first;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::collections::HashMap;
 
 /// Up to this length, emphasis on the changed words is the best guide through a line.
@@ -16,9 +16,7 @@ const FEWEST_REPEATS: usize = 4;
 
 pub fn line_diff<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(Mark, &'a str)> {
     let mut lines = Vec::new();
-    for (tag, old_range, new_range) in
-        capture_diff_slices(Algorithm::Myers, old, new).iter().map(|op| op.as_tag_tuple())
-    {
+    for (tag, old_range, new_range) in sequence::runs(old, new).iter().map(|op| op.as_tag_tuple()) {
         if tag == DiffTag::Equal {
             lines.extend(new[new_range].iter().map(|text| (Mark::Same, *text)));
         } else {

@@ -4,12 +4,11 @@
 use super::strings::{self, line_diff};
 use super::{Line, Mark};
 use crate::model::diff::ListKeys;
-use crate::object::{FieldPath, Map, PathStep};
+use crate::object::{FieldPath, Map, PathStep, Value};
 use crate::output::Options;
 use crate::output::wording::scalar;
 use crate::wording::visible;
 use crate::yaml::print;
-use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
 /// A list item's first line is shown with each change within it, so it should tell which item this

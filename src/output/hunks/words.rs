@@ -2,11 +2,13 @@
 
 use super::{Line, Mark};
 use crate::output::wording::count;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use crate::sequence::{self, DiffTag};
 use std::ops::Range;
 
 /// How far ahead a removed line looks for its counterpart, which keeps the search linear.
 const LOOKAHEAD: usize = 4;
+/// No object that a cluster would store has a longer line, and the words take much memory.
+const LONGEST_COMPARED: usize = 1 << 20;
 const LONG_LINE: usize = 240;
 /// What stays of a long unchanged stretch on each side of a change.
 const MARGIN: usize = 60;
@@ -41,9 +43,12 @@ pub fn emphasise(lines: &mut [Line]) {
 
 /// The differing stretches of each line; none if the lines have too little in common to be a pair.
 fn differing(old: &str, new: &str, is_only_pair: bool) -> Option<[Vec<Range<usize>>; 2]> {
+    if old.len().max(new.len()) > LONGEST_COMPARED {
+        return None;
+    }
     let [old_words, new_words] = [old, new].map(words);
     let (mut ranges, mut ends, mut common) = ([Vec::new(), Vec::new()], [0, 0], 0);
-    for op in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
+    for op in sequence::runs(&old_words, &new_words) {
         let (tag, old_range, new_range) = op.as_tag_tuple();
         for (side, words) in [&old_words[old_range], &new_words[new_range]].into_iter().enumerate()
         {

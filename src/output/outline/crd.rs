@@ -1,9 +1,8 @@
 //! Summarises a large change to a CustomResourceDefinition's schemas, field by field.
 
-use crate::object::{items, members, text_of};
+use crate::object::{Value, items, members, text_of};
 use crate::output::hunks::{Line, Mark};
 use crate::output::wording::{brief, count, verb};
-use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,13 +4,12 @@ use super::causes;
 use super::entry::{Entry, Rank, Sign};
 use crate::model::diff::{Change, ChangeCause};
 use crate::model::operation::Action;
-use crate::object::{FieldPath, ObjectRef, PathStep};
+use crate::object::{FieldPath, ObjectRef, PathStep, Value};
 use crate::output::Options;
 use crate::output::hunks::{self, Annotations};
 use crate::output::wording::{brief, count, scalar, sentence, verb};
 use crate::report::is_masked;
 use crate::report::plan::{ObjectReport, Report};
-use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::ptr::from_ref;
 

@@ -1,11 +1,11 @@
 //! The values that change, one line each.
 
 use crate::model::diff::ValueChange;
+use crate::object::Value;
 use crate::output::Options;
 use crate::output::hunks::{Line, Mark};
 use crate::output::wording::{brief, count, scalar};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD};
-use serde_json::Value;
 
 const MOST_LINES: usize = 10;
 

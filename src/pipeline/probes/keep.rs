@@ -3,10 +3,9 @@
 use super::prober::Prober;
 use crate::engine::tracing::{Edit, Footprint, Keeping, KeptEdit, Proposer, Trial};
 use crate::model::manifest::Manifest;
-use crate::object::FieldPath;
+use crate::object::{FieldPath, Value};
 use anyhow::Result;
 use futures::future::join_all;
-use serde_json::Value;
 
 /// How many values one edit may take, as an image takes a repository and a tag.
 const MOST_VALUES: usize = 6;

@@ -15,10 +15,11 @@ use super::chart_files::ValuesContext;
 use super::compute::compute;
 use super::open_chart::OpenChart;
 use super::shared::Shared;
+use crate::io::helm::Rendering;
 use crate::model::manifest::Manifest;
+use crate::object::Value;
 use crate::report::preview::Traces;
 use crate::report::regenerated;
-use serde_json::Value;
 
 /// One render, and what it is compared with.
 pub struct Render<'a> {
@@ -36,6 +37,8 @@ pub struct Questions<'a> {
     /// The values of the old side, if the cause of each change is wanted.
     pub old_values: Option<&'a Value>,
     pub generated: Generated,
+    /// A second render that is under way already.
+    pub begun: Option<Rendering>,
 }
 
 /// When to render a second time, to find the generated fields.
@@ -61,7 +64,7 @@ pub async fn trace(shared: &Shared, render: Render<'_>, questions: Questions<'_>
             Generated::IfSuspected => regenerated::is_suspected(&old.resources, &new.resources),
             Generated::Always => !old.all().map(|own| &own.text).eq(new.all().map(|own| &own.text)),
         });
-        if is_wanted.await.ok()? { prober.control().await.ok() } else { None }
+        if is_wanted.await.ok()? { prober.control_from(questions.begun).await.ok() } else { None }
     };
     let (unread, attribution, second_render) =
         tokio::join!(unread(&prober, old), causes, second_render);

@@ -1,11 +1,12 @@
 //! Renders one chart with variants of its values, and tells how each render differs.
 
 use crate::engine::tracing::Footprint;
-use crate::io::helm::{Helm, RenderOptions, RenderRequest, ValuesInput};
+use crate::io::helm::{Helm, RenderOptions, RenderRequest, Rendering, ValuesInput};
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::model::manifest::Manifest;
-use crate::model::release::History;
+use crate::model::manifest::{Manifest, ManifestError};
+use crate::model::release::{History, Record};
 use crate::model::scope::resolve_like;
+use crate::object::Value;
 use crate::pipeline::chart_files::ValuesContext;
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
@@ -13,7 +14,6 @@ use crate::pipeline::renderer::Renderer;
 use crate::pipeline::shared::Shared;
 use crate::values::{GivenValues, SetKind, ValuesText};
 use anyhow::{Result, anyhow};
-use serde_json::Value;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 
@@ -87,20 +87,32 @@ impl<'a> Prober<'a> {
     pub async fn render(&self, values: &Value) -> Result<Manifest> {
         let _turn = self.shared.turn_to_render().await;
         let request = self.request(values);
-        let reference = self.reference.get().cloned().unwrap_or_default();
-        let earlier = reference.clone();
-        let (manifest, namespace) = match self.means {
+        match self.means {
             Means::Cluster { renderer, history } => {
-                let record = renderer.render_afresh(&request, history).await?.record;
-                let namespace = record.namespace.clone();
-                (compute(move || Manifest::of_record(&record, &earlier)).await?, namespace)
+                self.manifest_of(renderer.render_afresh(&request, history).await?.record).await
             }
             Means::NoCluster { helm, namespace } => {
                 let text = helm.template(&request).await?;
-                (compute(move || Manifest::of_text(&text, &earlier)).await?, namespace.to_owned())
+                self.parse(namespace, move |earlier| Manifest::of_text(&text, earlier)).await
             }
-        };
-        Ok(resolve_like(self.chart.post_rendered(manifest?).await?, &reference, &namespace))
+        }
+    }
+
+    async fn manifest_of(&self, record: Record) -> Result<Manifest> {
+        let namespace = record.namespace.clone();
+        self.parse(&namespace, move |earlier| Manifest::of_record(&record, earlier)).await
+    }
+
+    /// `read` gets the reference, with which a render has most in common.
+    async fn parse(
+        &self,
+        namespace: &str,
+        read: impl FnOnce(&Manifest) -> Result<Manifest, ManifestError> + Send + 'static,
+    ) -> Result<Manifest> {
+        let reference = self.reference.get().cloned().unwrap_or_default();
+        let earlier = reference.clone();
+        let manifest = compute(move || read(&earlier)).await??;
+        Ok(resolve_like(self.chart.post_rendered(manifest).await?, &reference, namespace))
     }
 
     fn request(&self, values: &Value) -> RenderRequest {
@@ -135,6 +147,16 @@ impl<'a> Prober<'a> {
         let render =
             async || self.render(&self.given.config).await.map_err(|error| format!("{error:#}"));
         self.control.get_or_init(render).await.clone().map_err(|error| anyhow!(error))
+    }
+
+    /// The same, from a Helm that was started earlier.
+    pub async fn control_from(&self, begun: Option<Rendering>) -> Result<Manifest> {
+        match (begun, &self.means) {
+            (Some(begun), Means::Cluster { renderer, .. }) => {
+                self.manifest_of(renderer.finish(begun).await?.record).await
+            }
+            _ => self.control().await,
+        }
     }
 
     /// What differs between two renders of the same values.

@@ -6,13 +6,12 @@ use crate::engine::tracing::{
 };
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
-use crate::object::{is_empty, leaves};
+use crate::object::{Value, is_empty, leaves};
 use crate::pipeline::compute::compute;
 use crate::values::usage::{ChartUsage, LikelyName, Suspect, likely_names, suspects, was_read};
 use crate::values::{Chart, Template};
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
-use serde_json::Value;
 
 /// How often a group of suspects that has an effect is halved, to find those in it that have none.
 const MOST_HALVINGS: usize = 5;

@@ -3,10 +3,10 @@
 use super::prober::Prober;
 use crate::engine::tracing::{Attribution, Footprint};
 use crate::model::manifest::Manifest;
+use crate::object::Value;
 use crate::pipeline::compute::compute;
 use anyhow::Result;
 use futures::future::join_all;
-use serde_json::Value;
 
 pub async fn attribute(
     prober: &Prober<'_>,

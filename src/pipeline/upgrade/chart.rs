@@ -2,14 +2,17 @@
 
 use super::caveats::{caveats, overruled_flags};
 use super::common::{Goal, Settled, Upgrade};
+use super::head_starts::HeadStarts;
 use crate::engine::blocker::{Blocker, Cause, RecordSize};
 use crate::engine::predict::{Phase, size_if_large};
 use crate::io::chart::CrdFile;
-use crate::io::helm::Rendered;
+use crate::io::helm::{Rendered, Rendering};
 use crate::io::progress;
 use crate::model::manifest::Manifest;
 use crate::model::release::Record;
 use crate::model::scope::with_namespaces;
+use crate::object::Value;
+use crate::pipeline::background::{Background, in_background};
 use crate::pipeline::compute::compute;
 use crate::pipeline::open_chart::OpenChart;
 use crate::pipeline::post_rendering::keep_layout;
@@ -23,7 +26,6 @@ use crate::report::Notice;
 use crate::report::preview::{ChartFacts, Preview, SkippedCrds, Traces};
 use anyhow::{Context, Result};
 use semver::Version;
-use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,7 +33,7 @@ use std::sync::Arc;
 struct FirstRender {
     record: Arc<Record>,
     /// The record's size, if it is near the limit.
-    size: Option<RecordSize>,
+    size: Background<Option<RecordSize>>,
     renderer: Renderer,
     chart: OpenChart,
 }
@@ -39,9 +41,9 @@ struct FirstRender {
 pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> {
     progress::stage("rendering the chart");
     let job = upgrade.job;
-    let mut examinations = Examinations::default();
+    let mut head_starts = HeadStarts::default();
     let (first, version, baseline) = tokio::join!(
-        render(upgrade, spec, &mut examinations),
+        render(upgrade, spec, &mut head_starts),
         job.shared.helm_version(),
         upgrade.baseline()
     );
@@ -56,11 +58,14 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
     progress::stage("rendered; comparing");
 
     let context = upgrade.values_context(spec).await?;
+    let HeadStarts { examinations, second_render } = head_starts;
     let objects = async {
         let (old, goal) = manifests(&settled, &first, spec, version).await?;
         let new = goal.manifest.clone();
-        let (basis, traces) =
-            tokio::join!(settled.basis(goal), trace(&settled, &first, spec, &old, &new));
+        let (basis, traces) = tokio::join!(
+            settled.basis(goal),
+            trace(&settled, &first, spec, &old, &new, second_render)
+        );
         anyhow::Ok((old, new, basis?, traces?))
     };
     let ((old, new, basis, traces), review, skipped_crds, overruled) = tokio::try_join!(
@@ -79,8 +84,9 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
             .chain(overruled)
             .chain(caveats(&basis, &new)),
     );
-    notices
-        .extend(first.size.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord));
+    notices.extend(
+        first.size.await.filter(|size| size.bytes <= RecordSize::LIMIT).map(Notice::LargeRecord),
+    );
     notices
         .extend((spec.asks_why && traces.attribution.is_none()).then_some(Notice::CausesUnknown));
     let folder = (Path::new(&spec.chart).is_dir() && upgrade.how.steering.is_none())
@@ -103,22 +109,27 @@ pub async fn preview(upgrade: Upgrade<'_>, spec: &ChartSpec) -> Result<Preview> 
 async fn render(
     upgrade: Upgrade<'_>,
     spec: &ChartSpec,
-    examinations: &mut Examinations,
+    head_starts: &mut HeadStarts,
 ) -> Result<FirstRender> {
     let job = upgrade.job;
     let start = async {
         let mut chart = OpenChart::open(spec, &job.location.name, job.shared, &job.secrets).await?;
         chart.request.other_flags.extend(upgrade.how.typed_flags.clone());
         let renderer = Renderer::open(job, &chart.request).await?;
-        anyhow::Ok((renderer.head_start(&chart.request)?, renderer, chart))
+        let started = renderer.head_start(&chart.request)?;
+        // Otherwise Helm is still writing the chart's dependencies.
+        if !chart.request.options.dependency_update {
+            chart.files.load_in_background();
+        }
+        anyhow::Ok((started, renderer, chart))
     };
     let ((started, renderer, chart), standing) = tokio::try_join!(start, upgrade.standing())?;
     progress::stage("read the release; waiting for Helm");
 
-    let deployed = standing.history().map(|history| &**history.base());
-    let (rendered, _) = tokio::join!(
+    let (rendered, ..) = tokio::join!(
         renderer.render(&chart.request, standing.history(), started),
-        read_ahead(upgrade, &chart, deployed, examinations)
+        head_starts.take(upgrade, &chart, &renderer, standing.history()),
+        chart.note_defaults(&job.secrets),
     );
     let Rendered { record, json } = match rendered {
         Ok(rendered) => rendered,
@@ -126,11 +137,9 @@ async fn render(
     };
     let record = Arc::new(record);
     job.secrets.add(SecretSource::Record(record.clone()));
-    let size = if job.record_place().is_some() {
-        compute(move || size_if_large(&json)).await?
-    } else {
-        None
-    };
+    let is_limited = job.record_place().is_some();
+    let measure = compute(move || is_limited.then(|| size_if_large(&json)).flatten());
+    let size = in_background(async { measure.await.ok().flatten() });
     Ok(FirstRender { record, size, renderer, chart })
 }
 
@@ -140,6 +149,7 @@ async fn trace(
     spec: &ChartSpec,
     old: &Manifest,
     new: &Manifest,
+    begun: Option<Rendering>,
 ) -> Result<Traces> {
     let history = settled.standing.history();
     let render = Render {
@@ -158,36 +168,9 @@ async fn trace(
             (false, Some(_)) => Generated::IfSuspected,
             (false, None) => Generated::Never,
         },
+        begun,
     };
     Ok(probes::trace(settled.upgrade.job.shared, render, questions).await)
-}
-
-/// Does while Helm renders what does not depend on the render. Whatever fails here fails again
-/// later.
-async fn read_ahead(
-    upgrade: Upgrade<'_>,
-    open: &OpenChart,
-    deployed: Option<&Record>,
-    examinations: &mut Examinations,
-) -> Result<()> {
-    // Helm is still writing the chart's dependencies.
-    if open.request.options.dependency_update {
-        return Ok(());
-    }
-    open.note_defaults(&upgrade.job.secrets).await?;
-    let (files, chart) = (&open.files, open.files.chart().await?);
-    if let Some(deployed) = deployed
-        && upgrade.how.against.evidence().is_some()
-        && (upgrade.how.steering.is_none() || upgrade.how.flags.skip_crds)
-        && deployed.chart_label() != Some(format!("{}-{}", chart.name, chart.version))
-    {
-        let likely = files.crds(upgrade.job.shared.helm_version().await?, &deployed.config).await?;
-        examinations.begin(&upgrade.job.session.client, likely);
-    }
-    if !open.arguments.files.is_empty() || !open.arguments.flags.is_empty() {
-        files.usage().await?;
-    }
-    Ok(())
 }
 
 /// The old manifest and the goal, with their namespaces resolved.
@@ -227,7 +210,7 @@ async fn manifests(
         goal.definitions.retain(|resource| resource.object.is_crd());
         goal.definitions.iter_mut().for_each(|resource| rules.mark_origin(resource));
     }
-    if let Some(size) = first.size.clone().filter(|size| size.bytes > RecordSize::LIMIT) {
+    if let Some(size) = first.size.clone().await.filter(|size| size.bytes > RecordSize::LIMIT) {
         goal.blockers.push((Phase::Record, Blocker::of_release(Cause::RecordTooLarge(size))));
     }
     let Some(baseline) = settled.baseline else {

@@ -3,6 +3,7 @@
 mod caveats;
 mod chart;
 mod common;
+mod head_starts;
 mod idle;
 mod manifest;
 

@@ -1,12 +1,11 @@
 //! What findings are made from.
 
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Value};
 use crate::report::drifted::Drifted;
 use crate::report::hooks::HookDiff;
 use crate::report::object_diff::ObjectDiff;
 use crate::report::options::ReportOptions;
 use crate::report::preview::Preview;
-use serde_json::Value;
 
 /// The room for a list of names in a finding, in characters.
 pub const NAMES: usize = 90;

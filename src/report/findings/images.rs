@@ -1,10 +1,9 @@
 //! The images that change.
 
 use super::changes::Changes;
-use crate::object::{ObjectRef, PathStep};
+use crate::object::{ObjectRef, PathStep, Value};
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::count;
-use serde_json::Value;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,11 +5,10 @@ use super::workloads::replicas;
 use crate::model::hook::{Hook, running_hooks};
 use crate::model::operation::{Action, Operation};
 use crate::model::ownership::Owner;
-use crate::object::{ObjectRef, items};
+use crate::object::{ObjectRef, Value, items};
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::{count, some_of};
-use serde_json::Value;
 
 pub fn find(changes: &Changes<'_>) -> Vec<Finding> {
     let is_new_set = |diff: &&ObjectDiff| {

@@ -2,12 +2,11 @@
 
 use super::changes::Changes;
 use crate::model::operation::{Action, Operation};
-use crate::object::{items, text_of};
+use crate::object::{Value, items, text_of};
 use crate::report::plan::{Finding, FindingKind};
 use crate::report::preview::Basis;
 use crate::wording::some_of;
-use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 const NAMES: usize = 60;
 const GRANTS_NAMED: usize = 3;
@@ -88,9 +87,16 @@ fn allows(rule: &Value, wanted: &Permission<'_>) -> bool {
 }
 
 fn new_rules(before: &Value, after: &Value) -> Option<Widening> {
+    let mut old_rules: HashMap<&str, Vec<&Value>> = HashMap::new();
+    for rule in items(&before["rules"]) {
+        for target in words(&rule["resources"]).chain(words(&rule["nonResourceURLs"])) {
+            old_rules.entry(target).or_default().push(rule);
+        }
+    }
     let mut gained: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for permission in items(&after["rules"]).iter().flat_map(permissions) {
-        if !items(&before["rules"]).iter().any(|old| allows(old, &permission)) {
+        let candidates = [permission.target, "*"].map(|target| old_rules.get(target));
+        if !candidates.into_iter().flatten().flatten().any(|old| allows(old, &permission)) {
             gained.entry(permission.target).or_default().insert(permission.verb);
         }
     }
@@ -121,13 +127,11 @@ fn new_rules(before: &Value, after: &Value) -> Option<Widening> {
 
 fn new_subjects(before: &Value, after: &Value) -> Option<Widening> {
     let named = |value: &Value| format!("{} {}", text_of(&value["kind"]), text_of(&value["name"]));
-    let is_same = |old: &Value, new: &Value| {
-        ["kind", "namespace", "name"].iter().all(|part| old[part] == new[part])
-    };
+    let identity =
+        |subject: &Value| ["kind", "namespace", "name"].map(|part| subject[part].clone());
     let had_role = named(&before["roleRef"]) == named(&after["roleRef"]);
-    let is_new = |subject: &&Value| {
-        !had_role || !items(&before["subjects"]).iter().any(|old| is_same(old, subject))
-    };
+    let known: HashSet<_> = items(&before["subjects"]).iter().map(identity).collect();
+    let is_new = |subject: &&Value| !had_role || !known.contains(&identity(subject));
     let subjects: Vec<_> = items(&after["subjects"]).iter().filter(is_new).map(named).collect();
     (!subjects.is_empty()).then(|| Widening {
         what: format!("grants {} to {}", named(&after["roleRef"]), some_of(subjects, NAMES)),

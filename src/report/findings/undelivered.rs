@@ -2,12 +2,11 @@
 
 use super::changes::{Changes, NAMES};
 use super::workloads::{is_workload, restart};
-use crate::object::{ObjectRef, PathStep, items, members};
+use crate::object::{ObjectRef, PathStep, Value, items, members};
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::report::remedies;
 use crate::wording::{some_of, verb};
-use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 
 pub fn skipped_crds(changes: &Changes<'_>) -> Vec<Finding> {

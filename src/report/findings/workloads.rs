@@ -4,11 +4,10 @@ use super::changes::{Changes, NAMES};
 use crate::engine::drift::stored_form;
 use crate::model::diff::Change;
 use crate::model::operation::Action;
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, Value};
 use crate::report::object_diff::ObjectDiff;
 use crate::report::plan::{Finding, FindingKind};
 use crate::wording::{count, some_of};
-use serde_json::Value;
 use std::collections::BTreeSet;
 
 pub fn is_workload(object: &ObjectRef) -> bool {
@@ -123,7 +122,7 @@ fn fewer_replicas(diff: &ObjectDiff, changes: &Changes<'_>) -> Option<String> {
     let (object, (before, after)) = (diff.object(), diff.sides()?);
     let (old, new) = (replicas(before), replicas(after));
     // What a custom resource does without the field is its controller's secret.
-    let has_count = object.group() == "apps" || after["spec"]["replicas"].is_u64();
+    let has_count = object.group() == "apps" || after["spec"]["replicas"].as_u64().is_some();
     if !has_count || new >= old {
         return None;
     }

@@ -1,10 +1,9 @@
 //! `--show-secrets-decoded`: shows each Secret's values as text, under `stringData`.
 
 use crate::model::diff::{self, Change};
-use crate::object::{Map, PathStep, map_at, text_of};
+use crate::object::{Map, PathStep, Value, map_at, text_of};
 use crate::report::plan::{ObjectReport, Report};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::Value;
 use std::sync::Arc;
 
 pub fn decode(mut report: Report) -> Report {

@@ -11,11 +11,10 @@ pub(super) use decode::decode;
 
 use super::plan::{BlockerReport, Finding, HookReport, Remedy, Report};
 use super::preview::Preview;
-use crate::object::ResourceId;
+use crate::object::{ResourceId, Value};
 use crate::secret::{KnownSecrets, Scrubber};
 use object::{ObjectMasker, mask_path};
 use rayon::prelude::*;
-use serde_json::Value;
 use std::collections::HashMap;
 
 pub(super) struct Masker<'a> {
@@ -56,14 +55,15 @@ fn secrets_of(forms: &[&Value]) -> KnownSecrets {
 }
 
 impl<'a> Masker<'a> {
-    pub fn new(preview: &'a Preview, mut known: KnownSecrets) -> Self {
+    /// `None` if there are too many secrets to follow.
+    pub fn new(preview: &'a Preview, mut known: KnownSecrets) -> Option<Self> {
         let forms = forms(preview);
         let of_objects: Vec<KnownSecrets> =
             forms.par_iter().map(|(_, forms)| secrets_of(forms)).collect();
         for of_object in of_objects {
             known.extend(of_object);
         }
-        Self { preview, scrubber: known.scrubber(), forms }
+        (!known.are_too_many()).then(|| Self { preview, scrubber: known.scrubber(), forms })
     }
 
     pub fn report(&self, mut report: Report) -> Report {

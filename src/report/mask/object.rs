@@ -4,10 +4,9 @@ use super::pass::{Pass, mask_keys};
 use crate::engine::drift::{Drift, Restore};
 use crate::engine::tracing::Trial;
 use crate::model::diff::{Change, ChangeCause, ListKeys, Side};
-use crate::object::{FieldPath, PathStep, items, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, text_of};
 use crate::report::plan::{Keep, KeepResult, ObjectReport};
 use crate::secret::{Place, Scrubber, scalars};
-use serde_json::Value;
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -2,11 +2,10 @@
 //! becomes one.
 
 use crate::model::diff::ListKeys;
-use crate::object::{FieldPath, PathStep, items, members, text_of};
+use crate::object::{FieldPath, PathStep, Value, items, members, text_of};
 use crate::secret::{
     HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Place, Scrubber, mask_sides, merge_spans, replace_spans,
 };
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -32,6 +31,14 @@ impl<'a> Pass<'a> {
     ) {
         let is_scalar = |value: &Value| !value.is_object() && !value.is_array() && !value.is_null();
         match (before, after) {
+            (Some(before), Some(after))
+                if before.is_shared_with(after) && places[0] == places[1] =>
+            {
+                if self.scrubber.mask(before, places[0]) {
+                    *after = before.clone();
+                    self.touched = true;
+                }
+            }
             (Some(before), Some(after)) if is_scalar(before) && is_scalar(after) => {
                 self.scalars(before, after, places)
             }

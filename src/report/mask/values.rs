@@ -6,9 +6,8 @@
 use super::object::mask_path;
 use super::pass::{Pass, mask_keys};
 use crate::model::diff::{ListKeys, ValueChange};
-use crate::object::text_of;
+use crate::object::{Value, text_of};
 use crate::secret::{HIDDEN, HIDDEN_NEW, HIDDEN_OLD, Scrubber};
-use serde_json::Value;
 use std::collections::HashSet;
 
 pub fn mask_values<'a>(
@@ -52,7 +51,7 @@ pub fn mask_values<'a>(
 fn withhold(masked: &mut Value, plain: &Value, mark: &str, is_withheld: &impl Fn(&str) -> bool) {
     match masked {
         Value::Object(map) => {
-            for (key, member) in map {
+            for (key, member) in map.iter_mut() {
                 withhold(member, &plain[key], mark, is_withheld);
             }
         }

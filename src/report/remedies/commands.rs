@@ -55,7 +55,7 @@ impl<'a> Commands<'a> {
         self.kubectl("delete", object, &[])
     }
 
-    pub fn patch(&self, object: &ObjectRef, patch: &serde_json::Value) -> String {
+    pub fn patch(&self, object: &ObjectRef, patch: &crate::object::Value) -> String {
         self.kubectl("patch", object, &["--type=merge", "--patch", &patch.to_string()])
     }
 

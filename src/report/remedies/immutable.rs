@@ -2,9 +2,8 @@
 
 use super::commands::Commands;
 use crate::engine::verdict::{Outcome, Surroundings, amount};
-use crate::object::{ObjectRef, items};
+use crate::object::{ObjectRef, Value, items, json};
 use crate::report::plan::Remedy;
-use serde_json::{Value, json};
 
 pub fn remedies(
     outcome: &Outcome,

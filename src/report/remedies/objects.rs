@@ -8,11 +8,10 @@ use crate::engine::drift::is_controller;
 use crate::engine::verdict::Surroundings;
 use crate::engine::verdict::{Endpoint, Outcome, storage_class_of};
 use crate::model::ownership::Owner;
-use crate::object::ObjectRef;
+use crate::object::{ObjectRef, json};
 use crate::report::manifests;
 use crate::report::plan::Remedy;
 use crate::report::preview::{Forecast, Preview};
-use serde_json::json;
 
 const FIX_THE_CHART: &str = "Correct it in the chart or its values";
 

@@ -6,14 +6,12 @@ mod quotes;
 use super::names::is_english;
 use super::shape::{is_object_name, is_wordy};
 use super::text::{forms_in, secrets_in};
-use super::tree::sibling_text;
 use super::vocabulary::Vocabulary;
 use super::{HIDDEN, KnownSecrets, Place, merge_spans, replace_spans, scalars};
-use crate::object::text_of;
+use crate::object::{Value, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD, prelude::BASE64_STANDARD_NO_PAD};
 use finder::Finder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use serde_json::Value;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
@@ -217,21 +215,27 @@ impl Scrubber {
 
     /// Masks a tree that stands alone in this place, and says whether it hid anything.
     pub fn mask(&self, value: &mut Value, place: Place) -> bool {
-        let mut touched = false;
+        let Some(masked) = self.masked(value, place) else { return false };
+        *value = masked;
+        true
+    }
+
+    /// `None` if there is nothing to hide. What holds no secret stays shared with `value`.
+    fn masked(&self, value: &Value, place: Place) -> Option<Value> {
+        let mut copy = None;
         match value {
             Value::Object(map) => {
-                let sibling = |name: &str| map.get(name).map(sibling_text);
-                let places: Vec<Place> =
-                    map.keys().map(|key| place.of_key(key, &sibling)).collect();
-                for (member, place) in map.values_mut().zip(places) {
-                    touched |= self.mask(member, place);
+                for (key, member) in map {
+                    if let Some(masked) = self.masked(member, place.of_member(value, key)) {
+                        copy.get_or_insert_with(|| value.clone())[key] = masked;
+                    }
                 }
             }
             Value::Array(list) => {
-                let places: Vec<Place> =
-                    (0..list.len()).map(|at| place.of_item(list, at)).collect();
-                for (item, place) in list.iter_mut().zip(places) {
-                    touched |= self.mask(item, place);
+                for (at, item) in list.iter().enumerate() {
+                    if let Some(masked) = self.masked(item, place.of_item(list, at)) {
+                        copy.get_or_insert_with(|| value.clone())[at] = masked;
+                    }
                 }
             }
             Value::Null => {}
@@ -239,12 +243,11 @@ impl Scrubber {
                 let text = text_of(scalar);
                 let spans = self.spans_at(&text, place);
                 if !spans.is_empty() {
-                    *scalar = replace_spans(&text, spans, |_| HIDDEN).into();
-                    touched = true;
+                    copy = Some(replace_spans(&text, spans, |_| HIDDEN).into());
                 }
             }
         }
-        touched
+        copy
     }
 }
 

@@ -72,7 +72,7 @@ fn refused_values(message: &str) -> Vec<Range<usize>> {
             }
             let start = at + refusal.len();
             let mut values = serde_json::Deserializer::from_str(&message[start..])
-                .into_iter::<serde_json::Value>();
+                .into_iter::<crate::object::Value>();
             let length = match values.next() {
                 Some(Ok(_)) => values.byte_offset(),
                 _ => message[start..].find(": ").unwrap_or(message.len() - start),

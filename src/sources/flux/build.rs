@@ -6,12 +6,12 @@ use crate::io::cache::Cache;
 use crate::io::folders;
 use crate::io::kustomize::{FILE_NAMES, Kustomize};
 use crate::io::memo::Memo;
-use crate::object::{items, sha256};
+use crate::io::threads::cores;
+use crate::object::{Value, items, json, sha256};
 use crate::yaml;
 use anyhow::{Context, Result, anyhow, ensure};
 use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
-use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tokio::sync::Semaphore;
@@ -44,8 +44,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(cache: Cache) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { cache, built: Memo::default(), turns: Semaphore::new(cores) }
+        Self { cache, built: Memo::default(), turns: Semaphore::new(cores()) }
     }
 
     /// `holds_secrets` says that a Secret's variables were put into the spec.
@@ -113,7 +112,7 @@ fn kustomization(source: &Source, folder: &Path, spec: &Kustomization) -> Result
     spec.edit(&mut file);
     if file.get("resources").is_none_or(|listed| items(listed).is_empty()) {
         // kustomize refuses a file that asks for nothing.
-        file.entry("sortOptions").or_insert(json!({"order": "legacy"}));
+        file.get_or_insert("sortOptions", json!({"order": "legacy"}));
     }
     Ok(file.into())
 }

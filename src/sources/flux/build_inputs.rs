@@ -1,10 +1,9 @@
 //! Finds the files that a kustomize build reads, to tell when it must give the same again.
 
 use crate::io::kustomize::FILE_NAMES;
-use crate::object::{Fingerprint, leaves};
+use crate::object::{Fingerprint, Value, leaves};
 use crate::yaml;
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,11 +3,10 @@
 
 use crate::io::folders::{self, Mirror};
 use crate::io::helm::Helm;
-use crate::object::items;
+use crate::object::{Value, items};
 use crate::yaml::located::{self, Node};
 use crate::{io, yaml};
 use anyhow::{Context, Result};
-use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -54,7 +53,7 @@ impl Draft {
             (fs::read_to_string(&file)?, fs::read_to_string(&lock).unwrap_or_default());
         let locked = yaml::load_first(&locked)?;
         if !items(&locked["dependencies"]).is_empty() {
-            let pinned = serde_json::json!({
+            let pinned = crate::object::json!({
                 "apiVersion": "v2", "name": chart.name, "version": chart.version,
                 "dependencies": with_aliases(&locked["dependencies"]),
             });

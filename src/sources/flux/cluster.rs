@@ -4,8 +4,7 @@ use crate::flux::{Controller, Key, Object};
 use crate::io::cluster::{ApiResource, Client, Error};
 use crate::io::memo::Memo;
 use crate::model::schema::Schema;
-use crate::object::ObjectRef;
-use serde_json::Value;
+use crate::object::{ObjectRef, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

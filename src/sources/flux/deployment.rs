@@ -114,7 +114,9 @@ impl<'a> Deployment<'a> {
         } else {
             Work::new(identity, Task::Render(to))
         };
-        Work { label: self.label.clone(), ..work.remarking(self.caveats()) }
+        let reinstalls = self.inputs.release.reinstalls_for_chart_name();
+        let on_new_chart_name = reinstalls.then(|| reinstall(self.key, Novelty::ChartName));
+        Work { label: self.label.clone(), on_new_chart_name, ..work.remarking(self.caveats()) }
     }
 
     fn chart_spec(&self, is_install: bool) -> ChartSpec {

@@ -7,12 +7,11 @@ use super::sealed::Sealed;
 use super::tree::{Applied, Config, Tree};
 use crate::flux::{HelmChart, HelmRelease, Key, Object, Origin, ValuesReference};
 use crate::io::folders;
-use crate::object::{Fingerprint, items, leaves, text_of};
+use crate::object::{Fingerprint, Value, items, json, leaves, text_of};
 use crate::values::Part;
 use crate::yaml;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use std::path::Path;
 
 #[derive(PartialEq)]

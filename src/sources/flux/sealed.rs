@@ -2,13 +2,12 @@
 //! differ.
 
 use crate::flux::{Key, Object};
-use crate::object::items;
+use crate::object::{Value, items};
 use crate::report::NAMES;
 use crate::report::Remark;
 use crate::report::plan::FindingKind;
 use crate::wording::some_of;
 use jiff::Timestamp;
-use serde_json::Value;
 
 /// One entry of an encrypted object.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,9 +4,9 @@ use super::build::Source;
 use super::cluster::Cluster;
 use super::sealed::{Sealed, stem};
 use crate::flux::{Key, Kustomization, Object, Origin};
+use crate::object::Value;
 use crate::yaml;
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 #[derive(Default)]

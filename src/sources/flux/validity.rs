@@ -5,8 +5,8 @@ use super::tree::Tree;
 use crate::engine::server::{Problem, store};
 use crate::flux::{Key, Object};
 use crate::model::schema::Schema;
+use crate::object::Value;
 use anyhow::{Result, bail};
-use serde_json::Value;
 use std::sync::Arc;
 
 pub struct Validator(Option<Arc<Schema>>);

@@ -4,9 +4,9 @@ use super::cluster::Cluster;
 use super::inputs::{Inputs, part_of};
 use crate::flux::{HelmRelease, Key};
 use crate::io::helm::{HeldFile, ValuesInput};
+use crate::object::Value;
 use crate::values::{Reuse, SetKind, compose};
 use anyhow::{Context, Result};
-use serde_json::Value;
 
 pub struct ReleaseValues {
     pub input: ValuesInput,

@@ -8,10 +8,10 @@ use super::tools::Tools;
 use super::tree::{Applied, Checkout, Config, Gap, Layer, Tree};
 use crate::flux::{Key, Kustomization, Object, Origin, PostBuild, Variables};
 use crate::io::progress;
+use crate::object::json;
 use crate::yaml;
 use anyhow::{Context, Result, anyhow, bail};
 use futures::future::join_all;
-use serde_json::json;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -10,6 +10,8 @@ pub struct Work {
     pub remarks: Vec<Remark>,
     /// The chart's name and version.
     pub label: (String, String),
+    /// What follows if the deployed chart has another name.
+    pub on_new_chart_name: Option<Remark>,
 }
 
 pub fn release_name(identity: Identity) -> ReleaseName {
@@ -27,6 +29,7 @@ impl Work {
             task,
             remarks: Vec::new(),
             label: Default::default(),
+            on_new_chart_name: None,
         }
     }
 
@@ -42,6 +45,9 @@ impl Work {
         else {
             return;
         };
+        if self.label.0 != base.label.0 {
+            self.remarks.extend(self.on_new_chart_name.take());
+        }
         let is_same_but_for_files = self.label == base.label
             && own.chart != old.chart
             && (&own.values, &own.post_rendering) == (&old.values, &old.post_rendering);

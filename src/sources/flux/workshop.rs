@@ -7,9 +7,9 @@ use super::work::Work;
 use crate::flux::{HelmRelease, Identity, Key, Object, Steering};
 use crate::model::manifest::Manifest;
 use crate::model::operation::ApplyFlags;
+use crate::object::Value;
 use crate::pipeline::{Against, EvidenceMode, How, NewSide, Task};
 use crate::report::Remark;
-use serde_json::Value;
 
 pub struct Workshop<'a> {
     pub tools: &'a Tools,

@@ -1,7 +1,7 @@
 //! What the stand-in for Helm leaves behind for us, in a folder that only the user can read.
 
+use crate::object::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 

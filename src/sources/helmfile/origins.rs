@@ -3,11 +3,10 @@
 use super::state::Entry;
 use crate::io::files;
 use crate::io::helm::{HeldFile, ValuesInput};
-use crate::object::{items, leaves, text_of};
+use crate::object::{Value, items, json, leaves, text_of};
 use crate::values::SetKind;
 use crate::yaml;
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 /// One item of a release's `values` or `secrets`.

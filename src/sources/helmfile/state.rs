@@ -1,9 +1,8 @@
 //! The releases as `helmfile build` prints them, with the settings that only `apply` passes on.
 
-use crate::object::items;
+use crate::object::{Value, items};
 use crate::yaml;
 use anyhow::{Context, Result};
-use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::Arc;
 

@@ -3,13 +3,12 @@
 use super::mentions::{Mentions, Reach};
 use super::scan::scan;
 use crate::model::helm_behaviour::HelmBehaviour;
-use crate::object::{FieldPath, PathStep};
+use crate::object::{FieldPath, PathStep, Value};
 use crate::values::chart::{Chart, Template};
 use crate::values::coalesce::GLOBAL;
 use crate::values::file;
 use crate::values::origin::Source;
 use crate::values::tree::{Node, Table};
-use serde_json::Value;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -49,6 +48,12 @@ impl ChartUsage {
 
     pub fn chart(&self) -> &Chart {
         &self.chart
+    }
+
+    /// Whether this word stands in any template, as a function that may be called.
+    pub fn may_call(&self, function: &str) -> bool {
+        let mut templates = self.sections.iter().flat_map(|section| section.templates.iter());
+        templates.any(|template| template.text.contains(function))
     }
 
     /// The defaults of the chart and of every subchart, enabled or not.

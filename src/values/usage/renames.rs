@@ -1,8 +1,7 @@
 //! Guesses the name that an unread value was meant to have, or has now.
 
 use super::chart::ChartUsage;
-use crate::object::{FieldPath, PathStep, members};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, members};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 

@@ -7,9 +7,8 @@ use super::chart::ChartUsage;
 use super::mentions::{Mentions, Reach};
 use super::renames::{is_slip_of, moves_within, respellings};
 use super::scan::scan;
-use crate::object::{FieldPath, PathStep, leaves};
+use crate::object::{FieldPath, PathStep, Value, leaves};
 use crate::values::traced::GivenValues;
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 const SWITCHES: [&str; 4] = ["enabled", "enable", "create", "install"];

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 use super::snapshot::{Id, Leaves, Snapshot, leaves};
 use crate::support::items;

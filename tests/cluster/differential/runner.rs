@@ -1,6 +1,6 @@
 //! Plays one scenario in one mode, and lists every way in which a prediction was wrong.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::compare::{Effect, hook_faults, object_faults};
 use super::scenario::{ByMode, Manifest, Mode, Scenario, Step};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use helm_rdiff::object::{Value, json};
 use semver::VersionReq;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::support::{Helm, ROOT, text};
 
@@ -96,9 +96,9 @@ fn read(topic: &str) -> Value {
 impl Scenario {
     pub fn load(topic: &str) -> Vec<Self> {
         let parse = |value: Value| {
-            Self::deserialize(&value).unwrap_or_else(|error| panic!("{}: {error}", value["name"]))
+            value.to_typed().unwrap_or_else(|error| panic!("{}: {error}", value["name"]))
         };
-        Vec::deserialize(read(topic)).unwrap().into_iter().map(parse).collect()
+        read(topic).to_typed::<Vec<Value>>().unwrap().into_iter().map(parse).collect()
     }
 
     pub fn modes(&self) -> Vec<Mode> {
@@ -186,7 +186,7 @@ fn changed(mut part: Value, changes: &Value) -> Value {
 fn overlay(target: &mut Value, change: Value) {
     match change {
         Value::Object(members) if target.is_object() => {
-            members.into_iter().for_each(|(key, member)| overlay(&mut target[key], member));
+            members.into_iter().for_each(|(key, member)| overlay(&mut target[&key], member));
         }
         change => *target = change,
     }

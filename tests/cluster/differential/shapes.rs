@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 use crate::support::items;
 

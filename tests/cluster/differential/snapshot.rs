@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::support::{Api, Audit, Target, items, text};
 

@@ -2,7 +2,7 @@
 
 use super::scene::*;
 use crate::support::{Helm, text};
-use serde_json::json;
+use helm_rdiff::object::json;
 
 const BY_REFERENCE: &str = "chartRef: {kind: OCIRepository, name: case}";
 

@@ -1,7 +1,7 @@
 //! The cluster that the tests of Flux share: with its real controllers, or only with their kinds.
 
 use crate::support::{Cluster, Home, Sandbox, define_flux_kinds, wait_until};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 use std::net::TcpListener;
 use std::process::{Child, Stdio};
 use std::sync::{Arc, LazyLock};

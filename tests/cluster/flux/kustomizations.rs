@@ -1,7 +1,7 @@
 //! From the entry folder to a HelmRelease and its values.
 
 use super::scene::*;
-use serde_json::json;
+use helm_rdiff::object::json;
 
 const PATCH: &str = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: any}, spec: {values: {KEY: patched}}}";
 

@@ -3,7 +3,7 @@
 use super::scene::*;
 use crate::fixtures::assert_says;
 use crate::support::{Helm, Record, text};
-use serde_json::json;
+use helm_rdiff::object::json;
 
 /// What the report is to say, and how to bring that about.
 type Way = (&'static str, fn(&Scene));

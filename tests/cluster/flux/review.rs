@@ -4,7 +4,7 @@ use super::scene::*;
 use crate::fixtures::assert_says;
 use crate::support::{Helm, Outcome, ROOT, items, text};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::json;
+use helm_rdiff::object::json;
 
 fn notes(outcome: &Outcome) -> Vec<String> {
     items(&outcome.json()["notes"]).iter().map(|note| text(note).to_owned()).collect()
@@ -60,6 +60,10 @@ fn with_no_cluster_the_base_stands_for_what_is_deployed() {
     };
     scene.put("case/values.yaml", "{size: large}");
     assert_says(&findings(&offline(), "undelivered"), "still 1.0.0");
+    let chart = scene.read("case/Chart.yaml");
+    scene.put("case/Chart.yaml", &chart.replace("case", "other"));
+    assert_says(&findings(&offline(), "reinstall"), "chart name");
+    scene.put("case/Chart.yaml", &chart);
     scene.release(&format!("{FROM_CHECKOUT}, releaseName: site"));
     assert_says(&findings(&offline(), "reinstall"), "release name");
     scene.remove("apps/web.yaml");

@@ -5,8 +5,7 @@ use super::stand_in;
 use crate::support::{
     Cluster, Helm, Home, Outcome, Registry, Sandbox, flux_api_version, items, text, wait_until,
 };
-use helm_rdiff::object::FieldPath;
-use serde_json::{Value, json};
+use helm_rdiff::object::{FieldPath, Value, json};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -2,7 +2,7 @@
 
 use super::scene::Scene;
 use crate::support::Helm;
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 const PLUGIN: &str = "{apiVersion: v1, type: postrenderer/v1, name: origin, version: 1.0.0, runtime: subprocess, \
     runtimeConfig: {platformCommand: [{command: '${HELM_PLUGIN_DIR}/run'}]}}";

@@ -4,7 +4,7 @@ use super::controllers::deployment;
 use super::scene::*;
 use crate::fixtures::{assert_says, crd};
 use crate::support::{Cluster, Outcome, define_flux_kinds, items, text};
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 const EDIT: &str =
     r#"patch configmap web --patch '{"data": {"edition": "hot", "kind": "hot", "more": "hot"}}'"#;

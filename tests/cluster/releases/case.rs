@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::dice::Dice;
 use super::{themes, twists};
@@ -100,7 +99,7 @@ impl Case {
 
 /// One of the scenarios' parts, with changes in the form that their README gives.
 pub fn part(name: &str, changes: Value) -> Value {
-    serde_json::from_str(&Manifest::deserialize(json!({name: changes})).unwrap().text()).unwrap()
+    serde_json::from_str(&json!({name: changes}).to_typed::<Manifest>().unwrap().text()).unwrap()
 }
 
 pub fn annotate(object: &mut Value, key: &str, value: &str) {

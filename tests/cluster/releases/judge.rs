@@ -1,6 +1,6 @@
 //! Holds a case's previews against what Helm did.
 
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 use super::stage::Played;
 use crate::differential::compare::object_faults;

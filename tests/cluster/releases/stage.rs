@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::case::{Case, Edit};
 use crate::differential::snapshot::Snapshot;

@@ -1,6 +1,6 @@
 //! What can happen to an object of any kind, and the upgrade's flags.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use super::case::{Case, Edit, annotate};
 use super::dice::Dice;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use helm_rdiff::object::Value;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::served::Served;
 use crate::support::text;
@@ -44,8 +44,8 @@ pub struct Bases {
 
 impl Bases {
     pub fn load() -> Self {
-        let mut documents = helm_rdiff::yaml::load_all(include_str!("bases.yaml")).unwrap();
-        serde_json::from_value(documents.remove(0)).unwrap()
+        let documents = helm_rdiff::yaml::load_all(include_str!("bases.yaml")).unwrap();
+        documents[0].to_typed().unwrap()
     }
 
     pub fn usable(&self, served: &Served) -> Vec<&Base> {

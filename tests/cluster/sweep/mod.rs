@@ -9,7 +9,7 @@ mod tally;
 mod trial;
 mod walk;
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::support::{Cluster, in_parallel};
 use bases::{Base, Bases};

@@ -1,11 +1,12 @@
 //! The values that a field is given: made from its schema, or taken from `samples.yaml`.
 
+use helm_rdiff::engine::merge::json_merge;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use helm_rdiff::object::quantity::Quantity;
+use helm_rdiff::object::{Value, json};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::served::Definition;
 use crate::support::{items, text};
@@ -18,8 +19,8 @@ struct Samples {
 }
 
 static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
-    let mut documents = helm_rdiff::yaml::load_all(include_str!("samples.yaml")).unwrap();
-    serde_json::from_value(documents.remove(0)).unwrap()
+    let documents = helm_rdiff::yaml::load_all(include_str!("samples.yaml")).unwrap();
+    documents[0].to_typed().unwrap()
 });
 
 /// The fields of a struct that may have to go before another can be set.
@@ -91,11 +92,11 @@ pub fn near(present: &Value, definition: Definition<'_>, samples: &[Value]) -> V
         Value::Array(list) if !list.is_empty() => {
             let longer = [list, items(&samples[0])].concat();
             let reversed = list.iter().rev().cloned().collect();
-            vec![longer.into(), list[1..].into(), reversed]
+            vec![longer.into(), list[1..].to_vec().into(), reversed]
         }
         Value::Object(_) if !definition.is_struct() => {
             let mut larger = present.clone();
-            json_patch::merge(&mut larger, &samples[0]);
+            json_merge::merge(&mut larger, samples[0].clone());
             vec![larger]
         }
         _ => Vec::new(),

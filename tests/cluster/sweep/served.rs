@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use helm_rdiff::model::live::{ServedKind, Snapshot};
 use helm_rdiff::model::schema::{Schema, TABLE_MINOR_VERSION};
-use serde_json::Value;
+use helm_rdiff::object::Value;
 
 use crate::support::{Api, items, text};
 

@@ -5,8 +5,7 @@ use std::fmt;
 use helm_rdiff::engine::server::{Problem, immutable_changes, mark_allocated, store};
 use helm_rdiff::model::diff;
 use helm_rdiff::model::live::Live;
-use helm_rdiff::object::{FieldPath, ObjectRef};
-use serde_json::{Value, json};
+use helm_rdiff::object::{FieldPath, ObjectRef, Value, json};
 
 use super::bases::Base;
 use super::served::Served;

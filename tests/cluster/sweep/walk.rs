@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use helm_rdiff::object::{FieldPath, PathStep, members};
-use serde_json::Value;
+use helm_rdiff::object::{FieldPath, PathStep, Value, members};
 
 use super::samples;
 use super::served::Definition;

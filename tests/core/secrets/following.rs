@@ -2,8 +2,8 @@
 
 use super::assert_cases;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use helm_rdiff::object::{Value, json};
 use helm_rdiff::secret::{HIDDEN, KnownSecrets, Scrubber};
-use serde_json::{Value, json};
 
 fn knowing(object: Value) -> Scrubber {
     let mut known = KnownSecrets::default();

@@ -6,8 +6,7 @@ mod overlay;
 
 use crate::model::field_set::FieldSet;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, PathStep, is_empty};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, is_empty};
 use std::collections::{HashMap, HashSet};
 
 /// Who owns what in the live object, seen from the applier.

@@ -3,8 +3,7 @@
 //! A port of `mergingWalker` in sigs.k8s.io/structured-merge-diff v6.3.0 (`typed/merge.go`).
 
 use crate::model::schema::{Shape, Type};
-use crate::object::{Map, PathStep, is_empty, items, members};
-use serde_json::Value;
+use crate::object::{Map, PathStep, Value, is_empty, items, members};
 use std::collections::{HashMap, HashSet};
 
 pub fn merge(live: Option<&Value>, config: &Value, shape: Shape<'_>) -> Value {

@@ -5,8 +5,7 @@ use super::error::Error;
 use super::go_sort;
 use super::order::{Positions, require_keys};
 use crate::model::schema::Shape;
-use crate::object::{Map, text_of};
-use serde_json::{Value, json};
+use crate::object::{Map, Value, json, text_of};
 use std::cmp::Ordering;
 use std::collections::HashSet;
 

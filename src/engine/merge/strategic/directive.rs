@@ -1,8 +1,7 @@
 //! The keys in a patch that are instructions, and not fields.
 
 use super::error::Error;
-use crate::object::Map;
-use serde_json::Value;
+use crate::object::{Map, Value};
 
 pub const PATCH: &str = "$patch";
 pub const RETAIN_KEYS: &str = "$retainKeys";

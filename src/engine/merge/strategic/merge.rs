@@ -6,8 +6,7 @@ use super::directive::{
 use super::error::Error;
 use super::order::{Positions, arrange, follows, require_keys};
 use crate::model::schema::Shape;
-use crate::object::{Map, drop_nulls, items};
-use serde_json::Value;
+use crate::object::{Map, Value, drop_nulls, items};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Onto {

@@ -2,7 +2,7 @@
 
 use super::directive::is_deletion;
 use super::error::Error;
-use serde_json::Value;
+use crate::object::Value;
 use std::collections::HashMap;
 
 /// What identifies an item: the value of its merge key, or else the item itself.

@@ -2,8 +2,7 @@
 
 use crate::engine::server::fields::{fill, fill_text, get, is, text};
 use crate::model::schema::Shape;
-use crate::object::Map;
-use serde_json::json;
+use crate::object::{Map, json};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -64,7 +63,7 @@ pub fn flow_control(shape: Shape<'_>, fields: &mut Map) {
         "LimitedPriorityLevelConfiguration" => {
             // Only v1 can tell no shares from none given.
             if shape.type_name().contains(".v1beta3.")
-                && get(fields, "nominalConcurrencyShares") == 0
+                && *get(fields, "nominalConcurrencyShares") == 0
             {
                 fields.remove("nominalConcurrencyShares");
             }

@@ -4,9 +4,8 @@ use crate::engine::server::fields::{
     fill, fill_all, fill_text, get, has, is, is_external, map_in, text,
 };
 use crate::object::quantity::Quantity;
-use crate::object::{Map, is_zero, map_at, text_of};
+use crate::object::{Map, is_zero, json, map_at, text_of};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::json;
 
 pub fn apply(type_name: &str, fields: &mut Map) {
     round_resource_lists(type_name, fields);
@@ -58,7 +57,7 @@ fn round_resource_lists(type_name: &str, fields: &mut Map) {
 
 /// A Secret's `stringData` is never stored: it goes into `data`, and wins there.
 pub fn fold_string_data(secret: &mut Map) {
-    let Some(serde_json::Value::Object(plain)) = secret.remove("stringData") else { return };
+    let Some(crate::object::Value::Object(plain)) = secret.remove("stringData") else { return };
     for (key, mut value) in plain {
         if let Some(text) = value.as_str() {
             value = BASE64_STANDARD.encode(text).into();

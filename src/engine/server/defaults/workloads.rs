@@ -1,8 +1,7 @@
 //! The defaults of the groups `apps`, `batch` and `autoscaling`.
 
 use crate::engine::server::fields::{fill, fill_text, has, is, map_in, maps_in};
-use crate::object::{Map, map_at};
-use serde_json::json;
+use crate::object::{Map, json, map_at};
 
 pub fn apps(type_name: &str, fields: &mut Map, minor_version: u32) {
     match type_name {

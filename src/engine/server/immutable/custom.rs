@@ -3,8 +3,7 @@
 use super::rule::Rule;
 use crate::model::live::Live;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, PathStep, items, text_of};
-use serde_json::Value;
+use crate::object::{FieldPath, PathStep, Value, items, text_of};
 
 /// `validateCustomResourceDefinitionSpecUpdate`, for an established CRD.
 pub const DEFINITION: &[Rule] = &[

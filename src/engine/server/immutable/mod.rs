@@ -11,9 +11,8 @@ mod workloads;
 use super::fault::{Fault, Problem};
 use crate::model::live::Live;
 use crate::model::schema::Shape;
-use crate::object::{FieldPath, Map, ObjectRef};
+use crate::object::{FieldPath, Map, ObjectRef, Value};
 use rule::Rule;
-use serde_json::Value;
 
 /// By API group and kind.
 const TABLES: &[(&str, &str, &[Rule])] = &[

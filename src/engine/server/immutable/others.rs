@@ -1,8 +1,7 @@
 //! The fixed fields of the remaining built-in kinds.
 
 use super::rule::{Rule, Update};
-use crate::object::items;
-use serde_json::Value;
+use crate::object::{Value, items};
 
 pub const CONFIG_MAP: &[Rule] = &[
     Rule::fixed(&["data"]).when(is_sealed),

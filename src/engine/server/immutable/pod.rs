@@ -1,8 +1,7 @@
 //! What may change in a bare Pod: `ValidatePodUpdate`.
 
 use super::rule::{Rule, Update, erase, erase_in};
-use crate::object::{is_empty, items, members};
-use serde_json::Value;
+use crate::object::{Value, is_empty, items, members};
 
 pub const POD: &[Rule] = &[
     Rule::fixed(&["spec"]).except(erase_mutable_parts),

@@ -4,8 +4,7 @@ use crate::model::diff;
 use crate::model::live::Live;
 use crate::model::schema::{Shape, Type};
 use crate::object::quantity::Quantity;
-use crate::object::{FieldPath, text_of};
-use serde_json::Value;
+use crate::object::{FieldPath, Value, text_of};
 
 pub struct Rule {
     pub path: &'static [&'static str],
@@ -83,7 +82,7 @@ impl Rule {
 fn spell_alike(value: &mut Value, shape: Shape<'_>) {
     match value {
         Value::Object(fields) => {
-            for (name, member) in fields {
+            for (name, member) in fields.iter_mut() {
                 spell_alike(member, shape.field_or_any(name));
             }
         }

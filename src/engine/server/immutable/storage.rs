@@ -1,8 +1,7 @@
 //! The fixed fields of volumes, claims and the group `storage.k8s.io`.
 
 use super::rule::{Rule, Update, amount, erase, erase_in};
-use crate::object::{annotation, items};
-use serde_json::Value;
+use crate::object::{Value, annotation, items};
 
 /// How a claim named its class before there was a field for it.
 const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";

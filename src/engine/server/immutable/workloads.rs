@@ -2,8 +2,7 @@
 
 use super::pod::erase_choice_of_nodes;
 use super::rule::{Rule, Update, erase, erase_in};
-use crate::object::items;
-use serde_json::Value;
+use crate::object::{Value, items};
 
 pub const SELECTOR: &[Rule] = &[Rule::fixed(&["spec", "selector"])];
 

@@ -6,8 +6,7 @@
 
 use super::gates::{FeatureGate, GATES, LAST_CRD_GATE};
 use crate::model::schema::Shape;
-use crate::object::{is_empty, items, members};
-use serde_json::Value;
+use crate::object::{Value, is_empty, items, members};
 
 pub fn drop_disabled_fields(after: &mut Value, before: Option<&Value>, shape: Shape<'_>) {
     // CRDs are too large to walk for nothing.

@@ -3,8 +3,7 @@
 
 use crate::engine::server::fields::{CONTAINER_LISTS, get, has, is, map_in, maps_in};
 use crate::model::schema::Shape;
-use crate::object::{Map, items};
-use serde_json::Value;
+use crate::object::{Map, Value, items};
 use std::ops::Range;
 
 /// For a gate that is still off in the newest version that we know.

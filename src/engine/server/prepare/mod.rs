@@ -11,8 +11,7 @@ mod pod_resources;
 
 use super::fields::{append, fill, get, has, inherit, map_in, maps_in, text};
 use crate::model::schema::Shape;
-use crate::object::{KNOWN_LATER, Map, ObjectRef, items, map_at};
-use serde_json::{Value, json};
+use crate::object::{KNOWN_LATER, Map, ObjectRef, Value, items, json, map_at};
 
 pub fn prepare(object: &ObjectRef, after: &mut Value, before: Option<&Value>, shape: Shape<'_>) {
     disabled::drop_disabled_fields(after, before, shape);

@@ -4,8 +4,7 @@ use super::pod_resources;
 use crate::engine::server::fields::{
     CONTAINER_LISTS, append, fill, get, has, inherit, map_in, maps_in, text,
 };
-use crate::object::{Map, items, map_at, text_of};
-use serde_json::{Value, json};
+use crate::object::{Map, Value, items, json, map_at, text_of};
 
 const NODE_TROUBLES: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
 const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
@@ -107,7 +106,8 @@ fn app_armor_fields(spec: &mut Map, annotations: &Value) {
     let pod_profile = get(spec, "securityContext")["appArmorProfile"].clone();
     for list in CONTAINER_LISTS {
         for container in maps_in(spec, list) {
-            let annotation = &annotations[format!("{APP_ARMOR_PREFIX}{}", text(container, "name"))];
+            let annotation =
+                &annotations[&format!("{APP_ARMOR_PREFIX}{}", text(container, "name"))];
             if let Some(profile) = annotation.as_str().and_then(app_armor_profile)
                 && profile != pod_profile
             {

@@ -2,8 +2,7 @@
 
 use crate::engine::server::fields::{CONTAINER_LISTS, fill, fill_all, get, has, map_in};
 use crate::object::quantity::Quantity;
-use crate::object::{Map, items, map_at, text_of};
-use serde_json::Value;
+use crate::object::{Map, Value, items, map_at, text_of};
 
 const RESOURCES: [&str; 2] = ["cpu", "memory"];
 

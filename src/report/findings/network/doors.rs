@@ -1,8 +1,7 @@
 //! Hosts and routes that are newly served, or that lose TLS or a guard.
 
 use super::services::{listed, naming, wider_ranges};
-use crate::object::{annotation, items, text_of};
-use serde_json::Value;
+use crate::object::{Value, annotation, items, text_of};
 use std::collections::{BTreeMap, BTreeSet};
 
 const ANY_HOST: &str = "*";

@@ -8,9 +8,9 @@ mod services;
 
 use super::changes::Changes;
 use crate::model::operation::{Action, Operation};
+use crate::object::Value;
 use crate::report::plan::{Finding, FindingKind};
 use FindingKind::{Exposure, Restriction};
-use serde_json::Value;
 
 /// Gets an object before and after, with null for a side where it does not exist. Each clause that
 /// it gives goes on from the object's name.

@@ -1,7 +1,6 @@
 //! Policies that let more traffic through, or less.
 
-use crate::object::{is_empty, items};
-use serde_json::{Value, json};
+use crate::object::{Value, is_empty, items, json};
 use std::collections::HashSet;
 
 #[derive(Clone, Copy)]
@@ -35,7 +34,7 @@ impl Direction {
         for rule in rules {
             for mut port in or_any(&rule["ports"]) {
                 if let Some(port) = port.as_object_mut() {
-                    port.entry("protocol").or_insert(json!("TCP"));
+                    port.get_or_insert("protocol", json!("TCP"));
                 }
                 allowed
                     .extend(or_any(&rule[self.peers]).into_iter().map(|peer| (peer, port.clone())));

@@ -1,10 +1,9 @@
 //! Ports that open to the outside of the cluster.
 
-use crate::object::{annotation, items, text_of};
+use crate::object::{Value, annotation, items, text_of};
 use crate::report::findings::changes::NAMES;
 use crate::wording::some_of;
 use ipnet::IpNet;
-use serde_json::Value;
 use std::collections::BTreeSet;
 
 const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";

@@ -1,6 +1,6 @@
 //! Claims that grow, under a storage class and a limit range that may change with them.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::releases::case::{Case, Edit, Source, part};
 use crate::releases::dice::Dice;

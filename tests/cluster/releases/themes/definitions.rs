@@ -1,6 +1,6 @@
 //! A CRD that comes from the chart, a hook or elsewhere, and objects of its kind.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::releases::case::{Case, Source, part};
 use crate::releases::dice::Dice;

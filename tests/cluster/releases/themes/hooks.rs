@@ -1,7 +1,7 @@
 //! Hooks with all events, weights and delete policies, and with few names, so that they meet each
 //! other.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::releases::case::{Case, annotate, part};
 use crate::releases::dice::Dice;

@@ -1,6 +1,6 @@
 //! Objects with fields that cannot change, beside fields that can.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::releases::case::{Case, Edit, part};
 use crate::releases::dice::Dice;

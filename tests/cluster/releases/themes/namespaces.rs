@@ -1,6 +1,6 @@
 //! A second namespace that comes or goes, and what lives in it.
 
-use serde_json::json;
+use helm_rdiff::object::json;
 
 use crate::releases::case::{Case, Source, annotate, part};
 use crate::releases::dice::Dice;

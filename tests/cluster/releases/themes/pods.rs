@@ -1,6 +1,6 @@
 //! Bare pods, and the service account, priority class and limit range that admission holds them to.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::releases::case::{Case, Source, part};
 use crate::releases::dice::Dice;

@@ -1,7 +1,7 @@
 //! A quota with little room, which the other themes' objects, the hooks and Helm's record all draw
 //! on.
 
-use serde_json::{Map, Value, json};
+use helm_rdiff::object::{Map, Value, json};
 
 use crate::releases::case::{Case, Edit, Source, part};
 use crate::releases::dice::Dice;
@@ -22,7 +22,7 @@ pub fn add(case: &mut Case, dice: &mut Dice) {
         counted
             .iter()
             .map(|resource| (resource.to_string(), amount().to_string().into()))
-            .collect::<Map<_, _>>()
+            .collect::<Map>()
             .into()
     };
     let quota = |limit: usize| part("quota", json!({"spec": {"hard": each(&mut || limit)}}));

@@ -1,6 +1,6 @@
 //! Services that hold node ports and cluster IPs, give them up, and take each other's.
 
-use serde_json::{Value, json};
+use helm_rdiff::object::{Value, json};
 
 use crate::releases::case::{Case, Edit, part};
 use crate::releases::dice::Dice;
