@@ -20,8 +20,6 @@ const COULD_NOT_TELL: u8 = Exit::CouldNotTell as u8;
 fn main() -> ExitCode {
     // By default freed memory is kept for a second, which is longer than most runs.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    // Addresses are reserved in steps of so many KiB, so that a limit on them is not met early.
-    mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 32 << 10);
     // A panic's own message may quote a secret, and the YAML parser's panics are caught and
     // reported as errors.
     std::panic::set_hook(Box::new(|panic| {

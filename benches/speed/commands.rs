@@ -1,4 +1,4 @@
-//! Measures every command and format on one generated release.
+//! Measures every command and format on a small and a large generated release.
 
 use crate::Options;
 use crate::lab::{Job, Lab, Program};
@@ -6,11 +6,16 @@ use crate::table::{distance, print_duels};
 use crate::workloads::Workload;
 
 const SHARED_FORMATS: &[&str] = &["diff", "simple", "json", "structured", "template", "dyff"];
-const OWN_FORMATS: &[&str] = &["text", "plan", "markdown", "html", "junit", "patch"];
+const OWN_FORMATS: &[&str] = &["text", "summary", "plan", "markdown", "html", "junit", "patch"];
 
 pub fn measure(options: &Options) {
+    for objects in [10, 300] {
+        measure_on(Workload::Objects(objects), options);
+    }
+}
+
+fn measure_on(workload: Workload, options: &Options) {
     let mut lab = Lab::new(options);
-    let workload = Workload::Objects(300);
     std::os::unix::fs::symlink(workload.write(&lab.sandbox), lab.sandbox.path("chart")).unwrap();
     lab.prepare("install rel chart/new -f chart/values.yaml");
     lab.prepare("upgrade rel chart/old -f chart/values.yaml");

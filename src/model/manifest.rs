@@ -151,7 +151,7 @@ fn parse_documents(
     if let Some(document) = documents.get(MAX_DOCUMENTS) {
         return Err(document.fault(1, "there are more than 100,000 documents"));
     }
-    let budget = yaml::Budget::default();
+    let budget = yaml::Budget::for_report();
     let earlier = Earlier::of(earlier);
     let parse = |document: &Document| match earlier.by_text.get(document.text) {
         Some(&resource) => Ok(vec![resource.clone()]),

@@ -72,6 +72,11 @@ impl FieldPath {
         Self([parent.0.as_slice(), &self.0].concat())
     }
 
+    /// The path up to its first list item.
+    pub fn within_maps(&self) -> Self {
+        self.prefix(self.0.iter().take_while(|step| matches!(step, PathStep::Field(_))).count())
+    }
+
     pub fn prefix(&self, steps: usize) -> Self {
         Self(self.0[..steps].to_vec())
     }

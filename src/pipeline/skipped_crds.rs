@@ -113,12 +113,11 @@ async fn compare(client: &Client, definition: Resource) -> Result<Option<Outcome
         namespaced: false,
     };
     let name = object.name.clone();
-    let definition = Resource { object: object.clone(), ..definition };
-    let live = client.live_form(&api, &definition).await.map_err(|_| name.clone())?;
+    let live = client.object(&api, &object).await.map_err(|_| name.clone())?;
     let outcome = compute(move || {
-        let mut after = versions_of(&object, definition.body);
-        let before = live.map(|live| versions_of(&object, live.body));
-        let is_current = before.as_ref().is_some_and(|before| after.share_with(before));
+        let after = versions_of(&object, definition.body);
+        let mut before = live.map(|live| versions_of(&object, live.body));
+        let is_current = before.as_mut().is_some_and(|before| before.share_with(&after));
         (!is_current).then(|| Outcome {
             object,
             source: definition.source,

@@ -11,7 +11,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 /// A shorter text is searched about as fast as it is looked up.
 const LONG: usize = 200;
 
-/// Following one takes a few kilobytes, and a release's record has no room for this many.
+/// Following one takes over a kilobyte, and a release's record has no room for this many.
 const MOST_FOLLOWED: usize = 100_000;
 
 /// The secret values in play, and the public names that must not be mistaken for them.

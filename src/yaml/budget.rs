@@ -1,45 +1,76 @@
-//! Limits on the size of a text once it is read, shared by all of its documents.
-//!
-//! A weight is roughly the bytes that something takes on its way into a report, where it may be a
-//! change and a line. Two texts at the limit can be compared in less than a gigabyte.
+//! Limits on the memory that a text may take once it is read, shared by all of its documents.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// Roughly the bytes that any value takes.
+pub const VALUE_WEIGHT: usize = 128;
+/// What a line takes on top if it changes: as a change, with its path, and in the report.
 const LINE_WEIGHT: usize = 512;
-/// A map's member is two of these: its key and its value.
-pub const VALUE_WEIGHT: usize = LINE_WEIGHT / 2;
-const MAX_WEIGHT: usize = 500_000 * LINE_WEIGHT;
-const MAX_COPIED: usize = MAX_WEIGHT / 4;
+/// The first levels of a path are within `LINE_WEIGHT`.
+const SHALLOW: usize = 6;
+const LEVEL_WEIGHT: usize = 48;
+/// About two million values, or 300,000 lines of a manifest. Two such manifests can be compared in
+/// less than a gigabyte.
+const MAX_WEIGHT: usize = 256 << 20;
+const MAX_COPIED: usize = 64 << 20;
+/// A report makes many copies of a changed string. The API server takes no request of 3 MiB.
+const LONGEST_IN_REPORT: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Budget {
     built: AtomicUsize,
     copied: AtomicUsize,
+    is_for_report: bool,
 }
 
 impl Budget {
+    /// For a text of which every line may end up in a report.
+    pub fn for_report() -> Self {
+        Self { is_for_report: true, ..Self::default() }
+    }
+
     pub(super) fn build(&self, weight: usize) -> Result<(), &'static str> {
         if self.built.fetch_add(weight, Ordering::Relaxed) + weight > MAX_WEIGHT {
-            return Err("the text holds too many values: more than make 500,000 lines");
+            return Err("the text holds too many values or lines: they would take over 256 MiB");
         }
         Ok(())
     }
 
     pub(super) fn copy(&self, weight: usize) -> Result<(), &'static str> {
         if self.copied.fetch_add(weight, Ordering::Relaxed) + weight > MAX_COPIED {
-            return Err("aliases expand to more than 125,000 lines");
+            return Err("aliases expand to more than 64 MiB");
         }
         Ok(())
     }
-}
 
-/// What a string weighs on top of any value. It is compared by its lines, or as the document that
-/// it holds.
-pub fn weight_of_string(text: &str) -> usize {
-    let count = |byte| text.bytes().filter(|own| *own == byte).count();
-    let is_document = text.trim_start().starts_with(['{', '[']);
-    let lines = count(b'\n').max(if is_document { count(b',') } else { 0 });
-    text.len() + lines * LINE_WEIGHT
+    /// What a map's member or a list's item weighs beside its key and its value.
+    pub(super) fn weight_of_line(&self, depth: usize) -> usize {
+        if !self.is_for_report {
+            return 0;
+        }
+        LINE_WEIGHT + depth.saturating_sub(SHALLOW) * LEVEL_WEIGHT
+    }
+
+    /// A string is compared by its lines or as the document that it holds, and any setting in it
+    /// may be masked.
+    pub(super) fn weight_of_scalar(&self, text: &str) -> Result<usize, &'static str> {
+        let weight = VALUE_WEIGHT + text.len();
+        if !self.is_for_report {
+            return Ok(weight);
+        }
+        if text.len() > LONGEST_IN_REPORT {
+            return Err("a string is longer than 8 MiB, far more than a cluster stores");
+        }
+        let (mut newlines, mut commas, mut assignments) = (0, 0, 0);
+        for byte in text.bytes() {
+            newlines += usize::from(byte == b'\n');
+            commas += usize::from(byte == b',');
+            assignments += usize::from(byte == b':' || byte == b'=');
+        }
+        let is_document = text.trim_start().starts_with(['{', '[']);
+        let lines = if is_document { newlines.max(commas) } else { newlines };
+        Ok(weight + lines * (LINE_WEIGHT + VALUE_WEIGHT) + (commas + assignments) * LINE_WEIGHT / 2)
+    }
 }
 
 /// Whether a JSON text would stay within the same limit.

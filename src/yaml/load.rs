@@ -2,7 +2,7 @@
 //!
 //! It follows `decoder` in go.yaml.in/yaml v2.4.2 (`decode.go`).
 
-use super::budget::{Budget, VALUE_WEIGHT, weight_of_string};
+use super::budget::{Budget, VALUE_WEIGHT};
 use super::error::Error;
 use super::events::{Event, Events};
 use super::resolve;
@@ -104,11 +104,13 @@ impl<'a> Loader<'a> {
     fn node(&mut self, event: Event, depth: usize) -> Result<Loaded, Error> {
         self.check_depth(depth)?;
         let weight = match &event {
-            Event::Scalar { text, .. } => VALUE_WEIGHT + weight_of_string(text),
+            Event::Scalar { text, .. } => {
+                self.budget.weight_of_scalar(text).map_err(|problem| self.fault(problem))?
+            }
             _ => VALUE_WEIGHT,
         };
-        // The lines are a second tree of the same shape.
-        let weight = if self.records_lines { 2 * weight } else { weight };
+        // The lines are a second tree of the same shape, with larger nodes.
+        let weight = if self.records_lines { 3 * weight } else { weight };
         self.owed += weight;
         if self.owed > INSTALMENT {
             self.pay()?;
@@ -158,6 +160,12 @@ impl<'a> Loader<'a> {
         Ok(child)
     }
 
+    fn add_line(&mut self, parent: &mut Loaded, depth: usize) {
+        let weight = self.budget.weight_of_line(depth);
+        self.owed += weight;
+        parent.weight += weight;
+    }
+
     fn list(&mut self, node: &mut Loaded, depth: usize) -> Result<(), Error> {
         let mut list = Vec::new();
         loop {
@@ -165,9 +173,7 @@ impl<'a> Loader<'a> {
                 Event::Close => break,
                 event => self.child(event, node, depth)?,
             };
-            // An item is a line, as a key with its value is.
-            self.owed += VALUE_WEIGHT;
-            node.weight += VALUE_WEIGHT;
+            self.add_line(node, depth);
             if self.records_lines {
                 node.lines.children.insert(list.len().to_string(), item.lines);
             }
@@ -191,6 +197,7 @@ impl<'a> Loader<'a> {
             let name = resolve::key(key.value).map_err(|problem| self.fault(problem))?;
             let event = self.events.next()?;
             let member = self.child(event, node, depth)?;
+            self.add_line(node, depth);
             if is_merge {
                 self.merge(&mut members, &mut node.lines, member)?;
                 continue;

@@ -99,6 +99,7 @@ fn input_past_a_limit_is_refused() {
         (within_limits.repeat(1000), "aliases expand"),
         (format!("[{}]", "{},".repeat(600_000)), "too many values"),
         (format!("a: |\n{}", "  b\n".repeat(600_000)), "too many values"),
+        (format!("a: {}", "b".repeat(9 << 20)), "longer than 8 MiB"),
         ("---\n".repeat(200_000), "100,000 documents"),
         (" ".repeat(64 << 20), "larger than 64 MiB"),
     ] {
@@ -106,4 +107,18 @@ fn input_past_a_limit_is_refused() {
     }
     home.write(".rdiff.yaml", " ".repeat(1 << 20));
     home.binary(Helm::V3).line("manifest web").run().fails_with(&["larger than 1 MiB"]);
+}
+
+#[test]
+fn more_secrets_than_can_be_masked_are_an_error_that_shows_none() {
+    let home = Home::empty();
+    let lines: String = (0..101_000).map(|nth| format!("    token: Zq{nth}xW\n")).collect();
+    let [old, new] = [("old", "    a\n"), ("new", &lines)].map(|(name, lines)| {
+        let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  k: |\n";
+        home.write(name, format!("{map}{lines}"))
+    });
+    let outcome = home.binary(Helm::V3).args(["local", &old, &new]).run();
+    let printed = outcome.stdout + &outcome.stderr;
+    assert_eq!(outcome.code, 1);
+    assert!(printed.contains("100,000 secrets") && !printed.contains("xW"), "{printed}");
 }

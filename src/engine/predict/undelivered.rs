@@ -4,6 +4,7 @@ use crate::engine::server::normalize;
 use crate::model::diff::{self, Change, Side};
 use crate::model::schema::Shape;
 use crate::object::{FieldPath, PathStep, Value, items, members};
+use std::collections::HashMap;
 
 /// The fields that differ between the old and the new manifest, and are not in `after` as the new
 /// one has them.
@@ -36,10 +37,17 @@ fn missed(old: &Value, new: &Value, after: &Value, shape: Shape<'_>) -> Vec<Chan
         }
         _ => true,
     };
+    // Looking for each change in a long list takes long, and most lists arrive whole.
+    let mut whole_lists: HashMap<FieldPath, bool> = HashMap::new();
+    let mut is_in_whole_list = |change: &Change| {
+        let is_same = |list: &FieldPath| list.get(&stored_new) == list.get(after);
+        *whole_lists.entry(change.path.within_maps()).or_insert_with_key(is_same)
+    };
     let mut changes = diff::compare(&stored_old, &stored_new, shape).changes;
     changes.retain(|change| {
         matches!(change.path.0.first(), Some(PathStep::Field(key)) if is_content(key))
             && !change.reordered
+            && !is_in_whole_list(change)
             && is_the_charts(change)
             && !is_delivered(change, &stored_new, after)
     });

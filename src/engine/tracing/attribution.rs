@@ -4,7 +4,7 @@
 //! causes it if the field differs from the old manifest even with every value as it was.
 
 use super::footprint::{Footprint, State, Subject};
-use super::groups::{Group, telling_groups};
+use super::groups::{Group, group_of, telling_groups};
 use super::variants::{changed_paths, revert};
 use crate::model::diff::{Change, ChangeCause};
 use crate::object::{FieldPath, Value};
@@ -65,16 +65,19 @@ impl Attribution {
                 wanted.extend(self.culprits(mark.subject, mark.spot).wanted);
             }
         }
-        let untried =
-            wanted.into_iter().filter(|group| !group.is_empty() && !self.has_tried(group));
-        untried.take(MOST_TRIALS.saturating_sub(self.trials.len())).collect()
+        let mut untried: Vec<Group> = wanted
+            .into_iter()
+            .filter(|group| !group.is_clear() && !self.has_tried(group))
+            .collect();
+        untried.sort_by(|left, right| left.ones().cmp(right.ones()));
+        untried.into_iter().take(MOST_TRIALS.saturating_sub(self.trials.len())).collect()
     }
 
     /// The new values, with those of the group as they were.
     pub fn values_for(&self, group: &Group) -> Value {
         let mut values = self.new_values.clone();
-        for number in group {
-            revert(&mut values, &self.changed[*number].0, &self.old_values);
+        for number in group.ones() {
+            revert(&mut values, &self.changed[number].0, &self.old_values);
         }
         values
     }
@@ -132,15 +135,21 @@ impl Attribution {
             Some(with_old_values) => (with_old_values != old, true),
             // The chart refuses the old values.
             None if self.trials.keys().any(restores_old) => (false, true),
-            None => (true, values.is_empty()),
+            None => (true, values.is_clear()),
         };
-        let (values, origins) = values.iter().map(|number| self.changed[*number].clone()).unzip();
-        let uncertain = !possible.is_empty() || !is_chart_certain;
+        let (values, origins) = values.ones().map(|number| self.changed[number].clone()).unzip();
+        let uncertain = !possible.is_clear() || !is_chart_certain;
         Some(ChangeCause { values, origins, chart, drift: false, uncertain })
     }
 
     fn everything(&self) -> Group {
-        (0..self.changed.len()).collect()
+        let mut everything = self.group_of([]);
+        everything.insert_range(..);
+        everything
+    }
+
+    fn group_of(&self, members: impl IntoIterator<Item = usize>) -> Group {
+        group_of(self.changed.len(), members)
     }
 
     fn has_tried(&self, group: &Group) -> bool {
@@ -154,7 +163,7 @@ impl Attribution {
         subject: &Subject,
         spot: &'a FieldPath,
     ) -> Option<State<'a>> {
-        if group.is_empty() {
+        if group.is_clear() {
             return Some(State::new());
         }
         let mut state = self.trials.get(group)?.as_ref()?.state(subject, spot);
@@ -171,50 +180,48 @@ impl Attribution {
         for group in self.trials.keys().filter(|group| alters(group) == Some(false)) {
             // Two values may cancel out, which a group that holds both does not show.
             if !(is_altered && *group == everything) {
-                open.retain(|number| !group.contains(number));
+                open.difference_with(group);
             }
         }
-        let alone = |number: &usize| Group::from([*number]);
-        let proved: Group = everything
-            .iter()
-            .filter(|number| alters(&alone(number)) == Some(true))
-            .copied()
-            .collect();
-        open.retain(|number| !proved.contains(number));
+        let alone = |number: usize| self.group_of([number]);
+        let tried_alone = || self.trials.keys().filter(|group| group.count_ones(..) == 1);
+        let altering = tried_alone().filter(|group| alters(group) == Some(true));
+        let proved = self.group_of(altering.flat_map(Group::ones));
+        open.difference_with(&proved);
 
         let is_whole_story =
             |group: &Group| state(group).is_some() && state(group) == state(&everything);
-        if is_altered && proved.is_empty() {
+        if is_altered && proved.is_clear() {
             let mut with_it = self.trials.keys().filter(|group| open.is_subset(group));
-            if open.len() == 1 && with_it.all(is_whole_story) {
+            if open.count_ones(..) == 1 && with_it.all(is_whole_story) {
                 return Culprits { proved: open, ..Culprits::default() };
             }
-            if open.iter().all(|number| self.has_tried(&alone(number))) {
+            if open.ones().all(|number| self.has_tried(&alone(number))) {
                 return self.each_sufficient(subject, spot);
             }
         }
         // A value without which the chart does not render is not needed to explain the field.
-        if proved.iter().any(|number| is_whole_story(&alone(number))) {
-            open.retain(|number| !self.has_tried(&alone(number)));
+        if proved.ones().any(|number| is_whole_story(&alone(number))) {
+            open.difference_with(&self.group_of(tried_alone().flat_map(Group::ones)));
         }
-        Culprits { proved, wanted: open.iter().map(alone).collect(), possible: open }
+        Culprits { proved, wanted: open.ones().map(alone).collect(), possible: open }
     }
 
     /// For a field that no single value seems to change back, as when either of two would do.
     fn each_sufficient(&self, subject: &Subject, spot: &FieldPath) -> Culprits {
         let everything = self.everything();
-        let singles: Vec<Group> = everything.iter().map(|number| Group::from([*number])).collect();
+        let singles: Vec<Group> = everything.ones().map(|number| self.group_of([number])).collect();
         if !singles.iter().all(|single| self.has_tried(single)) {
             return Culprits { possible: everything, wanted: singles, ..Culprits::default() };
         }
-        let all_but: Vec<Group> = singles.iter().map(|single| &everything - single).collect();
+        let all_but: Vec<Group> = singles.iter().map(|single| &everything ^ single).collect();
         let with_old_values = self.state(&everything, subject, spot);
         let suffices = |number: &usize| {
             let state = self.state(&all_but[*number], subject, spot);
             state.is_some() && state != with_old_values
         };
-        let sufficient: Group = everything.iter().copied().filter(suffices).collect();
-        let possible = if sufficient.is_empty() { everything } else { sufficient };
+        let sufficient = self.group_of(everything.ones().filter(suffices));
+        let possible = if sufficient.is_clear() { everything } else { sufficient };
         Culprits { possible, wanted: all_but, ..Culprits::default() }
     }
 }

@@ -205,7 +205,7 @@ impl<'a> Proposer<'a> {
     }
 
     fn with_list_whole(&self, path: FieldPath, value: Value) -> (FieldPath, Value) {
-        let in_maps = path.0.iter().take_while(|step| matches!(step, PathStep::Field(_))).count();
+        let in_maps = path.within_maps().0.len();
         if in_maps == path.0.len() {
             return (path, value);
         }

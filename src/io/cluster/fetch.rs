@@ -144,7 +144,7 @@ impl Client {
         join_all(reads).await
     }
 
-    pub async fn live_form(
+    async fn live_form(
         &self,
         api: &ApiResource,
         resource: &Resource,

@@ -62,7 +62,7 @@ fn record(entry: &Entry, options: &Options) -> Record {
     }
     let object = &entry.object.object;
     let changes_suppressed = options.suppresses(object);
-    let mut changes = Vec::new();
+    let mut changes = Vec::with_capacity(entry.object.changes.len());
     if let ([Some(before), Some(after)], false) = (options.sides(entry.object), changes_suppressed)
     {
         collect("", "", &before, &after, &mut changes);

@@ -15,7 +15,9 @@ use futures::future::{join_all, try_join_all};
 
 /// How often a group of suspects that has an effect is halved, to find those in it that have none.
 const MOST_HALVINGS: usize = 5;
-/// For how many unread values a new name is tried by a render.
+/// For how many unread values a new name is looked for, each among all of the chart's.
+const MOST_NAMED: usize = 50;
+/// For how many a new name is tried by a render.
 const MOST_RENAMES: usize = 8;
 
 /// Renders nothing unless some value is suspect. Fails if the chart does not render.
@@ -42,7 +44,7 @@ pub async fn unread(prober: &Prober<'_>, old: &Manifest) -> Result<Vec<Unread>> 
     let (given, deployed) = (prober.given.clone(), prober.context.deployed.clone());
     let (guesses, upgrade) = compute(move || {
         let deployed = deployed.map(|record| deployed_usage(&record));
-        let guess = |suspect: Suspect| {
+        let guess = |(nth, suspect): (usize, Suspect)| {
             let unread = Unread {
                 origin: given.origin(&suspect.path).map(str::to_owned),
                 was_read: deployed.as_ref().and_then(|old| was_read(old, &usage, &suspect)),
@@ -50,9 +52,11 @@ pub async fn unread(prober: &Prober<'_>, old: &Manifest) -> Result<Vec<Unread>> 
                 rename: None,
                 effects: Vec::new(),
             };
-            (unread, likely_names(&usage, &suspect.key, &suspect.path))
+            let names =
+                (nth < MOST_NAMED).then(|| likely_names(&usage, &suspect.key, &suspect.path));
+            (unread, names.unwrap_or_default())
         };
-        let guesses: Vec<_> = proved.into_iter().map(guess).collect();
+        let guesses: Vec<_> = proved.into_iter().enumerate().map(guess).collect();
         let was_any_read = guesses.iter().any(|(unread, _)| unread.was_read == Some(true));
         (
             guesses,

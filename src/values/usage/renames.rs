@@ -21,7 +21,8 @@ pub fn likely_names(usage: &ChartUsage, key: &FieldPath, path: &FieldPath) -> Ve
     let known = known_paths(usage);
     let is_known = |path: &FieldPath| known.contains(path);
     let (sure, unsure): (Vec<_>, Vec<_>) = respelt.partition(is_known);
-    let regrouped = known.iter().filter(|other| letters(other) == letters(path)).cloned();
+    let own_letters = letters(path);
+    let regrouped = known.iter().filter(|other| letters(other) == own_letters).cloned();
 
     let spellings = |path| LikelyName { path, is_spelling: true };
     let moves = moves(&known, path).into_iter().map(|path| LikelyName { path, is_spelling: false });
@@ -85,8 +86,7 @@ fn known_paths(usage: &ChartUsage) -> BTreeSet<FieldPath> {
     let defaults = crate::object::leaves(usage.defaults()).into_iter().map(|(path, _)| path);
     let mut known = BTreeSet::new();
     for path in defaults.chain(usage.named()) {
-        let in_maps = path.0.iter().take_while(|step| matches!(step, PathStep::Field(_))).count();
-        known.extend((1..=in_maps).map(|steps| path.prefix(steps)));
+        known.extend((1..=path.within_maps().0.len()).map(|steps| path.prefix(steps)));
     }
     known
 }
