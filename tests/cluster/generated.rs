@@ -79,8 +79,8 @@ impl Triple {
 fn merge_patch(from: &Value, to: &Value) -> Value {
     let (Some(from), Some(to)) = (from.as_object(), to.as_object()) else { return to.clone() };
     let removed =
-        from.keys().filter(|key| !to.contains_key(*key)).map(|key| (key.clone(), Value::Null));
-    let changed = to.iter().filter(|(key, value)| from.get(*key) != Some(value));
+        from.keys().filter(|key| !to.contains_key(key)).map(|key| (key.clone(), Value::Null));
+    let changed = to.iter().filter(|(key, value)| from.get(key) != Some(value));
     let changed = changed.map(|(key, value)| {
         (key.clone(), merge_patch(from.get(key).unwrap_or(&Value::Null), value))
     });

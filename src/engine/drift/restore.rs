@@ -5,8 +5,7 @@ use super::walk::stored_form;
 use crate::model::live::Live;
 use crate::model::operation::Method;
 use crate::model::schema::Shape;
-use crate::object::json;
-use crate::object::{FieldPath, PathStep, Value, items};
+use crate::object::{FieldPath, PathStep, Value, items, json};
 use json_patch::{PatchOperation, TestOperation};
 use serde::{Deserialize, Serialize};
 

@@ -26,7 +26,7 @@ fn differ_only_in(
     is_harmless: &dyn Fn(&str, &Value, &Value) -> bool,
 ) -> bool {
     let (Some(old), Some(new)) = (before.as_object(), after.as_object()) else { return false };
-    let mut keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
+    let mut keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(key)));
     keys.all(|key| old.get(key) == new.get(key) || is_harmless(key, &before[key], &after[key]))
 }
 

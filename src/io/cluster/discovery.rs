@@ -5,8 +5,7 @@ use super::error::Error;
 use super::resource::{ApiResource, api_path, escape};
 use super::response::JSON;
 use crate::model::schema::Schema;
-use crate::object::{ObjectRef, Value};
-use crate::object::{items, text_of};
+use crate::object::{ObjectRef, Value, items, text_of};
 use serde::Deserialize;
 use std::sync::Arc;
 

@@ -91,7 +91,7 @@ impl Walk {
     fn values(&mut self, before: Option<&Value>, after: Option<&Value>, shape: Shape<'_>) {
         match (before, after) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
-                for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
+                for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(key))) {
                     self.child(PathStep::field(key), old.get(key), new.get(key), shape);
                 }
             }

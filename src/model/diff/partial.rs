@@ -30,7 +30,7 @@ impl Partial<'_> {
         }
         match (before, after) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
-                let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
+                let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(key)));
                 let member = |key: &String| {
                     let value =
                         self.value(&path.child(PathStep::field(key)), old.get(key), new.get(key))?;

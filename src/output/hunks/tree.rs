@@ -147,7 +147,7 @@ impl Printer<'_> {
         let names: Map =
             old.keys().chain(new.keys()).map(|key| (key.clone(), Value::Null)).collect();
         let mut keys: Vec<&String> = print::ordered(&names).map(|(key, _)| key).collect();
-        let is_shared = |key: &&String| old.contains_key(*key) && new.contains_key(*key);
+        let is_shared = |key: &&String| old.contains_key(key) && new.contains_key(key);
         let telling = TELLING_KEYS
             .iter()
             .find_map(|name| keys.iter().position(|key| key == name && is_shared(key)));

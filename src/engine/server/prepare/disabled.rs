@@ -84,10 +84,10 @@ fn remove(value: &mut Value, path: &[&str]) {
             }
         }
         (Value::Object(fields), [name]) => {
-            fields.remove(*name);
+            fields.remove(name);
         }
         (Value::Object(fields), [name, rest @ ..]) => {
-            if let Some(member) = fields.get_mut(*name) {
+            if let Some(member) = fields.get_mut(name) {
                 remove(member, rest);
             }
         }
