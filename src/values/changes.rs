@@ -4,8 +4,8 @@ use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
 use super::resolve::Resolution;
 use super::tree::Node;
-use crate::model::diff::{self, Change, ValueChange};
-use crate::object::{FieldPath, PathStep, Value, items, text_of};
+use crate::model::diff::{self, Change, Side, ValueChange};
+use crate::object::{FieldPath, PathStep, Value, text_of};
 use crate::secret::{Place, scalars};
 use std::collections::{HashMap, HashSet};
 
@@ -35,8 +35,10 @@ pub fn changes(
         }) {
             continue;
         }
-        let old_path = by_position(&change.path, &[&before.all, &after.all]);
-        let new_path = by_position(&change.path, &[&after.all, &before.all]);
+        // List items go by their position, as an item's name is a value too.
+        let place = |side, other| change.place(side).or_else(|| change.place(other));
+        let old_path = place(Side::Before, Side::After).unwrap_or_default();
+        let new_path = place(Side::After, Side::Before).unwrap_or_default();
         let mut origins =
             traced.and_then(|traced| origins_of(change, &new_path, traced)).unwrap_or_default();
         origins.retain(|origin| *origin.source != Source::Helm);
@@ -94,17 +96,6 @@ fn is_blank(value: &Value) -> bool {
 pub fn repeats_global(path: &FieldPath, reported: impl Fn(&FieldPath) -> bool) -> bool {
     let at = path.0.iter().position(|step| *step == PathStep::field(GLOBAL));
     at.is_some_and(|at| at > 0 && reported(&FieldPath(path.0[at..].to_vec())))
-}
-
-/// Names list items by position in the first tree that has them, as an item's name is a value too.
-pub fn by_position(path: &FieldPath, trees: &[&Value]) -> FieldPath {
-    let mut steps = Vec::new();
-    for (at, step) in path.0.iter().enumerate() {
-        let list = FieldPath(path.0[..at].to_vec());
-        let position = trees.iter().find_map(|tree| step.position(items(list.get(tree)?)));
-        steps.push(position.map_or_else(|| step.clone(), PathStep::Index));
-    }
-    FieldPath(steps)
 }
 
 /// A removed value has the origin of the list that lacks it, or of the null that deletes it.

@@ -1,11 +1,10 @@
 //! Tells, for one path, every layer that set it, which one won, and by what rule.
 
-use super::changes::by_position;
 use super::coalesce::GLOBAL;
 use super::origin::{Origin, Source};
 use super::tree::{Node, Table};
 use super::{Mask, Resolution};
-use crate::object::{FieldPath, PathStep, Value};
+use crate::object::{FieldPath, PathStep, Value, items};
 use crate::yaml::print;
 use serde::Serialize;
 use std::{cell::OnceCell, collections::BTreeSet, fmt};
@@ -278,7 +277,7 @@ impl Layer {
         // Masking may change an item's name, so the masked copy is searched by position.
         let mut path_here = FieldPath(path.0[..length].to_vec());
         if path_here.0.iter().any(|step| matches!(step, PathStep::Key(_) | PathStep::Member(_))) {
-            path_here = by_position(&path_here, &[&self.values.value()]);
+            path_here = by_position(&path_here, &self.values.value());
         }
         Some(Claim { layer: self, path: path_here, node, is_above: length < path.0.len(), pushed })
     }
@@ -310,4 +309,14 @@ impl fmt::Display for Explanation {
         }
         Ok(())
     }
+}
+
+/// Names list items by their position, as an item's name is a value too.
+fn by_position(path: &FieldPath, values: &Value) -> FieldPath {
+    let mut steps = Vec::new();
+    for (at, step) in path.0.iter().enumerate() {
+        let position = path.prefix(at).get(values).and_then(|list| step.position(items(list)));
+        steps.push(position.map_or_else(|| step.clone(), PathStep::Index));
+    }
+    FieldPath(steps)
 }

@@ -3,6 +3,7 @@
 use super::origin::Source;
 use super::tree::{Node, Table};
 use crate::object::{FieldPath, PathPattern, PathStep};
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
 /// Under `key:FIELD`, an item with `$patch: delete` removes its match, as in a Kubernetes patch.
@@ -222,7 +223,7 @@ impl ListMerger<'_> {
             || (*strategy == Strategy::Sparse && !later.iter().any(Node::is_null));
         let mut merged: Vec<Node> =
             if replaces { vec![] } else { earlier.iter().map(Node::copy).collect() };
-        let mut deleted = Vec::new();
+        let (mut places, mut deleted) = (Places::default(), HashSet::new());
         for (index, item) in later.iter().enumerate() {
             let same_index = (index < earlier.len()).then_some(index);
             // The earlier item that this one merges into, if any.
@@ -232,9 +233,7 @@ impl ListMerger<'_> {
                 // The gaps that `--set list[2]=x` leaves are not items.
                 _ if from_flags && item.is_null() => continue,
                 Strategy::Key(field) => match member_text(item, field) {
-                    Some(key) => merged
-                        .iter()
-                        .position(|other| member_text(other, field).as_ref() == Some(&key)),
+                    Some(key) => places.first_with(field, &key, &merged),
                     // `--set list[0].x=1` names its item by the index alone.
                     None if from_flags && item.table().is_some() => same_index,
                     None => None,
@@ -246,7 +245,7 @@ impl ListMerger<'_> {
                 if let Some(at) = place {
                     // Blanked for now, so that indexes hold and a later item of that name is new.
                     merged[at] = Node::map(Table::default(), &item.origin);
-                    deleted.push(at);
+                    deleted.insert(at);
                 }
                 continue;
             }
@@ -264,6 +263,27 @@ impl ListMerger<'_> {
             }
         }
         kept
+    }
+}
+
+/// Where the items of a growing list stand, by their keys.
+#[derive(Default)]
+struct Places {
+    by_key: HashMap<String, Vec<usize>>,
+    noted: usize,
+}
+
+impl Places {
+    fn first_with(&mut self, field: &str, key: &str, list: &[Node]) -> Option<usize> {
+        for (at, item) in list.iter().enumerate().skip(self.noted) {
+            if let Some(key) = member_text(item, field) {
+                self.by_key.entry(key).or_default().push(at);
+            }
+        }
+        self.noted = list.len();
+        // An item may have been deleted since.
+        let still_has_key = |at: &usize| member_text(&list[*at], field).as_deref() == Some(key);
+        self.by_key.get(key)?.iter().copied().find(still_has_key)
     }
 }
 
