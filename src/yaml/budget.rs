@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Roughly the bytes that any value takes.
 pub const VALUE_WEIGHT: usize = 128;
+/// What a map of Helm's values takes once it carries their origins.
+const TRACED_MAP_WEIGHT: usize = 600;
 /// What a line takes on top if it changes: as a change, with its path, and in the report.
 const LINE_WEIGHT: usize = 512;
 /// The first levels of a path are within `LINE_WEIGHT`.
@@ -73,10 +75,14 @@ impl Budget {
     }
 }
 
-/// Whether a JSON text would stay within the same limit.
+/// Whether the JSON of Helm's values would stay within the same limit.
 ///
 /// Punctuation inside its strings counts too, which errs on the safe side.
 pub fn json_fits(json: &str) -> bool {
-    let weight = |byte| if b"{[,:".contains(&byte) { VALUE_WEIGHT } else { 1 };
+    let weight = |byte| match byte {
+        b'{' => TRACED_MAP_WEIGHT,
+        b',' | b':' | b'[' => VALUE_WEIGHT,
+        _ => 1,
+    };
     json.bytes().map(weight).sum::<usize>() <= MAX_WEIGHT
 }
