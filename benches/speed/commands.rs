@@ -9,8 +9,10 @@ const SHARED_FORMATS: &[&str] = &["diff", "simple", "json", "structured", "templ
 const OWN_FORMATS: &[&str] = &["text", "summary", "plan", "markdown", "html", "junit", "patch"];
 
 pub fn measure(options: &Options) {
-    for objects in [10, 300] {
-        measure_on(Workload::Objects(objects), options);
+    for workload in [Workload::Objects(10), Workload::Objects(300)] {
+        if options.wants(workload) {
+            measure_on(workload, options);
+        }
     }
 }
 

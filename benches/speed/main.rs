@@ -35,7 +35,7 @@ pub struct Options {
     /// Helm's major version
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(3..=4))]
     helm: u8,
-    /// Keep only the generated workloads of `upgrade` that have these names
+    /// Keep only the generated workloads that have these names
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
     /// Releases for `drift`
@@ -95,6 +95,10 @@ fn main() {
 }
 
 impl Options {
+    fn wants(&self, workload: workloads::Workload) -> bool {
+        self.only.is_empty() || self.only.contains(&workload.name())
+    }
+
     fn helm(&self) -> support::Helm {
         if self.helm == 3 { support::Helm::V3 } else { support::Helm::V4 }
     }

@@ -27,9 +27,7 @@ pub fn generated(options: &Options) {
     use Workload::{Kilobytes, Objects};
     let home = Home::empty();
     let workloads = [Objects(10), Objects(300), Objects(3000), Kilobytes(100), Kilobytes(1000)];
-    let chosen = workloads
-        .into_iter()
-        .filter(|workload| options.only.is_empty() || options.only.contains(&workload.name()));
+    let chosen = workloads.into_iter().filter(|workload| options.wants(*workload));
     let results: Results =
         chosen.map(|workload| measure(options, &workload.write(&home))).collect();
     report("Generated workloads", options, &results);

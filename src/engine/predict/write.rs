@@ -160,7 +160,8 @@ impl Writer<'_> {
         else {
             return;
         };
-        let is_plain = !self.intent.migrates
+        // Helm sets out to migrate on every rollback, but only a stand-in has anything to move.
+        let is_plain = !(self.intent.migrates && write.is_stand_in())
             && !live.is_terminating
             && step.expected_refusals.is_empty()
             && write.kind != WriteKind::Replace;
