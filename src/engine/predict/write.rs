@@ -161,7 +161,8 @@ impl Writer<'_> {
             return;
         };
         // Helm sets out to migrate on every rollback, but only a stand-in has anything to move.
-        let is_plain = !(self.intent.migrates && write.is_stand_in())
+        let moves_fields = self.intent.migrates && write.is_stand_in();
+        let is_plain = !moves_fields
             && !live.is_terminating
             && step.expected_refusals.is_empty()
             && write.kind != WriteKind::Replace;
